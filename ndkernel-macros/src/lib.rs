@@ -1,0 +1,1 @@
+//! The ndkernel compiler.

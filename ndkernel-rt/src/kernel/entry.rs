@@ -1,0 +1,92 @@
+//! The checks that a kernel makes before its first write.
+
+use core::fmt;
+
+/// What an entry check asks of the value that it finds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Relation {
+    Equal,
+    AtLeast,
+    AtMost,
+}
+
+/// The part of a check that is known at compile time. It lives in flash.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Check {
+    pub kernel: &'static str,
+    pub operand: Option<&'static str>,
+    pub axis: Option<usize>,
+    /// The quantity that is checked, such as "the length".
+    pub subject: &'static str,
+    pub relation: Relation,
+    /// Where the expected value comes from.
+    pub reason: &'static str,
+}
+
+/// Why a kernel refused its arguments. It wrote nothing.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct EntryError {
+    check: &'static Check,
+    expected: i128,
+    found: i128,
+}
+
+impl EntryError {
+    #[doc(hidden)]
+    #[cold]
+    pub const fn new(check: &'static Check, expected: i128, found: i128) -> Self {
+        Self { check, expected, found }
+    }
+
+    /// The kernel's name.
+    pub const fn kernel(&self) -> &'static str {
+        self.check.kernel
+    }
+
+    /// The argument at fault, if there is a single one.
+    pub const fn operand(&self) -> Option<&'static str> {
+        self.check.operand
+    }
+
+    /// The axis at fault, if there is a single one.
+    pub const fn axis(&self) -> Option<usize> {
+        self.check.axis
+    }
+
+    /// The value, or the limit, that the kernel needs.
+    pub const fn expected(&self) -> i128 {
+        self.expected
+    }
+
+    /// The value that the arguments gave.
+    pub const fn found(&self) -> i128 {
+        self.found
+    }
+}
+
+impl fmt::Display for EntryError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Check { kernel, operand, axis, subject, relation, reason } = self.check;
+        write!(f, "kernel `{kernel}`")?;
+        if let Some(operand) = operand {
+            write!(f, ", operand `{operand}`")?;
+        }
+        if let Some(axis) = axis {
+            write!(f, ", axis {axis}")?;
+        }
+        let relation = match relation {
+            Relation::Equal => "",
+            Relation::AtLeast => "at least ",
+            Relation::AtMost => "at most ",
+        };
+        let (expected, found) = (self.expected, self.found);
+        write!(f, ": expected {subject} to be {relation}{expected} ({reason}), found {found}")
+    }
+}
+
+/// The same as `Display`, so that `unwrap` explains itself.
+impl fmt::Debug for EntryError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
