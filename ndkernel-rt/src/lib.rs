@@ -7,4 +7,30 @@ extern crate std;
 #[doc(hidden)]
 pub mod kernel;
 
+mod buffer;
+#[doc(hidden)]
+pub mod chain;
+mod descriptor;
+mod element;
+mod error;
+mod layout;
+mod operand;
+mod print;
+mod rank;
+mod raw;
+mod slice;
+mod source;
+mod view;
+
+pub use buffer::Buffer;
+pub use descriptor::Descriptor;
+pub use element::{DType, Element, Number};
+pub use error::{Error, Shape};
 pub use kernel::entry::EntryError;
+pub use layout::{Layout, Pitched, RowMajor, Strided};
+pub use operand::{Operand, OperandMut};
+pub use print::NdInfo;
+pub use rank::MAX_RANK;
+pub use slice::{Integer, Slice};
+pub use source::AsView;
+pub use view::{Iter, IterMut, View, ViewMut};

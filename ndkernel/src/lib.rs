@@ -2,3 +2,8 @@
 #![no_std]
 
 pub use ndkernel_rt::*;
+
+#[doc(hidden)]
+pub use ndkernel_macros::view as __view;
+
+mod view;
