@@ -62,28 +62,53 @@ impl<const N: usize, const M: usize, L: Layout, R: Layout, P: Layout, S: Layout>
     type Layout = L::Pick<R, P, S>;
 }
 
-/// Entries that fail on a trait which nothing implements, to get that trait's message.
-macro_rules! refusals {
-    ($($entry:ident $unmet:ident $message:tt,)*) => {$(
-        pub struct $entry;
+// Each refusal has a bound that nothing meets, so that rustc prints that bound's message.
+pub struct TooManyIndices;
 
-        #[diagnostic::on_unimplemented(message = $message, label = "this array has rank {N}")]
-        pub trait $unmet<const N: usize> {}
+#[diagnostic::on_unimplemented(
+    message = "a subscript has more indices than the array has axes",
+    label = "the array has rank {N}"
+)]
+pub trait EnoughAxes<const N: usize> {}
 
-        impl<const N: usize, L: Layout> Outcome<N, L> for $entry
-        where
-            Self: $unmet<N>,
-        {
-            type Rank = Rank<N>;
-            type Layout = L;
-        }
-    )*};
+impl<const N: usize, L: Layout> Outcome<N, L> for TooManyIndices
+where
+    (): EnoughAxes<N>,
+{
+    type Rank = Rank<N>;
+    type Layout = L;
 }
 
-refusals! {
-    TooManyIndices EnoughAxes "too many indices for an array of rank {N}",
-    TooManyAxes RoomForAxes "this view would have more than 4 axes",
-    WrongAxisCount EveryAxisNamed "`transpose` must name each axis of the array once",
+pub struct TooManyAxes;
+
+#[diagnostic::on_unimplemented(
+    message = "this view would have more than 4 axes",
+    label = "the array has rank {N}"
+)]
+pub trait RoomForAxes<const N: usize> {}
+
+impl<const N: usize, L: Layout> Outcome<N, L> for TooManyAxes
+where
+    (): RoomForAxes<N>,
+{
+    type Rank = Rank<N>;
+    type Layout = L;
+}
+
+pub struct WrongAxisCount;
+
+#[diagnostic::on_unimplemented(
+    message = "`transpose` must name each axis of the array once",
+    label = "the array has rank {N}"
+)]
+pub trait EveryAxisNamed<const N: usize> {}
+
+impl<const N: usize, L: Layout> Outcome<N, L> for WrongAxisCount
+where
+    (): EveryAxisNamed<N>,
+{
+    type Rank = Rank<N>;
+    type Layout = L;
 }
 
 /// A chain with the table `C`.
@@ -100,21 +125,26 @@ fn run(steps: &[Step<'_>], raw: RawView) -> Result<RawView, Error> {
 }
 
 // The steps come first so that their bounds may read the array before it is borrowed.
-macro_rules! apply {
-    ($($name:ident $view:ident,)*) => {
-        impl<C> Chain<C> {$(
-            #[inline]
-            pub fn $name<'a, T, const N: usize, const M: usize, L: Layout, K: Layout>(
-                steps: &[Step<'_>],
-                array: $view<'a, T, N, L>,
-            ) -> Result<$view<'a, T, M, K>, Error>
-            where
-                C: Table<N, Entry: Outcome<N, L, Rank = Rank<M>, Layout = K>>,
-            {
-                array.edit(|raw| run(steps, raw))
-            }
-        )*}
-    };
-}
+impl<C> Chain<C> {
+    #[inline]
+    pub fn apply<'a, T, const N: usize, const M: usize, L: Layout, K: Layout>(
+        steps: &[Step<'_>],
+        array: View<'a, T, N, L>,
+    ) -> Result<View<'a, T, M, K>, Error>
+    where
+        C: Table<N, Entry: Outcome<N, L, Rank = Rank<M>, Layout = K>>,
+    {
+        array.edit(|raw| run(steps, raw))
+    }
 
-apply!(apply View, apply_mut ViewMut,);
+    #[inline]
+    pub fn apply_mut<'a, T, const N: usize, const M: usize, L: Layout, K: Layout>(
+        steps: &[Step<'_>],
+        array: ViewMut<'a, T, N, L>,
+    ) -> Result<ViewMut<'a, T, M, K>, Error>
+    where
+        C: Table<N, Entry: Outcome<N, L, Rank = Rank<M>, Layout = K>>,
+    {
+        array.edit(|raw| run(steps, raw))
+    }
+}

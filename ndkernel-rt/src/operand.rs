@@ -1,6 +1,6 @@
 //! What a kernel accepts as an array argument.
 //!
-//! Each impl matches an array of any element type, rank and layout, and then asks about those one
+//! The impls match an array of any element type, rank and layout, and then ask about those one
 //! by one. rustc reports the innermost bound that fails, so each mistake gets its own message.
 
 use crate::rank::{Rank, unpad};
@@ -19,7 +19,8 @@ use crate::{Layout, Pitched, RowMajor, Strided, View, ViewMut};
 #[diagnostic::on_unimplemented(
     message = "the kernel expects a borrowed array of `{T}` with rank {N}, but this is `{Self}`",
     label = "not a view, or a reference to an array",
-    note = "pass a `View`, or a reference to a `Buffer`, a slice or a nested array"
+    note = "pass a `View`, or a reference to a `Buffer`, a slice or a nested array",
+    note = "`View::new` and `view!` return a `Result`, which needs a `?`"
 )]
 pub unsafe trait Operand<T, const N: usize, L> {
     /// The length of each axis whose length the type states.
@@ -35,8 +36,8 @@ pub unsafe trait Operand<T, const N: usize, L> {
 ///
 /// The shape of every view that `as_operand_mut` gives must agree with `SHAPE`.
 #[diagnostic::on_unimplemented(
-    message = "the kernel writes to this argument, but `{Self}` is not a mutably borrowed array",
-    label = "expected a `ViewMut`, or `&mut` of an array",
+    message = "the kernel writes to this argument, but `{Self}` is not a writable borrow of an array",
+    label = "expected a `ViewMut`, or `&mut` of a buffer, a slice or a nested array",
     note = "make a writable view with `ViewMut::new(&mut data, shape)` or `view!(mut a[..])`"
 )]
 pub unsafe trait OperandMut<T, const N: usize, L> {
@@ -72,58 +73,90 @@ pub trait SameRank<const FOUND: usize, const N: usize> {}
 impl<const N: usize> SameRank<N, N> for () {}
 
 /// This layout's promise includes that of `L`, at rank `N`.
-#[diagnostic::on_unimplemented(
-    message = "the kernel expects a `{L}` array, but this view is `{Self}`",
-    label = "this view is not known to be `{L}`",
-    note = "to accept it, declare the kernel's parameter `as {Self}`",
-    note = "or, if its strides do fit, convert it with `.try_into_layout::<{L}>()?`"
-)]
 pub trait Promises<L, const N: usize> {}
 
-#[diagnostic::do_not_recommend]
 impl<const N: usize> Promises<RowMajor, N> for RowMajor {}
-#[diagnostic::do_not_recommend]
+impl<const N: usize> Promises<RowMajor, N> for Pitched where Rank<N>: PitchedIsRowMajor {}
+impl<const N: usize> Promises<RowMajor, N> for Strided where Rank<N>: StridedIsRowMajor {}
 impl<const N: usize> Promises<Pitched, N> for RowMajor {}
-#[diagnostic::do_not_recommend]
-impl Promises<RowMajor, 1> for Pitched {}
-#[diagnostic::do_not_recommend]
 impl<const N: usize> Promises<Pitched, N> for Pitched {}
+impl<const N: usize> Promises<Pitched, N> for Strided where Rank<N>: StridedIsPitched {}
+impl<const N: usize, L: Layout> Promises<Strided, N> for L {}
+
+// These spell the layouts out because rustc may print `{Self}` with a path, which a kernel's
+// `as` does not take.
+#[diagnostic::on_unimplemented(
+    message = "the kernel expects a `RowMajor` array, but this view is `Pitched`",
+    label = "its rows may not be packed together",
+    note = "to accept it, declare the kernel's parameter `as Pitched`",
+    note = "if it is in fact packed, convert it with `.try_into_layout::<RowMajor>()?`"
+)]
+pub trait PitchedIsRowMajor {}
+
 #[diagnostic::do_not_recommend]
-impl<L: Layout, const N: usize> Promises<Strided, N> for L {}
+impl PitchedIsRowMajor for Rank<1> {}
 
-macro_rules! operand {
-    ($trait:ident for [$($generics:tt)*] $ty:ty, $element:ty, $rank:ty, $layout:ty) => {
-        // SAFETY: `Source` promises that the shape agrees with `STATED`.
-        unsafe impl<T, const N: usize, L, $($generics)*> $trait<T, N, L> for $ty
-        where
-            $element: ElementIs<T>,
-            $rank: RankIs<N>,
-            $layout: Promises<L, N>,
-        {
-            const SHAPE: [Option<usize>; N] = unpad(<Self as Source>::STATED);
+#[diagnostic::on_unimplemented(
+    message = "the kernel expects a `RowMajor` array, but this view is `Strided`",
+    label = "it may be transposed, mirrored or stepped",
+    note = "to accept it, declare the kernel's parameter `as Strided`",
+    note = "if it is in fact packed, convert it with `.try_into_layout::<RowMajor>()?`"
+)]
+pub trait StridedIsRowMajor {}
 
-            operand!($trait);
-        }
-    };
-    (Operand) => {
-        #[inline(always)]
-        fn as_operand(&self) -> View<'_, T, N, L> {
-            // SAFETY: the bounds make the source's type and rank these, and its layout as tight.
-            unsafe { View::from_raw(self.describe()) }
-        }
-    };
-    (OperandMut) => {
-        #[inline(always)]
-        fn as_operand_mut(&mut self) -> ViewMut<'_, T, N, L> {
-            // SAFETY: the bounds make the source's type and rank these, and its layout as tight.
-            unsafe { ViewMut::from_raw(self.describe_mut()) }
-        }
-    };
+#[diagnostic::on_unimplemented(
+    message = "the kernel expects a `Pitched` array, but this view is `Strided`",
+    label = "it may be transposed, mirrored or stepped",
+    note = "to accept it, declare the kernel's parameter `as Strided`",
+    note = "if its last axis is in fact contiguous, convert it with `.try_into_layout::<Pitched>()?`"
+)]
+pub trait StridedIsPitched {}
+
+/// An array that the caller still has after the call. An owned one would be copied in, and an
+/// owned output would be lost.
+pub trait Borrowed: Source {}
+
+#[diagnostic::do_not_recommend]
+impl<T, const N: usize, L: Layout> Borrowed for View<'_, T, N, L> {}
+#[diagnostic::do_not_recommend]
+impl<T, const N: usize, L: Layout> Borrowed for ViewMut<'_, T, N, L> {}
+impl<S: Source + ?Sized> Borrowed for &S {}
+impl<S: Source + ?Sized> Borrowed for &mut S {}
+
+pub trait BorrowedMut: SourceMut {}
+
+#[diagnostic::do_not_recommend]
+impl<T, const N: usize, L: Layout> BorrowedMut for ViewMut<'_, T, N, L> {}
+impl<S: SourceMut + ?Sized> BorrowedMut for &mut S {}
+
+// SAFETY: `Source` promises that the shape agrees with `STATED`.
+unsafe impl<T, const N: usize, L, A: Borrowed> Operand<T, N, L> for A
+where
+    A::Element: ElementIs<T>,
+    A::Rank: RankIs<N>,
+    A::Layout: Promises<L, N>,
+{
+    const SHAPE: [Option<usize>; N] = unpad(A::STATED);
+
+    #[inline(always)]
+    fn as_operand(&self) -> View<'_, T, N, L> {
+        // SAFETY: the bounds make the source's type and rank these, and its layout as tight.
+        unsafe { View::from_raw(self.describe()) }
+    }
 }
 
-operand!(Operand for [U, const M: usize, K: Layout] View<'_, U, M, K>, U, Rank<M>, K);
-operand!(Operand for [U, const M: usize, K: Layout] ViewMut<'_, U, M, K>, U, Rank<M>, K);
-operand!(Operand for [S: Source + ?Sized] &S, S::Element, S::Rank, S::Layout);
-operand!(Operand for [S: Source + ?Sized] &mut S, S::Element, S::Rank, S::Layout);
-operand!(OperandMut for [U, const M: usize, K: Layout] ViewMut<'_, U, M, K>, U, Rank<M>, K);
-operand!(OperandMut for [S: SourceMut + ?Sized] &mut S, S::Element, S::Rank, S::Layout);
+// SAFETY: `Source` promises that the shape agrees with `STATED`.
+unsafe impl<T, const N: usize, L, A: BorrowedMut> OperandMut<T, N, L> for A
+where
+    A::Element: ElementIs<T>,
+    A::Rank: RankIs<N>,
+    A::Layout: Promises<L, N>,
+{
+    const SHAPE: [Option<usize>; N] = unpad(A::STATED);
+
+    #[inline(always)]
+    fn as_operand_mut(&mut self) -> ViewMut<'_, T, N, L> {
+        // SAFETY: the bounds make the source's type and rank these, and its layout as tight.
+        unsafe { ViewMut::from_raw(self.describe_mut()) }
+    }
+}

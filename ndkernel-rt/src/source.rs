@@ -8,6 +8,10 @@ use crate::{Buffer, Element, Layout, MAX_RANK, RowMajor, View, ViewMut};
 pub(crate) type Stated = [Option<usize>; MAX_RANK];
 
 /// An element, or Rust arrays of one nested to any rank that a view can have.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not an element type, or a nested array of one",
+    note = "arrays hold `bool`, `u8`, `i8`, `u16`, `i16`, `u32`, `i32`, `u64`, `i64`, `f32` or `f64`"
+)]
 pub trait Nested: Copy {
     type Element: Element;
     type Rank;
@@ -39,10 +43,6 @@ impl<A: Nested<Rank: Grow>, const LEN: usize> Nested for [A; LEN] {
 ///
 /// While `self` is borrowed, `describe` gives a valid `View` of the element type, rank and layout
 /// named here, whose shape agrees with `STATED`.
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` is not an array",
-    note = "an array is a `View`, a `ViewMut`, a `Buffer`, a slice or a nested Rust array"
-)]
 pub unsafe trait Source {
     type Element;
     type Rank;
@@ -57,11 +57,6 @@ pub unsafe trait Source {
 /// # Safety
 ///
 /// As for [`Source`], but `describe_mut` gives a valid `ViewMut`.
-#[diagnostic::on_unimplemented(
-    message = "the kernel writes to this argument, but `{Self}` is read-only",
-    label = "not writable",
-    note = "make a writable view with `ViewMut::new(&mut data, shape)` or `view!(mut a[..])`"
-)]
 pub unsafe trait SourceMut: Source {
     fn describe_mut(&mut self) -> RawView;
 }
