@@ -6,6 +6,12 @@ pub const MAX_RANK: usize = 4;
 /// The rank `N`.
 pub struct Rank<const N: usize>;
 
+impl<const N: usize> Rank<N> {
+    /// Fails the build at rank 5, without a bound that code generic over `N` would have to repeat.
+    /// A public function that names it gets the error to point at its caller.
+    pub(crate) const SUPPORTED: () = assert!(N <= MAX_RANK, "an array has at most 4 axes");
+}
+
 #[diagnostic::on_unimplemented(
     message = "an array has at most 4 axes",
     label = "this would have 5"
@@ -52,7 +58,7 @@ impl HasRows for Rank<4> {}
 /// [`unpad`], so these are what refuse rank 5.
 #[inline(always)]
 pub(crate) const fn pad<V: Copy, const N: usize>(values: [V; N], filler: V) -> [V; MAX_RANK] {
-    const { assert!(N <= MAX_RANK, "an array has at most 4 axes") };
+    let () = Rank::<N>::SUPPORTED;
     let mut padded = [filler; MAX_RANK];
     if let Some(head) = padded.first_chunk_mut() {
         *head = values;
@@ -63,7 +69,7 @@ pub(crate) const fn pad<V: Copy, const N: usize>(values: [V; N], filler: V) -> [
 /// The first `N` per-axis values.
 #[inline(always)]
 pub(crate) const fn unpad<V: Copy, const N: usize>(padded: [V; MAX_RANK]) -> [V; N] {
-    const { assert!(N <= MAX_RANK, "an array has at most 4 axes") };
+    let () = Rank::<N>::SUPPORTED;
     match padded.first_chunk() {
         Some(head) => *head,
         None => [padded[0]; N],

@@ -7,3 +7,7 @@ pub use ndkernel_rt::*;
 pub use ndkernel_macros::view as __view;
 
 mod view;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/arrays.md")]
+mod arrays_manual {}

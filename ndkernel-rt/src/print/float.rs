@@ -25,23 +25,25 @@ fn parts(word: &Word) -> (&str, &str, i32) {
     (whole, fraction.trim_end_matches('0'), exponent.parse().unwrap_or_default())
 }
 
-impl Columns {
-    /// The shortest text that reads back as `value`, or failing that `value` to the precision.
-    fn digits(&self, value: impl Display + LowerExp) -> Result<Word, fmt::Error> {
-        let (precision, scientific) = (self.precision, self.exponent > 0);
-        let shortest = match scientific {
-            true => Word::new(format_args!("{value:e}"))?,
-            false => Word::new(format_args!("{value}"))?,
-        };
-        match scientific {
-            _ if parts(&shortest).1.len() <= precision => Ok(shortest),
-            true => Word::new(format_args!("{value:.precision$e}")),
-            false => Word::new(format_args!("{value:.precision$}")),
-        }
+/// `value` with the fewest digits that identify it, and at most `precision` after the point.
+fn digits(
+    value: impl Display + LowerExp,
+    scientific: bool,
+    precision: usize,
+) -> Result<Word, fmt::Error> {
+    // Rust's shortest form rounds a tie up and NumPy's to even, so it gives only the length.
+    if scientific {
+        let places = parts(&Word::new(format_args!("{value:e}"))?).1.len().min(precision);
+        Word::new(format_args!("{value:.places$e}"))
+    } else {
+        let places = parts(&Word::new(format_args!("{value}"))?).1.len().min(precision);
+        Word::new(format_args!("{value:.places$}"))
     }
+}
 
+impl Columns {
     fn make_room_for(&mut self, value: impl Display + LowerExp) -> fmt::Result {
-        let word = self.digits(value)?;
+        let word = digits(value, self.exponent > 0, self.precision)?;
         let (whole, fraction, exponent) = parts(&word);
         self.whole = self.whole.max(whole.len());
         self.fraction = self.fraction.max(fraction.len());
@@ -55,17 +57,15 @@ impl Columns {
         self.whole + ".".len() + self.fraction + self.exponent
     }
 
-    fn word(&self, value: impl Display + LowerExp + Copy) -> Result<Word, fmt::Error> {
+    fn word(&self, value: impl Display + LowerExp) -> Result<Word, fmt::Error> {
         let Self { whole: left, fraction: right, .. } = *self;
-        let mut word = self.digits(value)?;
         if self.exponent == 0 {
+            let word = digits(value, false, self.precision)?;
             let (whole, fraction, _) = parts(&word);
             return Word::new(format_args!("{whole:>left$}.{fraction:right$}"));
         }
         // NumPy fills a short mantissa with the value's true digits, not with zeros.
-        if parts(&word).1.len() < right {
-            word = Word::new(format_args!("{value:.right$e}"))?;
-        }
+        let word = Word::new(format_args!("{value:.right$e}"))?;
         let ((whole, fraction, exponent), signed) = (parts(&word), self.exponent - 1);
         Word::new(format_args!("{whole:>left$}.{fraction:0<right$}e{exponent:+0signed$}"))
     }
@@ -118,11 +118,11 @@ macro_rules! floats {
                     return f.write_str(name);
                 }
                 if self == 0.0 || (1e-4..$large_alone).contains(&f64::from(self.abs())) {
-                    let word = Word::new(format_args!("{self}"))?;
+                    let word = digits(self, false, MAX_PRECISION)?;
                     let (whole, fraction, _) = parts(&word);
                     return write!(f, "{whole}.{fraction:0<1}");
                 }
-                let word = Word::new(format_args!("{self:e}"))?;
+                let word = digits(self, true, MAX_PRECISION)?;
                 let (whole, fraction, exponent) = parts(&word);
                 let point = if fraction.is_empty() { "" } else { "." };
                 write!(f, "{whole}{point}{fraction}e{exponent:+03}")

@@ -39,6 +39,7 @@ impl<'a, T: Element, const N: usize> View<'a, T, N, RowMajor> {
     /// Views `data` in row-major order. The shape must hold exactly its elements.
     #[inline]
     pub const fn new(data: &'a [T], shape: [usize; N]) -> Result<Self, Error> {
+        let () = Rank::<N>::SUPPORTED;
         match packed(data.as_ptr(), data.len(), shape) {
             // SAFETY: the elements are those of `data`, in order.
             Ok(raw) => Ok(unsafe { Self::from_raw(raw) }),
@@ -62,6 +63,7 @@ impl<'a, T: Element, const N: usize> ViewMut<'a, T, N, RowMajor> {
     /// The writable twin of [`View::new`].
     #[inline]
     pub const fn new(data: &'a mut [T], shape: [usize; N]) -> Result<Self, Error> {
+        let () = Rank::<N>::SUPPORTED;
         match packed(data.as_mut_ptr(), data.len(), shape) {
             // SAFETY: the elements are those of `data`, in order, each once.
             Ok(raw) => Ok(unsafe { Self::from_raw(raw) }),

@@ -138,6 +138,7 @@ macro_rules! edits {
                 self,
                 shape: [impl Integer; M],
             ) -> Result<$view<'a, T, M, L::Reshaped>, Error> {
+                let () = Rank::<M>::SUPPORTED;
                 self.edit(|raw| raw.reshape(&shape.map(Integer::saturate)))
             }
 
@@ -171,6 +172,7 @@ impl<'a, T, const N: usize, L: Layout> View<'a, T, N, L> {
         self,
         shape: [usize; M],
     ) -> Result<View<'a, T, M, Strided>, Error> {
+        let () = Rank::<M>::SUPPORTED;
         // SAFETY: every element is one of `self`, and a `View` may repeat them.
         unsafe { View::try_from_raw(self.raw().broadcast_to(&shape)?) }
     }

@@ -1,0 +1,16 @@
+//! The array API. One binary, since each costs a link.
+
+mod chains;
+mod construct;
+mod descriptor;
+mod edits;
+mod golden;
+mod operands;
+mod printing;
+mod sharing;
+mod spellings;
+
+/// The elements in row-major order.
+fn values<'a, T: Copy + 'a>(view: impl IntoIterator<Item = &'a T>) -> Vec<T> {
+    view.into_iter().copied().collect()
+}
