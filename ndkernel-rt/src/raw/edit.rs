@@ -81,7 +81,7 @@ impl RawView {
             Some([.., last]) if axis < places => *last = item,
             _ => return Err(Error::AxisOutOfRange { axis: axis.saturate(), ndim: self.ndim }),
         }
-        self.subscript(&items[..places.min(MAX_RANK)])
+        self.subscript(items.get(..places).unwrap_or(&items))
     }
 
     /// The elements before `index` on `axis`, and the rest.
@@ -98,9 +98,10 @@ impl RawView {
     #[inline]
     pub(crate) fn reversed_axes(&self) -> Self {
         let mut result = *self;
-        let ndim = self.ndim.min(MAX_RANK);
-        result.shape[..ndim].reverse();
-        result.strides[..ndim].reverse();
+        let slots = result.shape.iter_mut().zip(&mut result.strides);
+        for ((len, stride), axis) in slots.zip(self.axes().rev()) {
+            (*len, *stride) = axis;
+        }
         result
     }
 

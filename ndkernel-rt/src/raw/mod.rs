@@ -1,6 +1,7 @@
 //! Descriptor arithmetic, with no element type, lifetime or layout, and no `unsafe`.
 //!
-//! Nothing here is generic over a view's type, so firmware holds one copy of it.
+//! Nothing here is generic over a view's type, so firmware holds one copy of it. Nothing
+//! indexes with a variable either: at `opt-level = "z"` that would link a panic.
 
 mod check;
 mod edit;
@@ -59,7 +60,7 @@ impl RawView {
 
     #[inline]
     pub(crate) fn lengths(&self) -> &[usize] {
-        &self.shape[..self.ndim.min(MAX_RANK)]
+        self.shape.get(..self.ndim).unwrap_or(&self.shape)
     }
 
     /// The length and stride of each axis.
@@ -85,10 +86,9 @@ impl RawView {
 
     #[inline]
     fn push(&mut self, len: usize, stride: isize) -> Result<(), Error> {
-        if self.ndim >= MAX_RANK {
-            return Err(Error::RankTooLarge { ndim: MAX_RANK + 1 });
-        }
-        (self.shape[self.ndim], self.strides[self.ndim]) = (len, stride);
+        let slots = self.shape.get_mut(self.ndim).zip(self.strides.get_mut(self.ndim));
+        let slots = slots.ok_or(Error::RankTooLarge { ndim: MAX_RANK + 1 })?;
+        (*slots.0, *slots.1) = (len, stride);
         self.ndim += 1;
         Ok(())
     }

@@ -24,20 +24,28 @@ impl RawView {
         let highest = other.first.addr() - theirs.before + (theirs.len - 1);
         let Some(distance) = highest.checked_sub(lowest) else { return false };
 
-        // Equal steps share a term, which settles crops of one array in a step or two.
         let mut terms = [Term::default(); 2 * MAX_RANK + 1];
         let bytes = [(self.itemsize, 1), (other.itemsize, 1)];
         for (len, stride) in self.axes().chain(other.axes()).chain(bytes) {
-            let step = stride.unsigned_abs();
-            if len > 1
-                && step > 0
-                && let Some(term) = terms.iter_mut().find(|t| t.step == step || t.step == 0)
-            {
-                *term = Term { step, most: term.most + (len - 1) };
+            if len > 1 && stride != 0 {
+                insert(&mut terms, Term { step: stride.unsigned_abs(), most: len - 1 });
             }
         }
-        terms.sort_unstable_by_key(|term| core::cmp::Reverse(term.step));
         reachable(distance, &terms)
+    }
+}
+
+/// Keeps `terms` sorted, longest step first, without `core`'s sort, which can panic.
+fn insert(terms: &mut [Term], mut new: Term) {
+    for term in terms {
+        // Equal steps share a term, which settles crops of one array in a step or two.
+        if term.step == new.step {
+            term.most += new.most;
+            return;
+        }
+        if term.step < new.step {
+            core::mem::swap(term, &mut new);
+        }
     }
 }
 
