@@ -30,6 +30,7 @@ fn shares_memory_sees_part_of_an_element() -> Result<(), Error> {
     let memory = ndkernel::Buffer::new([0u8; 32]);
     let words = View::<u32, 1>::from_bytes(&*memory, [8])?;
     let even_words = view!(words[::2])?;
+    assert!(even_words.shares_memory(&memory) && !even_words.shares_memory(&memory[28..]));
     for at in 0..32 {
         assert_eq!(even_words.shares_memory(&view!(memory[at])?), at % 8 < 4, "byte {at}");
     }
@@ -77,7 +78,7 @@ fn every_view_without_a_broadcast_has_strides_that_a_writable_view_may_have() {
 fn the_halves_of_a_split_can_be_written_by_two_threads() -> Result<(), Error> {
     let mut data = [0u8; 6];
     let (mut left, mut right) = ViewMut::new(&mut data, [2, 3])?.split_at(1, 1)?;
-    assert!(!left.shares_memory(&right.view()));
+    assert!(!left.shares_memory(&right));
     std::thread::scope(|scope| {
         scope.spawn(move || left.fill(1));
         scope.spawn(move || right.fill(2));

@@ -3,6 +3,7 @@
 use core::ptr::NonNull;
 
 use super::{Iter, IterMut, View, ViewMut};
+use crate::source::Source;
 use crate::{DType, Element, Error, Layout, NdInfo, RowMajor};
 
 macro_rules! descriptor_accessors {
@@ -77,13 +78,14 @@ macro_rules! descriptor_accessors {
                 NdInfo::new(&self.raw(), T::DTYPE)
             }
 
-            /// Whether an element of this view and one of `other` have a byte in common.
+            /// Whether an element of this view and one of `other` have a byte in common. `other` is
+            /// a view, a buffer, a slice or a nested array.
             ///
             /// The answer is exact, as NumPy's is: the even and the odd columns of an array share
             /// nothing. Views that interleave with unrelated strides need a search along their
             /// axes.
-            pub fn shares_memory<U, const M: usize, K>(&self, other: &View<'_, U, M, K>) -> bool {
-                self.raw().shares_memory(&other.raw())
+            pub fn shares_memory(&self, other: &(impl Source + ?Sized)) -> bool {
+                self.raw().shares_memory(&other.describe())
             }
         }
 
