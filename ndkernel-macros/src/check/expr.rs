@@ -1,0 +1,169 @@
+//! Evaluates an expression to an item. `want` is the destination's type, which `sat` and `wrap` take.
+
+use super::*;
+use crate::limits::DEPTH;
+use crate::syntax::{Block, Expr, ExprKind, Name};
+
+impl<'a> Checker<'a> {
+    pub(super) fn item(&mut self, expr: &'a Expr, want: Option<&Declared>) -> Checked<Item> {
+        let item = self.step(expr.loc, |this| {
+            let outer = std::mem::replace(&mut this.in_expression, true);
+            let item = this.evaluate(expr, want);
+            this.in_expression = outer;
+            item
+        })?;
+        item.map(&mut |value| match self.narrowed(value.node) {
+            node if self.graph[node].depth > DEPTH + DEPTH / 4 => self.too_deep(expr.loc),
+            node => Ok(Value { node, ..value }),
+        })
+    }
+
+    pub(super) fn value(&mut self, expr: &'a Expr, want: Option<Elem>) -> Checked<Value> {
+        match self.item(expr, want.map(Declared::Scalar).as_ref())? {
+            Item::One(value) => Ok(value),
+            tuple => self.fail(expr.loc, &format!("expected one value, found {}", tuple.described()), "take it apart first: `let (a, b) = ..;`"),
+        }
+    }
+
+    pub(super) fn scalar(&mut self, expr: &'a Expr, want: Option<Elem>) -> Checked<NodeId> {
+        let value = self.value(expr, want)?;
+        self.expect_scalar(&value, expr.loc)
+    }
+
+    pub(super) fn expect_scalar(&mut self, value: &Value, loc: Loc) -> Checked<NodeId> {
+        if value.shape.is_empty() {
+            return Ok(value.node);
+        }
+        let cause = format!("expected a scalar, found an array of shape {}", self.graph.show_shape(&value.shape));
+        let reduction = if self.graph[value.node].ty == Ty::Bool { "`any` or `all`" } else { "`sum`, `max` or the like" };
+        self.fail(loc, &cause, &format!("give an index for each axis, or reduce it with {reduction}"))
+    }
+
+    /// A scalar integer that fits `i128`.
+    pub(super) fn integer(&mut self, expr: &'a Expr, what: &str) -> Checked<NodeId> {
+        let node = self.scalar(expr, None)?;
+        self.expect_type(node, Ty::Int, what, expr.loc)?;
+        self.require_exact(&[node], expr.loc);
+        Ok(node)
+    }
+
+    fn evaluate(&mut self, expr: &'a Expr, want: Option<&Declared>) -> Checked<Item> {
+        let loc = expr.loc;
+        let scalar = |node| Item::One(Value::scalar(node));
+        match &*expr.kind {
+            ExprKind::Literal(literal) => self.literal(literal, loc).map(scalar),
+            ExprKind::TypeConstant(ty, name) => self.type_constant(ty, name).map(scalar),
+            ExprKind::Name(name) => self.lookup(name),
+            ExprKind::Braced(path) => self.braced(path, loc),
+            ExprKind::Negate(operand) => self.elementwise(operand, |this, node| this.negate(node, loc)),
+            ExprKind::Not(operand) => self.elementwise(operand, |this, node| this.invert(node, loc)),
+            ExprKind::Cast(operand, ty) => self.elementwise(operand, |this, node| this.cast(node, ty, loc)),
+            ExprKind::Binary(operator, a, b) => self.binary(*operator, a, b, loc).map(Item::One),
+            ExprKind::Call(call) => self.call(call, want, loc),
+            ExprKind::Index(base, subscripts) => self.index(base, subscripts, loc),
+            ExprKind::Member(base, name, args) => self.member(base, name, args.as_deref(), loc),
+            ExprKind::Tuple(parts) => all(parts.iter().enumerate().map(|(at, part)| self.item(part, part_of(want, at)))).map(Item::Tuple),
+            ExprKind::If(condition, then, otherwise) => self.choice(condition, then, otherwise.as_ref(), want, loc),
+            ExprKind::Block(block) => self.block_value(block, want),
+            ExprKind::Closure(..) => self.fail(loc, "indices between bars belong to a reduction", "for example `sum(|k| a[k] * b[k])`"),
+            ExprKind::List(_) | ExprKind::Repeat(..) => {
+                self.fail(loc, "a list can only be the value of a `const`", "declare it beside the kernel: `const K: [u8; 3] = [1, 2, 1];`\nor take scratch space as a `&mut` parameter")
+            }
+        }
+    }
+
+    pub(super) fn elementwise(&mut self, operand: &'a Expr, f: impl FnOnce(&mut Self, NodeId) -> Checked<NodeId>) -> Checked<Item> {
+        let value = self.value(operand, None)?;
+        Ok(Item::One(value.with(f(self, value.node)?)))
+    }
+
+    fn braced(&mut self, path: &syn::Path, loc: Loc) -> Checked<Item> {
+        match path.get_ident().filter(|ident| self.is_defined(&ident.to_string())) {
+            Some(ident) => self.lookup(&Name { text: ident.to_string(), ident: ident.clone(), loc }),
+            None => Ok(Item::One(Value::scalar(self.outside_constant(path)))),
+        }
+    }
+
+    fn member(&mut self, base: &'a Expr, name: &Name, args: Option<&'a [Expr]>, loc: Loc) -> Checked<Item> {
+        let text = name.text.as_str();
+        if let Ok(position) = text.parse::<usize>() {
+            return match self.item(base, None)? {
+                Item::Tuple(mut items) if position < items.len() => Ok(items.swap_remove(position)),
+                other => self.fail(name.loc, &format!("{} has no part {position}", other.described()), ""),
+            };
+        }
+        let fix = match (text, args) {
+            ("T", None) => return self.transpose(base, &[], loc).map(Item::One),
+            ("transpose", Some(axes)) => return self.transpose(base, axes, loc).map(Item::One),
+            ("reshape", _) => "reshape before the call, with `view!`, or compute the index: `a[y * W + x]`".to_owned(),
+            ("len" | "shape" | "size", _) => "name the sizes in the type, as in `&[u8; H, W]`; they are usable as values".to_owned(),
+            _ if calls::builtins().contains(&text) => format!("write it as a function: `{text}(x)`"),
+            _ => "arrays have `.T` and `.transpose(2, 0, 1)`; all else is a function".to_owned(),
+        };
+        self.fail(name.loc, &format!("the kernel language has no `.{text}` here"), &fix)
+    }
+
+    pub(super) fn block_value(&mut self, block: &'a Block, want: Option<&Declared>) -> Checked<Item> {
+        self.scoped(|this| {
+            this.statements(&block.statements);
+            match &block.value {
+                Some(value) => this.item(value, want),
+                None => this.no_value(block),
+            }
+        })
+    }
+
+    pub(super) fn no_value<T>(&mut self, block: &Block) -> Checked<T> {
+        if matches!(block.statements.last(), Some(crate::syntax::Stmt::Expr(last)) if last.gives_value()) {
+            return self.follow_on();
+        }
+        self.fail(block.loc, "this block gives no value", "end it with an expression, without a `;`")
+    }
+
+    pub(super) fn no_else<T>(&mut self, loc: Loc) -> Checked<T> {
+        self.fail(loc, "an `if` that gives a value needs an `else`", "add `else { .. }` with the other value")
+    }
+
+    fn choice(&mut self, condition: &'a Expr, then: &'a Block, otherwise: Option<&'a Block>, want: Option<&Declared>, loc: Loc) -> Checked<Item> {
+        let test = self.value(condition, None).and_then(|test| {
+            self.expect_type(test.node, Ty::Bool, "a condition", condition.loc).map(|()| test)
+        });
+        let Some(otherwise) = otherwise else { return self.no_else(loc) };
+        let arms = [(then, true), (otherwise, false)].map(|(arm, holds)| match &test {
+            Ok(test) => self.assuming(test.node, holds, |this| this.block_value(arm, want)),
+            Err(_) => self.in_mode(Mode::Lint, |this| this.block_value(arm, want)),
+        });
+        let (test, [then, otherwise]) = (test?, arms);
+        self.merge(then?, otherwise?, loc, &mut |this, a, b| {
+            let shape = this.broadcast(&[&test, a, b], loc)?;
+            let [a, b] = this.unify_arms(a.node, b.node, "this `if`", loc)?;
+            Ok(Value::computed(this.graph.select(test.node, a, b), shape))
+        })
+    }
+
+    /// Combines the arms of an `if`, part by part.
+    pub(super) fn merge(&mut self, a: Item, b: Item, loc: Loc, f: &mut dyn FnMut(&mut Self, &Value, &Value) -> Checked<Value>) -> Checked<Item> {
+        match (a, b) {
+            (Item::One(a), Item::One(b)) => f(self, &a, &b).map(Item::One),
+            (Item::Tuple(a), Item::Tuple(b)) if a.len() == b.len() => {
+                all(a.into_iter().zip(b).map(|(a, b)| self.merge(a, b, loc, f))).map(Item::Tuple)
+            }
+            (a, b) => self.fail(loc, &format!("one arm of this `if` gives {}, and the other {}", a.described(), b.described()), ""),
+        }
+    }
+}
+
+fn part_of(want: Option<&Declared>, position: usize) -> Option<&Declared> {
+    match want {
+        Some(Declared::Tuple(parts)) => parts.get(position),
+        _ => None,
+    }
+}
+
+/// The tokens of each part of a tuple that is written out, and else of the whole.
+pub(super) fn part_locs(expr: &Expr) -> impl Fn(usize) -> Loc {
+    move |position| match &*expr.kind {
+        ExprKind::Tuple(parts) if position < parts.len() => parts[position].loc,
+        _ => expr.loc,
+    }
+}

@@ -1,0 +1,159 @@
+//! Demands on an integer's range, and the ways out to offer when one is not met.
+
+use super::*;
+use crate::diagnostics::grouped;
+
+impl Checker<'_> {
+    /// `node`, narrowed by the conditions that hold here.
+    pub(super) fn narrowed(&mut self, node: NodeId) -> NodeId {
+        if self.graph[node].ty != Ty::Int || !self.graph[node].range.is_bounded() {
+            return node;
+        }
+        let mut range = self.graph[node].range;
+        for same in [node].into_iter().chain(self.graph.model(self.graph[node].bare)) {
+            range = self.state.facts.narrow(&self.graph, &self.graph[same].linear, range);
+        }
+        self.graph.unary(Op::Assume(range), node)
+    }
+
+    /// `node` known to be in `range`, if that can be proved.
+    pub(super) fn within(&mut self, node: NodeId, range: Range) -> Option<NodeId> {
+        let held = self.graph[node].range;
+        if !range.contains(held) {
+            let (lo, hi) = (self.graph.int(range.lo), self.graph.int(range.hi));
+            let proves = |low, high| self.state.facts.proves_order(&self.graph, low, 0, high);
+            let provable = self.mode == Mode::Real && held.is_bounded();
+            (provable && (held.lo >= range.lo || proves(lo, node)) && (held.hi <= range.hi || proves(node, hi))).then_some(())?;
+        }
+        Some(self.graph.unary(Op::Assume(range), node))
+    }
+
+    /// Demands that `node` be in `range`. `message` is given the range that it has.
+    pub(super) fn require_within(&mut self, node: NodeId, range: Range, loc: Loc, message: impl FnOnce(String) -> (String, String)) -> NodeId {
+        self.within(node, range).unwrap_or_else(|| {
+            self.unproven(loc, |this| {
+                let (cause, fix) = message(this.describe_range(node));
+                (cause, format!("{}\n{fix}", this.where_hint(node, range).unwrap_or_default()))
+            });
+            // Not `Assume`, which would give a literal back unchanged.
+            let clamped = self.graph[node].range.clamp(range);
+            if self.mode == Mode::Real { self.graph.opaque(Ty::Int, clamped) } else { self.graph.unary(Op::Assume(range), node) }
+        })
+    }
+
+    /// "lies in 0..=510"
+    pub(super) fn describe_range(&self, node: NodeId) -> String {
+        match self.graph[node].range {
+            range if !range.is_bounded() => "may exceed `i128`".into(),
+            range if range.lo == range.hi => format!("is {}", grouped(range.lo)),
+            range => format!("lies in {range}"),
+        }
+    }
+
+    pub(super) fn require_fit(&mut self, node: NodeId, ty: IntTy, destination: &str, loc: Loc) -> NodeId {
+        let range = self.graph[node].range;
+        let mut fix = String::from("say what overflow does: `sat(..)` clamps, `wrap(..)` keeps the low bits");
+        if !range.is_bounded() {
+            fix = "write `wrap(..)` to keep the low bits, or narrow a part with `sat::<i64>(..)`".into();
+        } else if IntTy::holding(range) != IntTy::I128 {
+            fix += &format!("\nor use a wider type: `{}` holds it", IntTy::holding(range));
+        }
+        self.require_within(node, ty.range(), loc, |held| {
+            (format!("this value {held}, but {destination} has type `{ty}`, which holds {}", ty.range()), fix)
+        })
+    }
+
+    /// As `require_fit`, for `x += e`.
+    pub(super) fn require_update_fit(&mut self, node: NodeId, ty: IntTy, destination: &str, operator: &str, loc: Loc) -> NodeId {
+        self.require_within(node, ty.range(), loc, |held| {
+            let cause = format!("the new value {held}, but {destination} has type `{ty}`, which holds {}", ty.range());
+            (cause, format!("say what overflow does: `sat(x {operator}= e);` clamps, `wrap(x {operator}= e);` keeps the low bits"))
+        })
+    }
+
+    pub(super) fn require_widening(&mut self, node: NodeId, ty: IntTy, loc: Loc) -> NodeId {
+        self.require_within(node, ty.range(), loc, |held| {
+            let cause = format!("`as` only widens: this value {held}, and `{ty}` holds {}", ty.range());
+            (cause, format!("write `sat::<{ty}>(..)` to clamp, or `wrap::<{ty}>(..)` to keep the low bits"))
+        })
+    }
+
+    /// Demands that each of `nodes` fit `i128`, as all but modular arithmetic does.
+    pub(super) fn require_exact(&mut self, nodes: &[NodeId], loc: Loc) {
+        if let Some(&node) = nodes.iter().find(|&&node| !self.graph[node].range.is_bounded()) {
+            self.unproven(loc, |this| {
+                let hint = this.where_hint(node, Range::new(i128::MIN + 1, i128::MAX - 1)).unwrap_or_default();
+                let fix = "narrow a part with `wrap::<u64>(..)` or `sat::<i64>(..)`\n\
+                           note: only `+ - * << & | ^ !` may lie between so large a value and a `wrap`";
+                ("an intermediate value here may exceed `i128`".into(), format!("{hint}\n{fix}"))
+            });
+        }
+    }
+
+    /// The sizes and parameters that the range of `node` comes from.
+    fn inputs_behind(&self, node: NodeId) -> Vec<NodeId> {
+        let (mut seen, mut pending) = (std::collections::BTreeSet::new(), vec![node]);
+        while let Some(node) = pending.pop() {
+            if self.graph[node].ty == Ty::Int && !matches!(self.graph[node].op, Op::Load { .. }) && seen.insert(node) {
+                pending.extend(self.graph[node].args.iter().copied().chain(self.graph.model(node)));
+            }
+        }
+        seen.into_iter().filter(|&node| self.graph.source(node).is_some()).collect()
+    }
+
+    /// The loosest single `where` bound under which `node` is in `range`.
+    pub(super) fn where_hint(&self, node: NodeId, range: Range) -> Option<String> {
+        let graph = &self.graph;
+        let inputs = self.inputs_behind(node);
+        let is_size = |input: &NodeId| match graph.source(*input) {
+            Some(Source::Checked(passed)) => !matches!(graph.source(passed), Some(Source::Argument(..))),
+            _ => false,
+        };
+        let sizes: Vec<_> = inputs.iter().copied().filter(is_size).collect();
+        let product = (sizes.len() > 1).then_some(sizes);
+        let mut subjects = product.into_iter().chain(inputs.iter().map(|&input| vec![input]));
+        subjects.find_map(|subject| {
+            let limits = self.loosest_limits(node, range, &subject)?;
+            let held = graph[subject[0]].range;
+            let names: Vec<_> = subject.iter().map(|&input| graph.show(input)).collect();
+            let unnamed = names[0].starts_with("shape[");
+            let spelled = if unnamed { ["N", "H * W", "H * W * C", "N * H * W * C"][names.len() - 1].into() } else { names.join(" * ") };
+            let lower = (limits.lo > held.lo).then(|| format!("{spelled} >= {}", grouped(limits.lo)));
+            let upper = (limits.hi < held.hi || subject.len() > 1).then(|| format!("{spelled} <= {}", grouped(limits.hi)));
+            let bounds = lower.into_iter().chain(upper).collect::<Vec<_>>().join(", ");
+            let naming = if unnamed { "name the sizes in place of `..`, and " } else { "" };
+            Some(format!("{naming}add `where {bounds}`, the loosest bound that would do"))
+        })
+    }
+
+    fn loosest_limits(&self, node: NodeId, range: Range, subject: &[NodeId]) -> Option<Range> {
+        let fits = |limits: Range| {
+            let mut bounds = self.graph.bounds.clone();
+            for &input in subject {
+                let Op::Input(id) = self.graph[input].op else { continue };
+                bounds.inputs[id.0] = bounds.inputs[id.0].meet(limits);
+            }
+            bounds.products.extend((subject.len() > 1).then(|| (subject.to_vec(), limits.hi)));
+            range.contains(self.graph.range_under(node, &bounds))
+        };
+        // Bisects from a limit that fits towards one that may not.
+        let furthest = |mut good: i128, mut far: i128, fits: &dyn Fn(i128) -> bool| {
+            while good != far {
+                let middle = far + (good - far) / 2;
+                if fits(middle) { good = middle } else { far = middle + (good - far).signum() }
+            }
+            good
+        };
+        let held = self.graph[subject[0]].range;
+        let top = if subject.len() > 1 { 1 << 62 } else { held.hi };
+        // A bound that leaves only a trivial size is no help.
+        let small = held.lo.max(2).min(top);
+        if subject.len() > 1 {
+            let below = |hi| fits(Range::new(0, hi));
+            return below(small).then(|| Range::new(0, furthest(small, top, &below)));
+        }
+        let start = [small, top].into_iter().find(|&value| fits(Range::exactly(value)))?;
+        let lo = furthest(start, held.lo, &|lo| fits(Range::new(lo, start)));
+        Some(Range::new(lo, furthest(start, top, &|hi| fits(Range::new(lo, hi)))))
+    }
+}

@@ -1,0 +1,211 @@
+//! Syntax tree to typed IR and entry checks: names, types, shapes, ranges, bounds and loop order.
+//!
+//! The checker runs a kernel symbolically. Helpers and stages are substituted as they are met, and
+//! a whole array is one node over `Axis` positions, so `plan` sees only loops over elements.
+
+mod assign;
+mod binders;
+mod calls;
+mod constants;
+mod convert;
+mod entry;
+mod expr;
+mod fit;
+mod interface;
+mod operators;
+mod reduce;
+mod report;
+mod scope;
+mod sizes;
+mod slices;
+mod stmt;
+mod subscript;
+mod values;
+mod walk_order;
+mod where_clause;
+
+pub use interface::{Declared, Interface, Options, ParamKind};
+
+use crate::diagnostics::{Checked, Diagnostics, Loc};
+use crate::ir::*;
+use crate::syntax::{Function, Module};
+use scope::{Binding, Scope, Slot};
+use std::collections::HashMap;
+use values::{Item, Value};
+
+pub struct Kernel {
+    pub interface: Interface,
+    /// `None` after an error.
+    pub program: Option<Program>,
+}
+
+/// Checks every item, and gives the kernels.
+pub fn check(module: &Module, sink: &mut Diagnostics) -> Vec<Kernel> {
+    Checker::new(module, sink, "").lint_items();
+    let kernels = module.functions.iter().filter(|function| function.is_kernel());
+    kernels.map(|function| Checker::new(module, sink, &function.name.text).kernel(function)).collect()
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Mode {
+    Real,
+    /// For code that is not run from here: report only what is wrong whatever the ranges.
+    Lint,
+    /// To see which axes an index is used on: report nothing.
+    Probe,
+}
+
+struct Checker<'a> {
+    module: &'a Module,
+    sink: &'a mut Diagnostics,
+    kernel_name: &'a str,
+    graph: Graph,
+    mode: Mode,
+    failed: bool,
+    /// Operations so far, and how deep the current one is, against `limits`.
+    steps: usize,
+    depth: usize,
+    past_limit: bool,
+
+    scope: Scope<'a>,
+    constants: HashMap<&'a str, Option<Checked<Value>>>,
+    outside: Vec<(syn::Path, NodeId)>,
+    /// The helpers being substituted, and where the outermost was called.
+    calls: Vec<(&'a str, Loc)>,
+    reductions: Vec<NodeId>,
+
+    state: State,
+    /// Whether this is inside an expression, where statements only rename values.
+    in_expression: bool,
+    /// Inside a stage: when it was defined, and the use that is being substituted.
+    stage: Option<(usize, &'a str, Loc)>,
+    /// Inside an array that is being viewed or reduced, whose positions are not the enclosing `if`'s.
+    realigning: bool,
+    elementwise_branches: usize,
+    loops: Vec<NodeId>,
+    written_loops: usize,
+    uses: Vec<binders::Use>,
+
+    /// What the signature alone guarantees.
+    given: Facts,
+    known: Vec<NodeId>,
+    signature_checks: Vec<EntryCheck>,
+    checks: Vec<entry::Pending>,
+    body: Vec<Stmt>,
+}
+
+/// What running a statement changes.
+#[derive(Clone, Default)]
+struct State {
+    facts: Facts,
+    /// Counts stores.
+    clock: usize,
+    stored_at: HashMap<Dep, usize>,
+    slots: Vec<Slot>,
+}
+
+impl<'a> Checker<'a> {
+    fn new(module: &'a Module, sink: &'a mut Diagnostics, kernel_name: &'a str) -> Self {
+        Self {
+            module,
+            sink,
+            kernel_name,
+            graph: Graph::new(Loc::at(proc_macro2::Span::call_site())),
+            mode: Mode::Real,
+            failed: false,
+            steps: 0,
+            depth: 0,
+            past_limit: false,
+            scope: Scope::default(),
+            constants: HashMap::new(),
+            outside: Vec::new(),
+            calls: Vec::new(),
+            reductions: Vec::new(),
+            state: State::default(),
+            in_expression: false,
+            stage: None,
+            realigning: false,
+            elementwise_branches: 0,
+            loops: Vec::new(),
+            written_loops: 0,
+            uses: Vec::new(),
+            given: Facts::default(),
+            known: Vec::new(),
+            signature_checks: Vec::new(),
+            checks: Vec::new(),
+            body: Vec::new(),
+        }
+    }
+
+    fn kernel(mut self, function: &'a Function) -> Kernel {
+        let interface = self.interface(function);
+        self.bind_parameters(function, &interface);
+        let results = match &function.body {
+            Some(Ok(block)) => self.kernel_body(function, block, &interface).ok(),
+            _ => None,
+        };
+        if !interface.options.allow_strided_walk {
+            self.check_walk_order();
+        }
+        let program = results.filter(|_| !self.failed).map(|results| Program {
+            checks: self.finish_checks(),
+            graph: self.graph,
+            signature_checks: self.signature_checks,
+            known: self.known,
+            outside: self.outside.into_iter().map(|outside| outside.0).collect(),
+            body: self.body,
+            results,
+        });
+        Kernel { interface, program }
+    }
+
+    /// Runs `f` in `mode`, or in the current one if that reports less.
+    fn in_mode<T>(&mut self, mode: Mode, f: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.mode;
+        self.mode = outer.max(mode);
+        let result = f(self);
+        self.mode = outer;
+        result
+    }
+
+    /// Runs `f` for what it reports or records, and undoes all that it does.
+    fn rehearse<T>(&mut self, mode: Mode, f: impl FnOnce(&mut Self) -> T) -> T {
+        let (state, steps) = (self.state.clone(), self.steps);
+        let (result, _) = self.collecting(|this| this.scoped(|this| this.in_mode(mode, f)));
+        (self.state, self.steps) = (state, steps);
+        result
+    }
+
+    fn scoped<T>(&mut self, f: impl FnOnce(&mut Self) -> T) -> T {
+        let (scope, mark) = (self.scope.clone(), self.state.facts.mark());
+        let result = f(self);
+        self.scope = scope;
+        self.state.facts.rewind(mark);
+        result
+    }
+
+    /// Runs `f`, and gives the statements that it makes.
+    fn collecting<T>(&mut self, f: impl FnOnce(&mut Self) -> T) -> (T, Vec<Stmt>) {
+        let outer = std::mem::take(&mut self.body);
+        let result = f(self);
+        (result, std::mem::replace(&mut self.body, outer))
+    }
+
+    /// Runs `f` as the arm in which `condition` is `holds`.
+    fn assuming<T>(&mut self, condition: NodeId, holds: bool, f: impl FnOnce(&mut Self) -> T) -> T {
+        let dead = self.graph[condition].op == Op::Bool(!holds);
+        let elementwise = usize::from(self.graph.has_axes(condition));
+        self.elementwise_branches += elementwise;
+        let result = self.scoped(|this| {
+            this.state.facts.learn(&this.graph, condition, holds);
+            this.in_mode(if dead { Mode::Lint } else { Mode::Real }, f)
+        });
+        self.elementwise_branches -= elementwise;
+        result
+    }
+}
+
+/// Like `collect`, but goes on after an error so that independent ones are all reported.
+fn all<T>(results: impl IntoIterator<Item = Checked<T>>) -> Checked<Vec<T>> {
+    Vec::from_iter(results).into_iter().collect()
+}

@@ -1,0 +1,179 @@
+//! What names stand for, and whether what they read has been stored to since.
+
+use super::*;
+use crate::syntax::{Expr, Name};
+use std::rc::Rc;
+
+#[derive(Clone)]
+pub(super) enum Binding<'a> {
+    Item {
+        item: Item,
+        /// The clock when it was defined.
+        since: usize,
+        /// Whether it was defined under an `if` on whole arrays.
+        elementwise: bool,
+    },
+    /// A `let mut` of the kernel's body.
+    Variable(Elem, NodeId),
+    /// A `let mut` inside an expression: a position in `State::slots`.
+    Slot(usize),
+    Stage(Rc<Stage<'a>>),
+    /// Its definition had an error.
+    Broken,
+}
+
+/// Assigning to one only changes which node it names.
+#[derive(Clone)]
+pub(super) struct Slot {
+    pub elem: Elem,
+    pub node: NodeId,
+    pub declared_at: usize,
+    pub assigned_at: usize,
+}
+
+pub(super) struct Stage<'a> {
+    pub indices: &'a [Name],
+    pub value: &'a Expr,
+    pub scope: Scope<'a>,
+    pub since: usize,
+}
+
+/// Cheap to copy, so that a stage can keep the one that it was defined in.
+#[derive(Clone, Default)]
+pub(super) struct Scope<'a>(Rc<HashMap<String, Rc<Binding<'a>>>>);
+
+impl<'a> Scope<'a> {
+    pub fn get(&self, name: &str) -> Option<Binding<'a>> {
+        self.0.get(name).map(|binding| Binding::clone(binding))
+    }
+
+    pub fn bind(&mut self, name: &str, binding: Binding<'a>) {
+        if name != "_" {
+            Rc::make_mut(&mut self.0).insert(name.to_owned(), Rc::new(binding));
+        }
+    }
+}
+
+impl<'a> Checker<'a> {
+    pub(super) fn bind_item(&mut self, name: &str, item: Item) {
+        let (since, elementwise) = (self.state.clock, self.elementwise_branches > 0);
+        self.scope.bind(name, Binding::Item { item, since, elementwise });
+    }
+
+    pub(super) fn bind_scalar(&mut self, name: &str, node: NodeId) {
+        self.bind_item(name, Item::One(Value::scalar(node)));
+    }
+
+    pub(super) fn bind_variable(&mut self, name: &str, elem: Elem, initial: NodeId) {
+        if self.in_expression {
+            self.state.clock += 1;
+            let now = self.state.clock;
+            self.state.slots.push(Slot { elem, node: initial, declared_at: now, assigned_at: now });
+            return self.scope.bind(name, Binding::Slot(self.state.slots.len() - 1));
+        }
+        let (local, node) = self.graph.variable(name, elem.ty(), elem.range());
+        self.body.push(Stmt::bind(local, initial));
+        self.scope.bind(name, Binding::Variable(elem, node));
+    }
+
+    pub(super) fn is_defined(&self, name: &str) -> bool {
+        self.scope.get(name).is_some()
+            || self.module.constants.iter().any(|constant| constant.name.text == name)
+            || self.is_broken_item(name)
+    }
+
+    pub(super) fn is_broken_item(&self, name: &str) -> bool {
+        self.module.broken.iter().any(|broken| broken.text == name)
+    }
+
+    pub(super) fn note_store(&mut self, dep: Dep) {
+        self.state.clock += 1;
+        self.state.stored_at.insert(dep, self.state.clock);
+        self.state.facts.forget(&self.graph, dep);
+    }
+
+    pub(super) fn set_slot(&mut self, slot: usize, node: NodeId) {
+        self.state.clock += 1;
+        (self.state.slots[slot].node, self.state.slots[slot].assigned_at) = (node, self.state.clock);
+    }
+
+    pub(super) fn lookup(&mut self, name: &Name) -> Checked<Item> {
+        match self.scope.get(&name.text) {
+            Some(Binding::Item { item, since, elementwise }) => {
+                for value in item.values() {
+                    self.check_still_valid(name, value, since, elementwise)?;
+                }
+                Ok(item)
+            }
+            Some(Binding::Variable(_, node)) => {
+                self.check_stage_read(node)?;
+                Ok(Item::One(Value::scalar(node)))
+            }
+            Some(Binding::Slot(slot)) => match (&self.state.slots[slot], self.stage) {
+                (slot, Some((since, stage, loc))) if slot.declared_at <= since && since < slot.assigned_at => {
+                    self.stale(stage, &name.text, loc)
+                }
+                (slot, _) => Ok(Item::One(Value::scalar(slot.node))),
+            },
+            Some(Binding::Stage(stage)) => {
+                let indices: Vec<_> = stage.indices.iter().map(|index| index.text.as_str()).collect();
+                let fix = format!("a stage has no shape: give its indices, as in `{}[{}]`", name.text, indices.join(", "));
+                self.fail(name.loc, &format!("`{}` is a stage, not an array", name.text), &fix)
+            }
+            Some(Binding::Broken) => self.follow_on(),
+            None if self.is_broken_item(&name.text) => self.follow_on(),
+            None => match self.module.constants.iter().find(|constant| constant.name.text == name.text) {
+                Some(constant) => self.constant(constant, name.loc).map(Item::One),
+                None => self.unknown_value(name),
+            },
+        }
+    }
+
+    fn check_still_valid(&mut self, name: &Name, value: &Value, since: usize, elementwise: bool) -> Checked<()> {
+        if value.shape.is_empty() {
+            return Ok(());
+        }
+        let traits = self.graph[value.node].traits;
+        if elementwise && self.realigning && (traits.assumed || traits.pinned) {
+            let cause = format!("`{}` is only known where the enclosing `if` holds, element by element", name.text);
+            return self.fail(name.loc, &cause, "index, transpose or reduce it outside the `if`");
+        }
+        match self.stored_since(value.node, since) {
+            Some(stored) if !value.is_view => self.stale(&name.text, &stored, name.loc),
+            _ => self.check_stage_read(value.node),
+        }
+    }
+
+    fn check_stage_read(&mut self, node: NodeId) -> Checked<()> {
+        let Some((since, stage, loc)) = self.stage else { return Ok(()) };
+        self.stored_since(node, since).map_or(Ok(()), |stored| self.stale(stage, &stored, loc))
+    }
+
+    fn stored_since(&self, node: NodeId, since: usize) -> Option<String> {
+        let stored = |dep: &&Dep| self.state.stored_at.get(dep).is_some_and(|&at| at > since);
+        self.graph[node].deps.iter().find(stored).map(|&dep| self.graph.name_of(dep).to_owned())
+    }
+
+    fn stale<T>(&mut self, name: &str, stored: &str, loc: Loc) -> Checked<T> {
+        let cause = format!("`{name}` reads `{stored}`, which may have been stored to since `{name}` was defined");
+        let fix = format!(
+            "note: `{name}` has no storage, so it cannot keep the old values\n\
+             define `{name}` again after the store, or store it in an array argument first"
+        );
+        self.fail(loc, &cause, &fix)
+    }
+
+    pub(super) fn unknown_value<T>(&mut self, name: &Name) -> Checked<T> {
+        let text = &name.text;
+        let scope = self.scope.clone();
+        let mut candidates: Vec<_> = scope.0.keys().map(String::as_str).collect();
+        candidates.extend(self.module.constants.iter().map(|constant| constant.name.text.as_str()));
+        candidates.sort_unstable();
+        let otherwise = if text.len() > 2 && *text == text.to_uppercase() {
+            format!("a constant from outside the macro goes in braces: `{{{text}}}`")
+        } else {
+            String::new()
+        };
+        self.unknown(name, "the name", &candidates, &otherwise)
+    }
+}

@@ -1,0 +1,29 @@
+//! The typed IR that `check` builds, `plan` rewrites and `emit` prints, and the analyses on it.
+//!
+//! Expressions are pure nodes of one hash-consed [`Graph`], so equal expressions have equal ids.
+//! Integers are mathematical: a node has a [`Range`], and gets a machine type only in the plan.
+//! Every operation is total, so only a memory access or a call minds being evaluated early.
+
+mod build;
+mod extremes;
+mod graph;
+mod interval;
+mod linear;
+mod node;
+mod print;
+mod products;
+mod program;
+mod prove;
+mod range;
+mod rewrite;
+mod types;
+
+pub use graph::Graph;
+pub use linear::Linear;
+pub use node::*;
+pub use products::Bounds;
+pub use program::*;
+pub use prove::Facts;
+pub use range::Range;
+pub use rewrite::Substitution;
+pub use types::{Elem, IntTy, Layout, Ty};

@@ -1,0 +1,241 @@
+//! Expression nodes.
+
+use super::{Elem, IntTy, Linear, Range, Ty};
+use crate::diagnostics::Loc;
+use std::rc::Rc;
+
+macro_rules! ids {
+    ($($name:ident),*) => {$(
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        pub struct $name(pub usize);
+    )*};
+}
+ids!(NodeId, InputId, IndexId, LocalId, ArrayId, ExternId);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Op {
+    Int(i128),
+    Bool(bool),
+    /// The bits at both widths: rounding a literal through `f64` could give another `f32`.
+    Float(u32, u64),
+    /// A scalar parameter or a size.
+    Input(InputId),
+    /// A loop index over `args[0]..args[1]`.
+    Index(IndexId),
+    /// The position in a whole-array expression, on the axis this far from the last.
+    Axis(usize),
+    /// Some value of which only the range is known.
+    Opaque(usize, Range),
+    Local(LocalId),
+    /// An element; `args` are its indices. A guarded one is in bounds only inside its branch.
+    Load { array: ArrayId, guarded: bool },
+    /// `args[0]`, which the enclosing conditions hold within this range.
+    Assume(Range),
+    Neg,
+    Not,
+    Abs,
+    Add,
+    Sub,
+    Mul,
+    /// Rounds down on integers. Here and in the next two, an integer divisor of 0 gives 0.
+    Div,
+    DivTrunc,
+    Mod,
+    Shl,
+    Shr,
+    And,
+    Or,
+    Xor,
+    Min,
+    Max,
+    NanMin,
+    NanMax,
+    AbsDiff,
+    Compare(Comparison),
+    /// `if args[0] { args[1] } else { args[2] }`
+    Select,
+    Sat(IntTy),
+    Wrap(IntTy),
+    /// To the node's own type.
+    Convert,
+    Math(Math),
+    /// The index `args[0]`, brought onto an axis of length `args[1]`.
+    Border(Border),
+    /// Whether the index `args[0]` is on an axis of length `args[1]`.
+    Inside,
+    Call(ExternId),
+    /// Of the term `args[0]`, over the indices that follow it.
+    Reduce(Reduction),
+    /// A loop that carries values: its index, then for each value the `Opaque` that stands for it,
+    /// its first value and its next.
+    Fold,
+    /// One result of a `Fold`, or one index of an `ArgMin` or `ArgMax`.
+    Project(usize),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Comparison {
+    Less,
+    LessEqual,
+    Equal,
+    NotEqual,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Border {
+    Edge,
+    Reflect,
+    Periodic,
+}
+
+impl Border {
+    pub const ALL: [Self; 3] = [Self::Edge, Self::Reflect, Self::Periodic];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Edge => "edge",
+            Self::Reflect => "reflect",
+            Self::Periodic => "periodic",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Reduction {
+    Sum,
+    Prod,
+    Min,
+    Max,
+    NanMin,
+    NanMax,
+    Any,
+    All,
+    ArgMin,
+    ArgMax,
+}
+
+impl Reduction {
+    /// The operation that takes in one more term. For an argmin or argmax, that of its value.
+    pub fn step(self) -> Op {
+        match self {
+            Self::Sum => Op::Add,
+            Self::Prod => Op::Mul,
+            Self::Min | Self::ArgMin => Op::Min,
+            Self::Max | Self::ArgMax => Op::Max,
+            Self::NanMin => Op::NanMin,
+            Self::NanMax => Op::NanMax,
+            Self::Any => Op::Or,
+            Self::All => Op::And,
+        }
+    }
+
+    pub fn gives_index(self) -> bool {
+        matches!(self, Self::ArgMin | Self::ArgMax)
+    }
+}
+
+/// A float function. Its name is the same in kernels and in the run-time library.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Math {
+    pub name: &'static str,
+    pub arity: usize,
+}
+
+impl Math {
+    pub const ALL: [Self; 14] = [
+        Self::of("round", 1),
+        Self::of("floor", 1),
+        Self::of("ceil", 1),
+        Self::of("trunc", 1),
+        Self::of("sqrt", 1),
+        Self::of("exp", 1),
+        Self::of("ln", 1),
+        Self::of("log10", 1),
+        Self::of("sin", 1),
+        Self::of("cos", 1),
+        Self::of("tanh", 1),
+        Self::of("pow", 2),
+        Self::of("atan2", 2),
+        Self::of("fma", 3),
+    ];
+
+    const fn of(name: &'static str, arity: usize) -> Self {
+        Self { name, arity }
+    }
+}
+
+/// Something whose change would change a node's value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Dep {
+    Index(IndexId),
+    Axis(usize),
+    Opaque(usize),
+    Local(LocalId),
+    /// Always an array that owns its memory, never one merged from another.
+    Array(ArrayId),
+}
+
+#[derive(Clone, Debug)]
+pub struct Node {
+    pub op: Op,
+    pub args: Rc<[NodeId]>,
+    pub ty: Ty,
+    pub range: Range,
+    pub loc: Loc,
+    /// Sorted.
+    pub deps: Rc<[Dep]>,
+    pub depth: usize,
+    pub traits: Traits,
+    /// The same expression without `Assume`: the form in which values are compared.
+    pub bare: NodeId,
+    pub linear: Rc<Linear>,
+}
+
+/// What is true of a node or of any node under it.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Traits {
+    /// It cannot be known before the kernel starts to read.
+    pub data: bool,
+    /// Its range holds only inside its branch.
+    pub assumed: bool,
+    /// It may be evaluated only inside its branch.
+    pub pinned: bool,
+    /// It reads memory or calls out, so it may be evaluated only if its loops run.
+    pub effectful: bool,
+    pub has_loop: bool,
+}
+
+impl Traits {
+    pub fn or(self, other: Self) -> Self {
+        Self {
+            data: self.data | other.data,
+            assumed: self.assumed | other.assumed,
+            pinned: self.pinned | other.pinned,
+            effectful: self.effectful | other.effectful,
+            has_loop: self.has_loop | other.has_loop,
+        }
+    }
+}
+
+impl Node {
+    pub fn depends_on(&self, dep: Dep) -> bool {
+        self.deps.binary_search(&dep).is_ok()
+    }
+
+    pub fn as_int(&self) -> Option<i128> {
+        match self.op {
+            Op::Int(value) => Some(value),
+            _ => None,
+        }
+    }
+
+    /// The narrowest machine type that holds the value.
+    pub fn elem(&self) -> Elem {
+        match self.ty {
+            Ty::Bool => Elem::Bool,
+            Ty::Int => Elem::Int(IntTy::holding(self.range)),
+            Ty::F32 | Ty::Float => Elem::F32,
+            Ty::F64 => Elem::F64,
+        }
+    }
+}

@@ -1,0 +1,138 @@
+//! Rebuilding nodes and statements with some nodes replaced.
+
+use super::*;
+use std::collections::{BTreeSet, HashMap};
+
+/// Replaces leaves, or any other nodes, all at once.
+#[derive(Clone, Default)]
+pub struct Substitution {
+    done: HashMap<NodeId, NodeId>,
+    /// A node that has none of these cannot contain a replaced one.
+    touched: BTreeSet<Dep>,
+    /// Whether some replaced node has no dependency to be found by.
+    everywhere: bool,
+}
+
+impl Substitution {
+    pub fn of(graph: &Graph, pairs: impl IntoIterator<Item = (NodeId, NodeId)>) -> Self {
+        let mut substitution = Self::default();
+        pairs.into_iter().for_each(|(old, new)| substitution.insert(graph, old, new));
+        substitution
+    }
+
+    pub fn insert(&mut self, graph: &Graph, old: NodeId, new: NodeId) {
+        match graph.own_dep(graph[old].op).or(graph[old].deps.first().copied()) {
+            Some(dep) => drop(self.touched.insert(dep)),
+            None => self.everywhere = true,
+        }
+        self.done.insert(old, new);
+    }
+
+    pub fn node(&mut self, graph: &mut Graph, id: NodeId) -> NodeId {
+        if let Some(&new) = self.done.get(&id) {
+            return new;
+        }
+        if !self.everywhere && graph.is_invariant(id, &self.touched) {
+            return id;
+        }
+        let args = graph[id].args.clone();
+        let args: Vec<_> = args.iter().map(|&arg| self.node(graph, arg)).collect();
+        let new = graph.with_args(id, &args);
+        self.done.insert(id, new);
+        new
+    }
+
+    /// A place keeps its identity as a place, even where its value could be simplified away.
+    fn place(&mut self, graph: &mut Graph, place: NodeId) -> NodeId {
+        if matches!(graph[place].op, Op::Local(_)) {
+            return self.node(graph, place);
+        }
+        let args = graph[place].args.clone();
+        let args: Vec<_> = args.iter().map(|&arg| self.node(graph, arg)).collect();
+        match self.done.get(&place) {
+            Some(&new) if matches!(graph[new].op, Op::Load { .. }) => new,
+            _ => graph.with_args(place, &args),
+        }
+    }
+
+    /// A copy of `body` with its own locals and indices.
+    pub fn block(&mut self, graph: &mut Graph, body: &[Stmt]) -> Vec<Stmt> {
+        let mut copy = Vec::new();
+        for stmt in body {
+            match stmt {
+                Stmt::Let { local, value, guard } => {
+                    let (value, guard) = (self.node(graph, *value), guard.map(|guard| self.node(graph, guard)));
+                    let mut info = graph.locals[local.0].clone();
+                    info.model = info.model.map(|model| self.node(graph, model));
+                    let (old, (local, new)) = (graph.local(*local), graph.add_local(info));
+                    self.insert(graph, old, new);
+                    copy.push(Stmt::Let { local, value, guard });
+                }
+                Stmt::Set { place, combine, value } => {
+                    let (place, value) = (self.place(graph, *place), self.node(graph, *value));
+                    copy.push(Stmt::Set { place, combine: *combine, value });
+                }
+                Stmt::For(nest) => {
+                    let (lo, hi) = graph.loop_bounds(nest.index);
+                    let (lo, hi) = (self.node(graph, lo), self.node(graph, hi));
+                    let index = graph.part_of_index(nest.index, lo, hi);
+                    self.insert(graph, nest.index, index);
+                    copy.push(Stmt::For(nest.like(index, nest.role, self.block(graph, &nest.body))));
+                }
+                Stmt::If { condition, then, otherwise } => {
+                    let condition = self.node(graph, *condition);
+                    match graph[condition].op {
+                        Op::Bool(taken) => copy.extend(self.block(graph, if taken { then } else { otherwise })),
+                        _ => {
+                            let (then, otherwise) = (self.block(graph, then), self.block(graph, otherwise));
+                            copy.push(Stmt::If { condition, then, otherwise });
+                        }
+                    }
+                }
+            }
+        }
+        copy
+    }
+}
+
+impl Graph {
+    /// The operation of `id` on other arguments.
+    pub fn with_args(&mut self, id: NodeId, args: &[NodeId]) -> NodeId {
+        if *self[id].args == *args {
+            return id;
+        }
+        let outer = self.loc;
+        self.loc = self[id].loc;
+        let new = self.make(self[id].op, args, self[id].ty);
+        self.loc = outer;
+        new
+    }
+
+    pub fn replace(&mut self, node: NodeId, old: NodeId, new: NodeId) -> NodeId {
+        Substitution::of(self, [(old, new)]).node(self, node)
+    }
+
+    /// A copy of the body of `nest` in which its index is `value`.
+    pub fn body_at(&mut self, nest: &Loop, value: NodeId) -> Vec<Stmt> {
+        Substitution::of(self, [(nest.index, value)]).block(self, &nest.body)
+    }
+
+    /// A copy of `nest` over `lo..hi`, a part of its range.
+    pub fn part_of_loop(&mut self, nest: &Loop, lo: NodeId, hi: NodeId, role: Role) -> Loop {
+        let index = self.part_of_index(nest.index, lo, hi);
+        nest.like(index, role, self.body_at(nest, index))
+    }
+
+    /// `node`, with each read of a variable or of a writable array made opaque.
+    pub(super) fn without_mutable_reads(&mut self, node: NodeId) -> NodeId {
+        let mut substitution = Substitution::default();
+        for read in self.reachable([node]) {
+            let is_read = matches!(self[read].op, Op::Local(_) | Op::Load { .. });
+            if is_read && self.is_mutable(self.dep_of(read)) {
+                let opaque = self.opaque(self[read].ty, self[read].range);
+                substitution.insert(self, read, opaque);
+            }
+        }
+        substitution.node(self, node)
+    }
+}

@@ -1,0 +1,13 @@
+//! The stated limits on a kernel's text. docs/language.md lists them for users.
+
+/// Brackets within brackets.
+pub const NESTING: usize = 64;
+/// Operations within operations, with helpers and stages substituted.
+pub const DEPTH: usize = 400;
+/// Operations in one kernel, with helpers and stages substituted.
+pub const EXPANSION: usize = 50_000;
+pub const RANK: usize = 4;
+/// An operand holds at most this many elements.
+pub const ELEMENTS: i128 = (1 << 31) - 1;
+/// Entries in one `const`.
+pub const TABLE: usize = 65_536;

@@ -1,0 +1,184 @@
+//! The header and the items. Parsing goes on after a mistake, so that each signature survives.
+
+use super::expr::{expr, operator, skip};
+use super::stmt::block;
+use super::*;
+use crate::diagnostics::{Diagnostics, Reported};
+use syn::parse::{Parser, Result};
+use syn::{bracketed, parenthesized, token};
+
+pub fn parse(tokens: TokenStream, sink: &mut Diagnostics) -> Module {
+    let mut module = Module::default();
+    let mut tokens = tokens.into_iter().peekable();
+    if tokens.peek().is_some_and(|token| is_punct(token, '<')) {
+        let header = (|input: ParseStream| header(input, &mut module)).parse2(take_through(&mut tokens, '>'));
+        header.unwrap_or_else(|error| sink.push(error));
+    }
+    while tokens.peek().is_some() {
+        let tokens = take_item(&mut tokens);
+        if let Err(error) = (|input: ParseStream| item(input, &mut module, sink)).parse2(tokens.clone()) {
+            sink.push(error);
+            module.broken.extend(item_name(tokens));
+        }
+    }
+    module
+}
+
+type Tokens = std::iter::Peekable<proc_macro2::token_stream::IntoIter>;
+
+fn is_punct(token: &TokenTree, mark: char) -> bool {
+    matches!(token, TokenTree::Punct(punct) if punct.as_char() == mark)
+}
+
+/// The tokens up to and including `mark`.
+fn take_through(tokens: &mut Tokens, mark: char) -> TokenStream {
+    let mut taken = TokenStream::new();
+    for token in tokens {
+        let last = is_punct(&token, mark);
+        taken.extend([token]);
+        if last {
+            break;
+        }
+    }
+    taken
+}
+
+/// An item ends at a `;`, or at braces after which no operator follows, as one does `{WIDTH}`.
+fn take_item(tokens: &mut Tokens) -> TokenStream {
+    let mut taken = TokenStream::new();
+    while let Some(token) = tokens.next() {
+        let braces = matches!(&token, TokenTree::Group(group) if group.delimiter() == proc_macro2::Delimiter::Brace);
+        let goes_on = tokens.peek().is_some_and(|next| match next {
+            TokenTree::Punct(punct) => punct.as_char() != '#',
+            TokenTree::Group(group) => group.delimiter() == proc_macro2::Delimiter::Brace,
+            _ => false,
+        });
+        let last = is_punct(&token, ';') || braces && !goes_on;
+        taken.extend([token]);
+        if last {
+            break;
+        }
+    }
+    taken
+}
+
+fn item_name(tokens: TokenStream) -> Option<Name> {
+    let is_keyword = |token: &TokenTree| matches!(token, TokenTree::Ident(word) if word == "fn" || word == "const");
+    let found = tokens.into_iter().skip_while(|token| !is_keyword(token)).find(|token| !is_keyword(token))?;
+    name.parse2(found.into()).ok()
+}
+
+/// `<2, RowMajor>`, or either alone.
+fn header(input: ParseStream, module: &mut Module) -> Result<()> {
+    skip(input, 1)?;
+    if input.peek(syn::LitInt) {
+        let ndim: syn::LitInt = input.parse()?;
+        module.ndim = Some((ndim.base10_parse()?, Loc::at(ndim.span())));
+        eat::<Token![,]>(input);
+    }
+    module.layout = input.peek(syn::Ident).then(|| name(input)).transpose()?;
+    if !eat::<Token![>]>(input) {
+        return Err(error(Loc::at(input.span()), "expected `<ndim, layout>`", "for example `<2, RowMajor>`"));
+    }
+    Ok(())
+}
+
+fn item(input: ParseStream, module: &mut Module, sink: &mut Diagnostics) -> Result<()> {
+    let attributes = input.call(syn::Attribute::parse_outer)?;
+    let visibility = input.parse()?;
+    if eat::<Token![const]>(input) {
+        let name = name(input)?;
+        input.parse::<Token![:]>()?;
+        let ty = parse_type(input)?;
+        input.parse::<Token![=]>()?;
+        let value = expr(input)?;
+        input.parse::<Token![;]>()?;
+        module.constants.push(Constant { attributes, name, ty, value });
+        return Ok(());
+    }
+    let is_extern = eat::<Token![extern]>(input);
+    if !eat::<Token![fn]>(input) {
+        return Err(error(Loc::at(input.span()), "expected `fn`, `const` or `extern fn`", ""));
+    }
+    let name = name(input)?;
+    if input.peek(Token![<]) {
+        let fix = "sizes need no declaration: write `src: &[u8; H, W]`";
+        return Err(error(Loc::at(input.span()), "a kernel takes no generic parameters", fix));
+    }
+    let params = parameters(input, sink)?;
+    let result = eat::<Token![->]>(input).then(|| parse_type(input)).transpose()?;
+    let mut function = Function { attributes, visibility, name, params, result, bounds: Vec::new(), body: None };
+    if is_extern {
+        input.parse::<Token![;]>()?;
+    } else {
+        let rest = |input: ParseStream| Ok((where_clause(input)?, block(input)?));
+        let (bounds, body) = rest.parse2(input.parse()?).map_err(|error| sink.push(error)).ok().unzip();
+        (function.bounds, function.body) = (bounds.unwrap_or_default(), Some(body.ok_or(Reported)));
+    }
+    module.functions.push(function);
+    Ok(())
+}
+
+fn where_clause(input: ParseStream) -> Result<Vec<Expr>> {
+    let mut bounds = Vec::new();
+    let mut more = eat::<Token![where]>(input);
+    // A bound may open with `{WIDTH}`; the body has no operator after it.
+    let operator_follows = || input.fork().call(|ahead| skip(ahead, 1).map(|()| operator(ahead).is_some()));
+    while more && (!input.peek(token::Brace) || operator_follows()?) {
+        bounds.push(expr(input)?);
+        more = eat::<Token![,]>(input);
+    }
+    Ok(bounds)
+}
+
+fn parameters(input: ParseStream, sink: &mut Diagnostics) -> Result<Vec<Param>> {
+    let inner;
+    parenthesized!(inner in input);
+    let mut tokens = inner.parse::<TokenStream>()?.into_iter().peekable();
+    let mut params = Vec::new();
+    while tokens.peek().is_some() {
+        let param = |input: ParseStream| {
+            let (mutable, name) = (eat::<Token![mut]>(input), name(input)?);
+            let typed = |input: ParseStream| {
+                if !eat::<Token![:]>(input) {
+                    return Err(error(name.loc, &format!("`{}` has no type", name.text), "for example `src: &[u8; H, W]` or `level: u8`"));
+                }
+                parse_type(input).inspect(|_| drop(eat::<Token![,]>(input)))
+            };
+            let ty = typed.parse2(input.parse()?).map_err(|error| sink.push(error));
+            Ok(Param { ty: ty.unwrap_or(Type { kind: TypeKind::Broken, loc: name.loc }), name, mutable })
+        };
+        params.push(param.parse2(take_through(&mut tokens, ','))?);
+    }
+    Ok(params)
+}
+
+pub(super) fn parse_type(input: ParseStream) -> Result<Type> {
+    let inner;
+    let start = input.span();
+    let borrow = eat::<Token![&]>(input).then(|| if eat::<Token![mut]>(input) { Borrow::Mutable } else { Borrow::Shared });
+    let kind = if input.peek(token::Bracket) || borrow.is_some() {
+        let spelling = "an array's type is spelled `&[u8; H, W]`, or `&[u8; ..]` at the header's rank";
+        let misspelt = |cause| error(since(start, input), cause, spelling);
+        if !input.peek(token::Bracket) {
+            return Err(error(Loc::at(input.span()), "only arrays are passed by reference", spelling));
+        }
+        bracketed!(inner in input);
+        let elem = name(&inner).map_err(|_| misspelt("expected an element type and all the sizes in one pair of brackets"))?;
+        if !eat::<Token![;]>(&inner) || inner.is_empty() {
+            return Err(misspelt("this array has no sizes"));
+        }
+        let sizes = if eat::<Token![..]>(&inner) { None } else { Some(commas(&inner, expr)?) };
+        if !inner.is_empty() {
+            return Err(misspelt("`..` stands for all the axes"));
+        }
+        let layout = eat::<Token![as]>(input).then(|| name(input)).transpose()?;
+        TypeKind::Array { borrow, elem, sizes, layout }
+    } else if input.peek(token::Paren) {
+        parenthesized!(inner in input);
+        TypeKind::Tuple(commas(&inner, parse_type)?)
+    } else {
+        TypeKind::Scalar(name(input)?)
+    };
+    Ok(Type { kind, loc: since(start, input) })
+}

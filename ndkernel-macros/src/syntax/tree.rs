@@ -1,0 +1,324 @@
+//! The syntax tree. Names of types, layouts and functions are resolved later.
+
+use crate::diagnostics::{Checked, Loc};
+use proc_macro2::Ident;
+
+#[derive(Clone)]
+pub struct Name {
+    pub text: String,
+    pub ident: Ident,
+    pub loc: Loc,
+}
+
+#[derive(Default)]
+pub struct Module {
+    pub ndim: Option<(usize, Loc)>,
+    pub layout: Option<Name>,
+    pub functions: Vec<Function>,
+    pub constants: Vec<Constant>,
+    /// Items that could not be parsed. Their uses are not further errors.
+    pub broken: Vec<Name>,
+}
+
+pub struct Function {
+    pub attributes: Vec<syn::Attribute>,
+    pub visibility: syn::Visibility,
+    pub name: Name,
+    pub params: Vec<Param>,
+    pub result: Option<Type>,
+    pub bounds: Vec<Expr>,
+    /// `None` for an `extern fn`.
+    pub body: Option<Checked<Block>>,
+}
+
+impl Function {
+    pub fn is_kernel(&self) -> bool {
+        let is_array = |param: &Param| matches!(param.ty.kind, TypeKind::Array { .. } | TypeKind::Broken);
+        self.body.is_some() && self.params.iter().any(is_array)
+    }
+}
+
+pub struct Param {
+    pub name: Name,
+    pub mutable: bool,
+    pub ty: Type,
+}
+
+pub struct Constant {
+    pub attributes: Vec<syn::Attribute>,
+    pub name: Name,
+    pub ty: Type,
+    pub value: Expr,
+}
+
+pub struct Type {
+    pub kind: TypeKind,
+    pub loc: Loc,
+}
+
+pub enum TypeKind {
+    Scalar(Name),
+    Tuple(Vec<Type>),
+    /// `sizes` is `None` for `..`.
+    Array { borrow: Option<Borrow>, elem: Name, sizes: Option<Vec<Expr>>, layout: Option<Name> },
+    /// Already reported.
+    Broken,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Borrow {
+    Shared,
+    Mutable,
+}
+
+pub struct Block {
+    pub statements: Vec<Stmt>,
+    pub value: Option<Box<Expr>>,
+    pub loc: Loc,
+}
+
+pub enum Stmt {
+    Let { pattern: Pattern, ty: Option<Type>, value: Expr },
+    Stage { name: Name, indices: Vec<Name>, value: Expr },
+    Assign(Assign),
+    For { binders: Vec<Binder>, body: Block, loc: Loc },
+    /// An `if` or a block that gives no value, or an expression that was left unused.
+    Expr(Expr),
+}
+
+pub struct Assign {
+    pub target: Expr,
+    pub operator: Option<Operator>,
+    pub value: Expr,
+    /// The `sat` or `wrap` round the statement.
+    pub overflow: Option<Name>,
+    pub loc: Loc,
+}
+
+pub enum Pattern {
+    Name { name: Name, mutable: bool },
+    Tuple(Vec<Pattern>, Loc),
+}
+
+pub struct Binder {
+    pub name: Name,
+    pub range: Option<Interval>,
+}
+
+pub struct Interval {
+    pub lo: Expr,
+    pub hi: Expr,
+    pub inclusive: bool,
+}
+
+pub struct Expr {
+    pub kind: Box<ExprKind>,
+    pub loc: Loc,
+    pub depth: usize,
+}
+
+pub enum ExprKind {
+    Literal(syn::Lit),
+    Name(Name),
+    /// `u8::MAX`
+    TypeConstant(Name, Name),
+    /// `{WIDTH}`: a name in scope, or else a constant of the surrounding Rust.
+    Braced(syn::Path),
+    Negate(Expr),
+    Not(Expr),
+    Binary(Operator, Expr, Expr),
+    Cast(Expr, Name),
+    Call(Call),
+    /// `|i, j in 0..3| term`, the argument of a reduction.
+    Closure(Vec<Binder>, Expr),
+    Index(Expr, Vec<Subscript>),
+    /// `.T`, `.0`, or with arguments `.transpose(2, 0, 1)`.
+    Member(Expr, Name, Option<Vec<Expr>>),
+    Tuple(Vec<Expr>),
+    List(Vec<Expr>),
+    /// `[value; count]`
+    Repeat(Expr, Expr),
+    If(Expr, Block, Option<Block>),
+    Block(Block),
+}
+
+pub struct Call {
+    pub name: Name,
+    pub turbofish: Option<Name>,
+    pub args: Vec<Expr>,
+    pub keywords: Vec<(Name, Expr)>,
+}
+
+pub enum Subscript {
+    Index(Expr),
+    Slice { start: Option<Expr>, stop: Option<Expr>, step: Option<Expr> },
+    /// `..` or `...`: all the axes that the others leave.
+    Rest(Loc),
+    NewAxis,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Operator {
+    Mul,
+    Div,
+    Rem,
+    Add,
+    Sub,
+    Shl,
+    Shr,
+    BitAnd,
+    BitXor,
+    BitOr,
+    Equal,
+    NotEqual,
+    Less,
+    LessEqual,
+    Greater,
+    GreaterEqual,
+    And,
+    Or,
+}
+
+impl Operator {
+    pub const COMPARISON: u8 = 3;
+
+    /// With Rust's precedence. A spelling comes before any that it begins with.
+    pub const ALL: [(&str, Self, u8); 18] = [
+        ("||", Self::Or, 1),
+        ("&&", Self::And, 2),
+        ("<<", Self::Shl, 7),
+        (">>", Self::Shr, 7),
+        ("==", Self::Equal, 3),
+        ("!=", Self::NotEqual, 3),
+        ("<=", Self::LessEqual, 3),
+        (">=", Self::GreaterEqual, 3),
+        ("<", Self::Less, 3),
+        (">", Self::Greater, 3),
+        ("|", Self::BitOr, 4),
+        ("^", Self::BitXor, 5),
+        ("&", Self::BitAnd, 6),
+        ("+", Self::Add, 8),
+        ("-", Self::Sub, 8),
+        ("*", Self::Mul, 9),
+        ("/", Self::Div, 9),
+        ("%", Self::Rem, 9),
+    ];
+
+    pub fn spelling(self) -> &'static str {
+        Self::ALL.iter().find(|entry| entry.1 == self).map_or("", |entry| entry.0)
+    }
+
+    pub fn is_comparison(self) -> bool {
+        Self::ALL.iter().any(|entry| entry.1 == self && entry.2 == Self::COMPARISON)
+    }
+}
+
+impl Expr {
+    pub fn as_name(&self) -> Option<&Name> {
+        if let ExprKind::Name(name) = &*self.kind { Some(name) } else { None }
+    }
+
+    /// The name that a chain of subscripts and transposes starts from.
+    pub fn root(&self) -> Option<&Name> {
+        match &*self.kind {
+            ExprKind::Index(base, _) | ExprKind::Member(base, ..) => base.root(),
+            _ => self.as_name(),
+        }
+    }
+
+    /// False for an `if` or a block that ends in a statement.
+    pub fn gives_value(&self) -> bool {
+        match &*self.kind {
+            ExprKind::If(_, then, _) | ExprKind::Block(then) => then.value.is_some(),
+            _ => true,
+        }
+    }
+
+    /// Calls `visit` on each part of this expression, at any depth.
+    pub fn walk<'a>(&'a self, visit: &mut dyn FnMut(Part<'a>)) {
+        visit(Part::Expr(self));
+        self.kind.parts().into_iter().for_each(|part| part.walk(visit));
+        self.kind.blocks().into_iter().for_each(|block| block.walk(visit));
+    }
+
+    /// Each name that is used as a value.
+    pub fn names(&self) -> Vec<String> {
+        let mut names = Vec::new();
+        self.walk(&mut |part| {
+            if let Part::Expr(expr) = part {
+                match &*expr.kind {
+                    ExprKind::Name(name) => names.push(name.text.clone()),
+                    ExprKind::Braced(path) => names.extend(path.get_ident().map(Ident::to_string)),
+                    _ => {}
+                }
+            }
+        });
+        names
+    }
+}
+
+pub enum Part<'a> {
+    Expr(&'a Expr),
+    Stmt(&'a Stmt),
+}
+
+fn range_ends(binders: &[Binder]) -> impl Iterator<Item = &Expr> {
+    binders.iter().flat_map(|binder| &binder.range).flat_map(|range| [&range.lo, &range.hi])
+}
+
+impl ExprKind {
+    /// The expressions directly within, outside any block.
+    pub fn parts(&self) -> Vec<&Expr> {
+        match self {
+            Self::Negate(a) | Self::Not(a) | Self::Cast(a, _) | Self::If(a, ..) => vec![a],
+            Self::Binary(_, a, b) | Self::Repeat(a, b) => vec![a, b],
+            Self::Call(call) => call.args.iter().chain(call.keywords.iter().map(|keyword| &keyword.1)).collect(),
+            Self::Closure(binders, term) => range_ends(binders).chain([term]).collect(),
+            Self::Member(base, _, args) => args.iter().flatten().chain([base]).collect(),
+            Self::Tuple(items) | Self::List(items) => items.iter().collect(),
+            Self::Index(base, subscripts) => {
+                let parts = subscripts.iter().flat_map(|subscript| match subscript {
+                    Subscript::Index(index) => vec![index],
+                    Subscript::Slice { start, stop, step } => start.iter().chain(stop).chain(step).collect(),
+                    _ => vec![],
+                });
+                parts.chain([base]).collect()
+            }
+            Self::Literal(_) | Self::Name(_) | Self::TypeConstant(..) | Self::Braced(_) | Self::Block(_) => vec![],
+        }
+    }
+
+    fn blocks(&self) -> Vec<&Block> {
+        match self {
+            Self::If(_, then, otherwise) => [then].into_iter().chain(otherwise).collect(),
+            Self::Block(block) => vec![block],
+            _ => vec![],
+        }
+    }
+}
+
+impl Block {
+    pub fn walk<'a>(&'a self, visit: &mut dyn FnMut(Part<'a>)) {
+        for stmt in &self.statements {
+            visit(Part::Stmt(stmt));
+            match stmt {
+                Stmt::Let { value, .. } | Stmt::Stage { value, .. } | Stmt::Expr(value) => value.walk(visit),
+                Stmt::Assign(assign) => [&assign.target, &assign.value].into_iter().for_each(|part| part.walk(visit)),
+                Stmt::For { binders, body, .. } => {
+                    range_ends(binders).for_each(|end| end.walk(visit));
+                    body.walk(visit);
+                }
+            }
+        }
+        self.value.iter().for_each(|value| value.walk(visit));
+    }
+}
+
+impl Pattern {
+    pub fn names(&self) -> Vec<&Name> {
+        match self {
+            Self::Name { name, .. } => vec![name],
+            Self::Tuple(parts, _) => parts.iter().flat_map(Self::names).collect(),
+        }
+    }
+}
