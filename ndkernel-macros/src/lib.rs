@@ -1,5 +1,10 @@
 //! The ndkernel compiler.
 
+mod check;
+mod diagnostics;
+mod ir;
+mod limits;
+mod syntax;
 mod view;
 
 /// The back of `ndkernel::view!`, which puts its `$crate` before the user's tokens.
