@@ -58,7 +58,8 @@ impl Diagnostics {
 /// An error that underlines all of `loc`. Each line of `fix` is a `help:`, unless it is a `note:`.
 pub fn error(loc: Loc, cause: &str, fix: &str) -> syn::Error {
     let ends = [loc.start, loc.end].map(|span| TokenTree::Ident(Ident::new("_", span)));
-    let labelled = |line: &str| format!("\n{}{line}", if line.starts_with("note: ") { "" } else { "help: " });
+    let labelled =
+        |line: &str| format!("\n{}{line}", if line.starts_with("note: ") { "" } else { "help: " });
     let help: String = fix.lines().filter(|line| !line.is_empty()).map(labelled).collect();
     syn::Error::new_spanned(TokenStream::from_iter(ends), format!("{cause}{help}"))
 }

@@ -8,7 +8,11 @@ impl<'a> Checker<'a> {
     pub(super) fn assignment(&mut self, assign: &'a Assign) -> Checked<()> {
         let target = &assign.target;
         let Some(root) = target.root() else {
-            return self.fail(target.loc, "this cannot be assigned to", "assign to a `let mut` variable, or to elements of a `&mut` array");
+            return self.fail(
+                target.loc,
+                "this cannot be assigned to",
+                "assign to a `let mut` variable, or to elements of a `&mut` array",
+            );
         };
         let name = format!("`{}`", root.text);
         match (self.scope.get(&root.text), target.as_name()) {
@@ -20,7 +24,11 @@ impl<'a> Checker<'a> {
             }
             (Some(Binding::Variable(..) | Binding::Item { .. }), _) if self.in_expression => {
                 let fix = "store in a statement of its own; an expression can change only variables that it declares with `let mut`";
-                self.fail(assign.loc, &format!("{name} cannot be assigned to inside an expression"), fix)
+                self.fail(
+                    assign.loc,
+                    &format!("{name} cannot be assigned to inside an expression"),
+                    fix,
+                )
             }
             (Some(Binding::Variable(elem, node)), Some(_)) => {
                 let value = self.new_value(assign, Value::scalar(node), elem, &name);
@@ -28,10 +36,18 @@ impl<'a> Checker<'a> {
                 self.body.push(Stmt::set(node, value?));
                 Ok(())
             }
-            (Some(Binding::Stage(_)), _) => self.fail(target.loc, &format!("{name} is a stage, which has no storage"), "store to a `&mut` array"),
+            (Some(Binding::Stage(_)), _) => self.fail(
+                target.loc,
+                &format!("{name} is a stage, which has no storage"),
+                "store to a `&mut` array",
+            ),
             (_, Some(_)) => {
                 let scalar = self.value(target, None)?.shape.is_empty();
-                let fix = if scalar { format!("declare it as `let mut {}: u32 = ..;`", root.text) } else { format!("write `{}[..] = ` to store to all its elements", root.text) };
+                let fix = if scalar {
+                    format!("declare it as `let mut {}: u32 = ..;`", root.text)
+                } else {
+                    format!("write `{}[..] = ` to store to all its elements", root.text)
+                };
                 self.fail(target.loc, &format!("{name} is not a variable"), &fix)
             }
             _ => self.store(assign, root),
@@ -39,21 +55,40 @@ impl<'a> Checker<'a> {
     }
 
     /// What `assign` leaves in a place that holds `old`.
-    fn new_value(&mut self, assign: &'a Assign, old: Value, elem: Elem, name: &str) -> Checked<NodeId> {
+    fn new_value(
+        &mut self,
+        assign: &'a Assign,
+        old: Value,
+        elem: Elem,
+        name: &str,
+    ) -> Checked<NodeId> {
         let direct = assign.operator.is_none() && assign.overflow.is_none();
         let may_store = assign.operator.is_none() && assign.target.as_name().is_some();
         let value = match may_store {
-            true => match self.outer_item(&assign.value, direct.then_some(&Declared::Scalar(elem)))? {
-                Item::One(value) => value,
-                tuple => return self.fail(assign.value.loc, &format!("expected one value, found {}", tuple.described()), ""),
-            },
+            true => {
+                match self.outer_item(&assign.value, direct.then_some(&Declared::Scalar(elem)))? {
+                    Item::One(value) => value,
+                    tuple => {
+                        return self.fail(
+                            assign.value.loc,
+                            &format!("expected one value, found {}", tuple.described()),
+                            "",
+                        );
+                    }
+                }
+            }
             false => self.value(&assign.value, direct.then_some(elem))?,
         };
         self.fit_shape(&old, &value, assign)?;
         let mut node = value.node;
         if let Some(operator) = assign.operator {
             let old = self.narrowed(old.node);
-            node = self.operate(operator, (old, assign.target.loc), (node, assign.value.loc), assign.loc)?;
+            node = self.operate(
+                operator,
+                (old, assign.target.loc),
+                (node, assign.value.loc),
+                assign.loc,
+            )?;
             node = self.narrowed(node);
         }
         match (&assign.overflow, assign.operator, elem) {
@@ -70,12 +105,20 @@ impl<'a> Checker<'a> {
         for (axis, &size) in value.shape.iter().enumerate() {
             match (axis + target.shape.len()).checked_sub(value.shape.len()) {
                 _ if self.graph[size].as_int() == Some(1) => {}
-                Some(own) => self.require_same_length(target, target.shape[own], value, axis, assign.loc),
-                None if target.shape.is_empty() => return self.expect_scalar(value, assign.value.loc).map(drop),
+                Some(own) => {
+                    self.require_same_length(target, target.shape[own], value, axis, assign.loc)
+                }
+                None if target.shape.is_empty() => {
+                    return self.expect_scalar(value, assign.value.loc).map(drop);
+                }
                 None => {
                     let [from, to] = [value, target].map(|side| self.graph.show_shape(&side.shape));
                     let fix = "reduce the extra axes, as in `sum(a, axis = 0)`, or index them";
-                    return self.fail(assign.value.loc, &format!("an array of shape {from} cannot be stored to one of shape {to}"), fix);
+                    return self.fail(
+                        assign.value.loc,
+                        &format!("an array of shape {from} cannot be stored to one of shape {to}"),
+                        fix,
+                    );
                 }
             }
         }
@@ -112,16 +155,38 @@ impl<'a> Checker<'a> {
 
     fn store(&mut self, assign: &'a Assign, root: &Name) -> Checked<()> {
         let new = self.new_indices(&assign.target);
-        let used = assign.value.names();
-        for (name, _) in new.iter().filter(|(name, _)| self.written_loops > 0 && !used.contains(&name.text)).collect::<Vec<_>>() {
-            let bound: Vec<_> = self.loops.iter().map(|&index| format!("`{}`", self.graph.index_name(index))).collect();
-            let fix = format!("note: the enclosing loops bind {}\nto store along the whole axis, write `:`", bound.join(", "));
-            self.error(name.loc, &format!("`{}` would start a new loop, but the right side never uses it", name.text), &fix);
+        let mut used = assign.value.names();
+        if assign.operator.is_some() {
+            used.extend(assign.target.names());
+        }
+        for (name, _) in new
+            .iter()
+            .filter(|(name, _)| self.written_loops > 0 && !used.contains(&name.text))
+            .collect::<Vec<_>>()
+        {
+            let bound: Vec<_> = self
+                .loops
+                .iter()
+                .map(|&index| format!("`{}`", self.graph.index_name(index)))
+                .collect();
+            let fix = format!(
+                "note: the enclosing loops bind {}\nto store along the whole axis, write `:`",
+                bound.join(", ")
+            );
+            self.error(
+                name.loc,
+                &format!(
+                    "`{}` would start a new loop, but the right side never uses it",
+                    name.text
+                ),
+                &fix,
+            );
         }
         let sizes = self.infer_sizes(&new, &mut |this| drop(this.target(&assign.target)));
         self.scoped(|this| {
             let outer = this.loops.len();
-            let indices: Vec<_> = new.iter().zip(sizes).map(|(&index, size)| this.open_loop(index, size)).collect();
+            let indices: Vec<_> =
+                new.iter().zip(sizes).map(|(&index, size)| this.open_loop(index, size)).collect();
             let mode = this.mode_within(&indices);
             let result = this.in_mode(mode, |this| this.store_elements(assign, root, indices));
             this.loops.truncate(outer);
@@ -129,11 +194,20 @@ impl<'a> Checker<'a> {
         })
     }
 
-    fn store_elements(&mut self, assign: &'a Assign, root: &Name, mut indices: Vec<NodeId>) -> Checked<()> {
-        let target = self.target(&assign.target).and_then(|target| self.writable(target, root, assign.target.loc));
+    fn store_elements(
+        &mut self,
+        assign: &'a Assign,
+        root: &Name,
+        mut indices: Vec<NodeId>,
+    ) -> Checked<()> {
+        let target = self
+            .target(&assign.target)
+            .and_then(|target| self.writable(target, root, assign.target.loc));
         let Ok(target) = target else {
             let any = Some(Elem::Int(IntTy::I32));
-            return self.in_mode(Mode::Lint, |this| this.value(&assign.value, any)).and_then(|_| self.follow_on());
+            return self
+                .in_mode(Mode::Lint, |this| this.value(&assign.value, any))
+                .and_then(|_| self.follow_on());
         };
         let (mark, elem) = (self.checks.len(), self.graph.array_of(target.node).elem);
         let value = self.new_value(assign, target.clone(), elem, &format!("`{}`", root.text));
@@ -146,7 +220,11 @@ impl<'a> Checker<'a> {
             if self.graph[*position].as_int().is_none() {
                 let mut size = target.shape[axis];
                 if self.graph[size].depends_on(self.graph.dep_of(target.node)) {
-                    return self.fail(assign.target.loc, "this slice's bounds read the array that it stores to", "name the bound with `let` first");
+                    return self.fail(
+                        assign.target.loc,
+                        "this slice's bounds read the array that it stores to",
+                        "name the bound with `let` first",
+                    );
                 }
                 size = self.graph[size].bare;
                 *position = self.index_over(&format!("i{axis}"), size);
@@ -154,16 +232,29 @@ impl<'a> Checker<'a> {
             }
         }
         self.graph.loc = assign.target.loc;
-        let (place, value) = (self.element(&target, &positions), self.element(&target.with(value), &positions));
+        let (place, value) =
+            (self.element(&target, &positions), self.element(&target.with(value), &positions));
         if !indices.is_empty() {
             self.refuse_overlap(place, value, assign)?;
         }
 
         // The innermost loop walks the last axis, unless one loop's bounds need another's index.
-        if indices.iter().all(|&index| self.graph[index].deps.iter().all(|&dep| indices.iter().all(|&other| other == index || self.graph.dep_of(other) != dep))) {
+        if indices.iter().all(|&index| {
+            self.graph[index].deps.iter().all(|&dep| {
+                indices.iter().all(|&other| other == index || self.graph.dep_of(other) != dep)
+            })
+        }) {
             indices.sort_by_key(|&index| self.graph.axes_walked(place, index).pop());
         }
-        let nest = |body, &index| Stmt::For(Loop { index, kind: LoopKind::Elements, role: Role::Whole, loc: assign.target.loc, body: vec![body] });
+        let nest = |body, &index| {
+            Stmt::For(Loop {
+                index,
+                kind: LoopKind::Elements,
+                role: Role::Whole,
+                loc: assign.target.loc,
+                body: vec![body],
+            })
+        };
         self.body.push(indices.iter().rev().fold(Stmt::set(place, value), nest));
         Ok(())
     }
@@ -177,13 +268,20 @@ impl<'a> Checker<'a> {
         if is_constant || !target.is_view || !matches!(self.graph[node].op, Op::Load { .. }) {
             let (what, fix) = match is_constant {
                 true => ("a constant", "store to a `&mut` array"),
-                false => ("computed, not a view", "store to a `&mut` array or a slice of one; to scatter, write `for i { out[at[i]] = ..; }`"),
+                false => (
+                    "computed, not a view",
+                    "store to a `&mut` array or a slice of one; to scatter, write `for i { out[at[i]] = ..; }`",
+                ),
             };
             return self.fail(loc, &format!("this is {what}, so it cannot be stored to"), fix);
         }
         let Array { name, writable, elem, .. } = self.graph.array_of(node).clone();
         if !writable {
-            return self.fail(loc, &format!("`{name}` is read-only"), &format!("declare it as `{name}: &mut [{elem}; ..]`"));
+            return self.fail(
+                loc,
+                &format!("`{name}` is read-only"),
+                &format!("declare it as `{name}: &mut [{elem}; ..]`"),
+            );
         }
         Ok(Value { node, ..target })
     }
@@ -193,13 +291,27 @@ impl<'a> Checker<'a> {
         let graph = &self.graph;
         let array = graph.dep_of(place);
         let mut roots: Vec<_> = graph[place].args.iter().copied().chain([value]).collect();
-        let bounds = graph.reachable(roots.clone()).into_iter().filter(|&node| matches!(graph[node].op, Op::Index(_)));
+        let bounds = graph
+            .reachable(roots.clone())
+            .into_iter()
+            .filter(|&node| matches!(graph[node].op, Op::Index(_)));
         roots.extend(bounds.flat_map(|index| graph[index].args.to_vec()));
         let elsewhere = |&read: &NodeId| {
-            graph.dep_of(read) == array && !graph[read].args.iter().zip(graph[place].args.iter()).all(|(&a, &b)| graph.same_value(a, b))
+            graph.dep_of(read) == array
+                && !graph[read]
+                    .args
+                    .iter()
+                    .zip(graph[place].args.iter())
+                    .all(|(&a, &b)| graph.same_value(a, b))
         };
-        let Some(read) = graph.accesses(graph.reachable(roots)).into_iter().find(elsewhere) else { return Ok(()) };
-        let cause = format!("this statement stores to `{}` and reads `{}`, which it may already have overwritten", graph.show(place), graph.show(read));
+        let Some(read) = graph.accesses(graph.reachable(roots)).into_iter().find(elsewhere) else {
+            return Ok(());
+        };
+        let cause = format!(
+            "this statement stores to `{}` and reads `{}`, which it may already have overwritten",
+            graph.show(place),
+            graph.show(read)
+        );
         let fix = "note: a statement that loops may read its own array only at the element being written\n\
                    store to another array, name a reduction with `let` first, or write a `for` loop, which runs in a fixed order";
         self.unproven(assign.loc, |_| (cause, fix.into()));

@@ -35,7 +35,11 @@ impl<'a> Checker<'a> {
 
     /// The size for each of `indices` that states no range, from a rehearsal of `body`. It is
     /// `None` where that does not matter, or is not known because of an error.
-    pub(super) fn infer_sizes(&mut self, indices: &[Index<'a>], body: &mut dyn FnMut(&mut Self)) -> Vec<Option<NodeId>> {
+    pub(super) fn infer_sizes(
+        &mut self,
+        indices: &[Index<'a>],
+        body: &mut dyn FnMut(&mut Self),
+    ) -> Vec<Option<NodeId>> {
         self.refuse_repeats(indices.iter().map(|index| index.0), "loop index");
         let unknown = vec![None; indices.len()];
         if self.mode != Mode::Real || indices.iter().all(|index| index.1.is_some()) {
@@ -71,14 +75,24 @@ impl<'a> Checker<'a> {
         let mut deciding = uses.iter().filter(|used| used.stored == any_stored);
         let Some(first) = deciding.next() else {
             let cause = format!("`{text}` indexes no axis alone, so its range is not known");
-            return if incomplete { Err(Reported) } else { self.fail(name.loc, &cause, &format!("state it: `{text} in a..b`")) };
+            return if incomplete {
+                Err(Reported)
+            } else {
+                self.fail(name.loc, &cause, &format!("state it: `{text} in a..b`"))
+            };
         };
-        let Some(other) = deciding.find(|used| !self.graph.same_value(used.size, first.size)) else {
+        let Some(other) = deciding.find(|used| !self.graph.same_value(used.size, first.size))
+        else {
             return Ok(first.size);
         };
         let [ours, theirs] = [first, other].map(|used| self.graph.show(used.size));
-        let cause = format!("`{text}` indexes axes of different sizes: {ours} in `{}`, and {theirs} in `{}`", first.array, other.array);
-        let fix = format!("ranges never shrink silently: state it, as in `{text} in 0..{ours}`, or give both axes one size");
+        let cause = format!(
+            "`{text}` indexes axes of different sizes: {ours} in `{}`, and {theirs} in `{}`",
+            first.array, other.array
+        );
+        let fix = format!(
+            "ranges never shrink silently: state it, as in `{text} in 0..{ours}`, or give both axes one size"
+        );
         self.fail(name.loc, &cause, &fix)
     }
 
@@ -100,7 +114,9 @@ impl<'a> Checker<'a> {
 
     /// Whether `index` has no real range, so that nothing can be proved in its loop.
     pub(super) fn mode_within(&mut self, indices: &[NodeId]) -> Mode {
-        let invented = |&index: &NodeId| matches!(self.graph[self.graph.loop_bounds(index).1].op, Op::Opaque(_, Range::SIZE));
+        let invented = |&index: &NodeId| {
+            matches!(self.graph[self.graph.loop_bounds(index).1].op, Op::Opaque(_, Range::SIZE))
+        };
         if !indices.iter().any(invented) {
             return Mode::Real;
         }
@@ -112,7 +128,11 @@ impl<'a> Checker<'a> {
         let [lo, hi] = [&range.lo, &range.hi].map(|end| {
             let node = self.integer(end, "the end of a range")?;
             // The loop may assign what its bounds read.
-            Ok(if !self.in_expression && self.graph.reads_mutable(node) { self.snapshot("end", node) } else { node })
+            Ok(if !self.in_expression && self.graph.reads_mutable(node) {
+                self.snapshot("end", node)
+            } else {
+                node
+            })
         });
         let (lo, hi) = (lo?, self.graph.add_int(hi?, range.inclusive.into()));
         self.require_exact(&[hi], range.hi.loc);

@@ -6,7 +6,18 @@ use super::*;
 use crate::diagnostics::counted;
 use crate::syntax::{Block, Call, Expr, Name};
 
-const FUNCTIONS: [&str; 10] = ["sat", "wrap", "clamp", "abs", "abs_diff", "div_floor", "mod_floor", "div_trunc", "pad", "inside"];
+const FUNCTIONS: [&str; 10] = [
+    "sat",
+    "wrap",
+    "clamp",
+    "abs",
+    "abs_diff",
+    "div_floor",
+    "mod_floor",
+    "div_trunc",
+    "pad",
+    "inside",
+];
 
 pub(super) fn builtins() -> Vec<&'static str> {
     let names = FUNCTIONS.into_iter().chain(reduce::NAMES);
@@ -21,35 +32,72 @@ impl<'a> Checker<'a> {
         let helpers = || module.functions.iter().filter(|function| !function.is_kernel());
         self.refuse_repeats(module.constants.iter().map(|constant| &constant.name), "constant");
         self.refuse_repeats(helpers().map(|helper| &helper.name), "function");
-        let attributes = helpers().flat_map(|helper| &helper.attributes).chain(module.constants.iter().flat_map(|constant| &constant.attributes));
-        for attribute in attributes.filter(|attribute| !["doc", "allow", "inline"].iter().any(|known| attribute.path().is_ident(known))) {
+        let attributes = helpers()
+            .flat_map(|helper| &helper.attributes)
+            .chain(module.constants.iter().flat_map(|constant| &constant.attributes));
+        for attribute in attributes.filter(|attribute| {
+            !["doc", "allow", "inline"].iter().any(|known| attribute.path().is_ident(known))
+        }) {
             let loc = Loc::new(attribute.pound_token.span, attribute.bracket_token.span.join());
-            self.error(loc, "this attribute has no effect on a helper or a constant", "a kernel is a function with an array parameter; put the attribute there");
+            self.error(
+                loc,
+                "this attribute has no effect on a helper or a constant",
+                "a kernel is a function with an array parameter; put the attribute there",
+            );
         }
-        module.constants.iter().for_each(|constant| drop(self.constant(constant, constant.name.loc)));
+        module
+            .constants
+            .iter()
+            .for_each(|constant| drop(self.constant(constant, constant.name.loc)));
         for helper in helpers() {
             (self.steps, self.past_limit) = (0, false);
             self.refuse_repeats(helper.params.iter().map(|param| &param.name), "parameter");
             if let Some(bound) = helper.bounds.first() {
-                self.error(bound.loc, "a helper takes no `where` clause", "it is analysed at each call, with the ranges of the arguments there");
+                self.error(
+                    bound.loc,
+                    "a helper takes no `where` clause",
+                    "it is analysed at each call, with the ranges of the arguments there",
+                );
             }
             let _ = self.in_mode(Mode::Lint, |this| {
                 let params = all(helper.params.iter().map(|param| this.scalar_type(&param.ty)))?;
-                let args: Vec<_> = params.iter().map(|elem| this.graph.opaque(elem.ty(), elem.range())).collect();
+                let args: Vec<_> =
+                    params.iter().map(|elem| this.graph.opaque(elem.ty(), elem.range())).collect();
                 this.apply(helper, &params, &args, helper.name.loc)
             });
         }
     }
 
-    pub(super) fn call(&mut self, call: &'a Call, want: Option<&Declared>, loc: Loc) -> Checked<Item> {
+    pub(super) fn call(
+        &mut self,
+        call: &'a Call,
+        want: Option<&Declared>,
+        loc: Loc,
+    ) -> Checked<Item> {
         let name = call.name.text.as_str();
-        let function = self.module.functions.iter().find(|function| function.name.text == name && !function.is_kernel());
-        let reduces = function.is_none() && reduce::NAMES.contains(&name) && !(matches!(name, "min" | "max") && call.args.len() > 1);
-        if let Some((keyword, _)) = call.keywords.iter().find(|(keyword, _)| !reduces || keyword.text != "axis") {
-            return self.fail(keyword.loc, &format!("`{name}` has no argument named `{}`", keyword.text), "the one named argument is a reduction's `axis = ..`");
+        let function = self
+            .module
+            .functions
+            .iter()
+            .find(|function| function.name.text == name && !function.is_kernel());
+        let reduces = function.is_none()
+            && reduce::NAMES.contains(&name)
+            && !(matches!(name, "min" | "max") && call.args.len() > 1);
+        if let Some((keyword, _)) =
+            call.keywords.iter().find(|(keyword, _)| !reduces || keyword.text != "axis")
+        {
+            return self.fail(
+                keyword.loc,
+                &format!("`{name}` has no argument named `{}`", keyword.text),
+                "the one named argument is a reduction's `axis = ..`",
+            );
         }
         if let Some(ty) = call.turbofish.as_ref().filter(|_| !matches!(name, "sat" | "wrap")) {
-            return self.fail(ty.loc, &format!("`{name}` takes no type"), "integer arithmetic is exact; only `sat` and `wrap` name a type");
+            return self.fail(
+                ty.loc,
+                &format!("`{name}` takes no type"),
+                "integer arithmetic is exact; only `sat` and `wrap` name a type",
+            );
         }
         match (function, name) {
             (Some(function), _) => self.call_function(function, call, loc),
@@ -74,23 +122,43 @@ impl<'a> Checker<'a> {
     fn unknown_function<T>(&mut self, call: &'a Call) -> Checked<T> {
         let (module, name) = (self.module, &call.name);
         if self.scope.get(&name.text).is_some() {
-            return self.fail(name.loc, &format!("`{}` is not a function", name.text), &format!("arrays and stages are indexed with brackets: `{}[..]`", name.text));
+            return self.fail(
+                name.loc,
+                &format!("`{}` is not a function", name.text),
+                &format!("arrays and stages are indexed with brackets: `{}[..]`", name.text),
+            );
         }
         if module.functions.iter().any(|function| function.name.text == name.text) {
-            return self.fail(name.loc, &format!("`{}` is a kernel, which only Rust can call", name.text), "call one after the other from Rust, or share a helper of scalars");
+            return self.fail(
+                name.loc,
+                &format!("`{}` is a kernel, which only Rust can call", name.text),
+                "call one after the other from Rust, or share a helper of scalars",
+            );
         }
         let mut candidates = builtins();
         candidates.extend(module.functions.iter().map(|function| function.name.text.as_str()));
-        let fix = format!("to call a Rust function, declare it in the macro: `extern fn {}(x: f32) -> f32;`", name.text);
+        let fix = format!(
+            "to call a Rust function, declare it in the macro: `extern fn {}(x: f32) -> f32;`",
+            name.text
+        );
         self.unknown(name, "the function", &candidates, &fix)
     }
 
     fn wrong_count<T>(&mut self, call: &Call, expected: usize, loc: Loc) -> Checked<T> {
-        let cause = format!("`{}` takes {}, not {}", call.name.text, counted(expected, "argument", "arguments"), call.args.len());
+        let cause = format!(
+            "`{}` takes {}, not {}",
+            call.name.text,
+            counted(expected, "argument", "arguments"),
+            call.args.len()
+        );
         self.fail(loc, &cause, "")
     }
 
-    pub(super) fn arguments<const N: usize>(&mut self, call: &'a Call, loc: Loc) -> Checked<&'a [Expr; N]> {
+    pub(super) fn arguments<const N: usize>(
+        &mut self,
+        call: &'a Call,
+        loc: Loc,
+    ) -> Checked<&'a [Expr; N]> {
         call.args.as_slice().try_into().or_else(|_| self.wrong_count(call, N, loc))
     }
 
@@ -111,12 +179,23 @@ impl<'a> Checker<'a> {
         let shape = self.broadcast(&Vec::from_iter(&values), loc)?;
         let nodes: Vec<_> = values.iter().map(|value| value.node).collect();
         self.graph.loc = loc;
-        let divisions = [("div_floor", Op::Div), ("mod_floor", Op::Mod), ("div_trunc", Op::DivTrunc)];
+        let divisions =
+            [("div_floor", Op::Div), ("mod_floor", Op::Mod), ("div_trunc", Op::DivTrunc)];
         if let Some((_, op)) = divisions.into_iter().find(|division| division.0 == name) {
-            let node = self.divide_signed(op, name, (nodes[0], call.args[0].loc), (nodes[1], call.args[1].loc))?;
+            let node = self.divide_signed(
+                op,
+                name,
+                (nodes[0], call.args[0].loc),
+                (nodes[1], call.args[1].loc),
+            )?;
             return Ok(Value::computed(node, shape));
         }
-        let args = self.unify(&nodes, if math.is_some() { Ty::Float } else { Ty::Int }, &format!("`{name}`"), loc)?;
+        let args = self.unify(
+            &nodes,
+            if math.is_some() { Ty::Float } else { Ty::Int },
+            &format!("`{name}`"),
+            loc,
+        )?;
         self.require_exact(&args, loc);
         let (ty, graph) = (self.graph[args[0]].ty, &mut self.graph);
         let node = match (math, name) {
@@ -131,7 +210,9 @@ impl<'a> Checker<'a> {
                 let raised = graph.binary(Op::Max, args[0], args[1]);
                 graph.binary(Op::Min, raised, args[2])
             }
-            _ => args[1..].iter().fold(args[0], |a, &b| graph.binary(if name == "min" { Op::Min } else { Op::Max }, a, b)),
+            _ => args[1..].iter().fold(args[0], |a, &b| {
+                graph.binary(if name == "min" { Op::Min } else { Op::Max }, a, b)
+            }),
         };
         Ok(Value::computed(node, shape))
     }
@@ -141,16 +222,24 @@ impl<'a> Checker<'a> {
             return self.wrong_count(call, function.params.len(), loc);
         }
         let params = all(function.params.iter().map(|param| self.scalar_type(&param.ty)))?;
-        let values = all(call.args.iter().zip(&function.params).zip(&params).map(|((arg, param), &elem)| {
-            let value = self.value(arg, Some(elem))?;
-            let destination = format!("the parameter `{}` of `{}`", param.name.text, function.name.text);
-            Ok(value.with(self.coerce(value.node, elem, &destination, arg.loc)?))
-        }))?;
+        let values = all(call.args.iter().zip(&function.params).zip(&params).map(
+            |((arg, param), &elem)| {
+                let value = self.value(arg, Some(elem))?;
+                let destination =
+                    format!("the parameter `{}` of `{}`", param.name.text, function.name.text);
+                Ok(value.with(self.coerce(value.node, elem, &destination, arg.loc)?))
+            },
+        ))?;
         self.on_elements(&values, loc, |this, args| this.apply(function, &params, args, loc))
     }
 
     /// Applies a function of scalars to each element of `values`.
-    fn on_elements(&mut self, values: &[Value], loc: Loc, f: impl FnOnce(&mut Self, &[NodeId]) -> Checked<Item>) -> Checked<Item> {
+    fn on_elements(
+        &mut self,
+        values: &[Value],
+        loc: Loc,
+        f: impl FnOnce(&mut Self, &[NodeId]) -> Checked<Item>,
+    ) -> Checked<Item> {
         let shape = self.broadcast(&Vec::from_iter(values), loc)?;
         let nodes: Vec<_> = values.iter().map(|value| value.node).collect();
         f(self, &nodes)?.map(&mut |value| match shape.is_empty() {
@@ -159,46 +248,92 @@ impl<'a> Checker<'a> {
         })
     }
 
-    fn apply(&mut self, function: &'a Function, params: &[Elem], args: &[NodeId], loc: Loc) -> Checked<Item> {
+    fn apply(
+        &mut self,
+        function: &'a Function,
+        params: &[Elem],
+        args: &[NodeId],
+        loc: Loc,
+    ) -> Checked<Item> {
         let name = function.name.text.as_str();
         let result = self.result_type(function)?;
         if result.elems().is_empty() {
-            let fix = "give it a result with `-> u8`; a kernel is a function with an array parameter";
-            return self.fail(function.name.loc, &format!("`{name}` takes only scalars and returns nothing, so it can do nothing"), fix);
+            let fix =
+                "give it a result with `-> u8`; a kernel is a function with an array parameter";
+            return self.fail(
+                function.name.loc,
+                &format!("`{name}` takes only scalars and returns nothing, so it can do nothing"),
+                fix,
+            );
         }
         match &function.body {
             None => self.call_extern(function, params, args, &result),
             Some(Err(_)) => self.follow_on(),
-            Some(Ok(_)) if self.calls.iter().any(|call| call.0 == name) => {
-                self.fail(loc, &format!("`{name}` calls itself"), "helpers are inlined, so use a `for` loop with `let mut`")
-            }
+            Some(Ok(_)) if self.calls.iter().any(|call| call.0 == name) => self.fail(
+                loc,
+                &format!("`{name}` calls itself"),
+                "helpers are inlined, so use a `for` loop with `let mut`",
+            ),
             Some(Ok(block)) => self.inline(function, block, params, args, &result, loc),
         }
     }
 
-    fn call_extern(&mut self, function: &Function, params: &[Elem], args: &[NodeId], result: &Declared) -> Checked<Item> {
+    fn call_extern(
+        &mut self,
+        function: &Function,
+        params: &[Elem],
+        args: &[NodeId],
+        result: &Declared,
+    ) -> Checked<Item> {
         let &Declared::Scalar(result) = result else {
-            return self.fail(function.name.loc, "an `extern fn` returns one scalar", "declare one function for each part");
+            return self.fail(
+                function.name.loc,
+                "an `extern fn` returns one scalar",
+                "declare one function for each part",
+            );
         };
         let externs = &mut self.graph.externs;
-        let id = externs.iter().position(|known| known.name == function.name.ident).unwrap_or_else(|| {
-            externs.push(Extern { name: function.name.ident.clone(), params: params.to_vec(), result });
-            externs.len() - 1
-        });
+        let id = externs.iter().position(|known| known.name == function.name.ident).unwrap_or_else(
+            || {
+                externs.push(Extern {
+                    name: function.name.ident.clone(),
+                    params: params.to_vec(),
+                    result,
+                });
+                externs.len() - 1
+            },
+        );
         Ok(Item::One(Value::scalar(self.graph.make(Op::Call(ExternId(id)), args, result.ty()))))
     }
 
-    fn inline(&mut self, helper: &'a Function, block: &'a Block, params: &[Elem], args: &[NodeId], result: &Declared, loc: Loc) -> Checked<Item> {
+    fn inline(
+        &mut self,
+        helper: &'a Function,
+        block: &'a Block,
+        params: &[Elem],
+        args: &[NodeId],
+        result: &Declared,
+        loc: Loc,
+    ) -> Checked<Item> {
         self.calls.push((&helper.name.text, loc));
         let scope = std::mem::take(&mut self.scope);
         let outer = std::mem::replace(&mut self.in_expression, true);
         for ((param, &elem), &arg) in helper.params.iter().zip(params).zip(args) {
-            if param.mutable { self.bind_variable(&param.name.text, elem, arg) } else { self.bind_scalar(&param.name.text, arg) }
+            if param.mutable {
+                self.bind_variable(&param.name.text, elem, arg)
+            } else {
+                self.bind_scalar(&param.name.text, arg)
+            }
         }
         let item = self.block_value(block, Some(result)).and_then(|item| {
             let value = block.value.as_deref().ok_or(crate::diagnostics::Reported)?;
             all(item.values().into_iter().map(|part| self.expect_scalar(part, value.loc)))?;
-            self.coerce_item(item, result, &format!("the result of `{}`", helper.name.text), &part_locs(value))
+            self.coerce_item(
+                item,
+                result,
+                &format!("the result of `{}`", helper.name.text),
+                &part_locs(value),
+            )
         });
         (self.scope, self.in_expression) = (scope, outer);
         self.calls.pop();
@@ -209,19 +344,34 @@ impl<'a> Checker<'a> {
         self.refuse_repeats(indices.iter(), "stage index");
         let stage = Stage { indices, value, scope: self.scope.clone(), since: self.state.clock };
         // Its mistakes are found here, whether or not it is used.
-        let clean = self.mode != Mode::Real || self.rehearse(Mode::Lint, |this| {
-            let args: Vec<_> = indices.iter().map(|_| this.graph.opaque(Ty::Int, Range::SIZE)).collect();
-            this.substitute_stage(name, &stage, &args, value.loc).is_ok()
-        });
-        self.scope.bind(&name.text, if clean { Binding::Stage(stage.into()) } else { Binding::Broken });
+        let clean = self.mode != Mode::Real
+            || self.rehearse(Mode::Lint, |this| {
+                let args: Vec<_> =
+                    indices.iter().map(|_| this.graph.opaque(Ty::Int, Range::SIZE)).collect();
+                this.substitute_stage(name, &stage, &args, value.loc).is_ok()
+            });
+        self.scope
+            .bind(&name.text, if clean { Binding::Stage(stage.into()) } else { Binding::Broken });
     }
 
-    pub(super) fn use_stage(&mut self, name: &'a Name, stage: &Stage<'a>, indices: &[&'a Expr], loc: Loc) -> Checked<Item> {
+    pub(super) fn use_stage(
+        &mut self,
+        name: &'a Name,
+        stage: &Stage<'a>,
+        indices: &[&'a Expr],
+        loc: Loc,
+    ) -> Checked<Item> {
         let values = all(indices.iter().map(|index| self.index_value(index)))?;
         self.on_elements(&values, loc, |this, args| this.substitute_stage(name, stage, args, loc))
     }
 
-    fn substitute_stage(&mut self, name: &'a Name, stage: &Stage<'a>, args: &[NodeId], loc: Loc) -> Checked<Item> {
+    fn substitute_stage(
+        &mut self,
+        name: &'a Name,
+        stage: &Stage<'a>,
+        args: &[NodeId],
+        loc: Loc,
+    ) -> Checked<Item> {
         let scope = std::mem::replace(&mut self.scope, stage.scope.clone());
         let outer = self.stage;
         self.stage = Some((stage.since, &name.text, outer.map_or(loc, |outer| outer.2)));

@@ -20,14 +20,38 @@ impl<'a> Checker<'a> {
             (None, syn::Lit::Float(_)) if literal.suffix().is_empty() => Ty::Float,
             (Some(Elem::Int(_)), syn::Lit::Int(_)) => Ty::Int,
             (None, _) if literal.suffix().is_empty() => Ty::Int,
-            _ => return self.fail(loc, &format!("`{}` cannot be this literal's type", literal.suffix()), "leave the suffix out"),
+            _ => {
+                return self.fail(
+                    loc,
+                    &format!("`{}` cannot be this literal's type", literal.suffix()),
+                    "leave the suffix out",
+                );
+            }
         };
         match (float, digits.parse::<i128>(), digits.parse(), digits.parse::<f64>()) {
             // The magnitude of the least value is allowed, as it follows a minus sign.
-            (Ty::Int, Ok(value), ..) if suffix.is_none_or(|elem| value <= elem.range().hi.max(-elem.range().lo)) && value < i128::MAX => Ok(self.graph.int(value)),
-            (Ty::Int, ..) => self.fail(loc, &format!("this literal does not fit `{}`", suffix.unwrap_or(Elem::Int(IntTy::I128))), ""),
-            (_, _, Ok(single), Ok(double)) if double.is_finite() => Ok(self.graph.float(single, double, float)),
-            _ => self.fail(loc, "this literal is too large for a float", "write `f32::INFINITY` if that is meant"),
+            (Ty::Int, Ok(value), ..)
+                if suffix.is_none_or(|elem| value <= elem.range().hi.max(-elem.range().lo))
+                    && value < i128::MAX =>
+            {
+                Ok(self.graph.int(value))
+            }
+            (Ty::Int, ..) => self.fail(
+                loc,
+                &format!(
+                    "this literal does not fit `{}`",
+                    suffix.unwrap_or(Elem::Int(IntTy::I128))
+                ),
+                "",
+            ),
+            (_, _, Ok(single), Ok(double)) if double.is_finite() => {
+                Ok(self.graph.float(single, double, float))
+            }
+            _ => self.fail(
+                loc,
+                "this literal is too large for a float",
+                "write `f32::INFINITY` if that is meant",
+            ),
         }
     }
 
@@ -43,11 +67,19 @@ impl<'a> Checker<'a> {
             ("NEG_INFINITY", f32::NEG_INFINITY, f64::NEG_INFINITY),
             ("NAN", f32::NAN, f64::NAN),
         ];
-        let names = &floats.map(|float| float.0)[..if elem.ty().is_float() { floats.len() } else { 2 }];
+        let names =
+            &floats.map(|float| float.0)[..if elem.ty().is_float() { floats.len() } else { 2 }];
         match (elem, names.iter().position(|known| *known == name.text)) {
             (Elem::Int(ty), Some(at)) => Ok(self.graph.int([ty.range().lo, ty.range().hi][at])),
-            (Elem::F32 | Elem::F64, Some(at)) => Ok(self.graph.float(floats[at].1, floats[at].2, elem.ty())),
-            _ => self.unknown(name, &format!("in `{elem}` the constant"), names, &format!("there are {}", names.join(", "))),
+            (Elem::F32 | Elem::F64, Some(at)) => {
+                Ok(self.graph.float(floats[at].1, floats[at].2, elem.ty()))
+            }
+            _ => self.unknown(
+                name,
+                &format!("in `{elem}` the constant"),
+                names,
+                &format!("there are {}", names.join(", ")),
+            ),
         }
     }
 
@@ -56,7 +88,11 @@ impl<'a> Checker<'a> {
         let node = self.scalar(expr, None)?;
         match self.graph[node].as_int() {
             Some(value) => Ok(value),
-            None => self.fail(expr.loc, &format!("{what} must be an integer that the compiler knows"), "use a literal, or a `const` of this macro"),
+            None => self.fail(
+                expr.loc,
+                &format!("{what} must be an integer that the compiler knows"),
+                "use a literal, or a `const` of this macro",
+            ),
         }
     }
 
@@ -73,7 +109,8 @@ impl<'a> Checker<'a> {
         let (loops, calls) = (std::mem::take(&mut self.loops), std::mem::take(&mut self.calls));
         let (mode, steps) = (std::mem::replace(&mut self.mode, Mode::Real), self.steps);
         let value = self.evaluate_constant(constant);
-        (self.scope, self.loops, self.calls, self.mode, self.steps) = (scope, loops, calls, mode, steps);
+        (self.scope, self.loops, self.calls, self.mode, self.steps) =
+            (scope, loops, calls, mode, steps);
         self.constants.insert(name, Some(value.clone()));
         value
     }
@@ -85,7 +122,11 @@ impl<'a> Checker<'a> {
         };
         let elem = self.elem(elem)?;
         let Some(sizes) = sizes else {
-            return self.fail(constant.ty.loc, "a constant must state its sizes", "for example `[i8; 3, 3]`");
+            return self.fail(
+                constant.ty.loc,
+                "a constant must state its sizes",
+                "for example `[i8; 3, 3]`",
+            );
         };
         self.check_rank(sizes.len(), constant.ty.loc)?;
         let shape = all(sizes.iter().map(|size| self.literal_integer(size, "a constant's size")))?;
@@ -95,10 +136,21 @@ impl<'a> Checker<'a> {
             return self.fail(constant.ty.loc, &cause, "pass a larger table as an argument");
         }
         let entries = self.entries(&constant.value, elem, &shape)?;
-        let range = entries.iter().map(|&entry| self.graph[entry].range).reduce(Range::union).unwrap_or(Range::BIT);
+        let range = entries
+            .iter()
+            .map(|&entry| self.graph[entry].range)
+            .reduce(Range::union)
+            .unwrap_or(Range::BIT);
         let shape = shape.into_iter().map(|size| self.graph.int(size)).collect();
         let (name, storage) = (constant.name.text.clone(), Storage::Table(entries, range));
-        let array = self.graph.add_array(Array { name, elem, shape, layout: Layout::RowMajor, writable: false, storage });
+        let array = self.graph.add_array(Array {
+            name,
+            elem,
+            shape,
+            layout: Layout::RowMajor,
+            writable: false,
+            storage,
+        });
         Ok(self.whole_array(array))
     }
 
@@ -114,8 +166,14 @@ impl<'a> Checker<'a> {
             ExprKind::Repeat(item, count) if self.literal_integer(count, "a count")? == length => {
                 Ok(self.entries(item, elem, inner)?.repeat(length as usize))
             }
-            ExprKind::List(items) => self.fail(expr.loc, &format!("expected {expected}, found {}", items.len()), ""),
-            _ => self.fail(expr.loc, &format!("expected a list of {expected}"), "write one pair of brackets for each axis"),
+            ExprKind::List(items) => {
+                self.fail(expr.loc, &format!("expected {expected}, found {}", items.len()), "")
+            }
+            _ => self.fail(
+                expr.loc,
+                &format!("expected a list of {expected}"),
+                "write one pair of brackets for each axis",
+            ),
         }
     }
 

@@ -20,7 +20,8 @@ impl Checker<'_> {
         if let Some(&new) = done.get(&node) {
             return new;
         }
-        let args: Vec<_> = self.graph[node].args.clone().iter().map(|&arg| self.retype(arg, ty, done)).collect();
+        let args: Vec<_> =
+            self.graph[node].args.clone().iter().map(|&arg| self.retype(arg, ty, done)).collect();
         let new = self.graph.make(self.graph[node].op, &args, ty);
         done.insert(node, new);
         new
@@ -32,13 +33,27 @@ impl Checker<'_> {
     }
 
     /// Brings `nodes` to one type, which is at least `least`: `Int`, or `Float` for a float function.
-    pub(super) fn unify(&mut self, nodes: &[NodeId], least: Ty, what: &str, loc: Loc) -> Checked<Vec<NodeId>> {
+    pub(super) fn unify(
+        &mut self,
+        nodes: &[NodeId],
+        least: Ty,
+        what: &str,
+        loc: Loc,
+    ) -> Checked<Vec<NodeId>> {
         let has = |ty: Ty| nodes.iter().any(|&node| self.graph[node].ty == ty);
         if has(Ty::Bool) {
-            return self.fail(loc, &format!("{what} needs numbers, and this has a `bool`"), "write `as u8` to make it 0 or 1");
+            return self.fail(
+                loc,
+                &format!("{what} needs numbers, and this has a `bool`"),
+                "write `as u8` to make it 0 or 1",
+            );
         }
         if has(Ty::F32) && has(Ty::F64) {
-            return self.fail(loc, &format!("{what} mixes `f32` and `f64`"), "convert one side with `as f64` or `as f32`");
+            return self.fail(
+                loc,
+                &format!("{what} mixes `f32` and `f64`"),
+                "convert one side with `as f64` or `as f32`",
+            );
         }
         let ty = [Ty::F64, Ty::F32, Ty::Float].into_iter().find(|&ty| has(ty)).unwrap_or(least);
         if ty == Ty::Int {
@@ -49,17 +64,31 @@ impl Checker<'_> {
     }
 
     /// As `unify`, for a choice between values, which may also all be `bool`.
-    pub(super) fn unify_arms(&mut self, a: NodeId, b: NodeId, what: &str, loc: Loc) -> Checked<[NodeId; 2]> {
+    pub(super) fn unify_arms(
+        &mut self,
+        a: NodeId,
+        b: NodeId,
+        what: &str,
+        loc: Loc,
+    ) -> Checked<[NodeId; 2]> {
         match (self.graph[a].ty, self.graph[b].ty) {
             (Ty::Bool, Ty::Bool) => Ok([a, b]),
-            (Ty::Bool, other) | (other, Ty::Bool) => {
-                self.fail(loc, &format!("{what} mixes a `bool` and {}", other.described()), "write `as u8` to make the `bool` 0 or 1")
-            }
+            (Ty::Bool, other) | (other, Ty::Bool) => self.fail(
+                loc,
+                &format!("{what} mixes a `bool` and {}", other.described()),
+                "write `as u8` to make the `bool` 0 or 1",
+            ),
             _ => self.unify(&[a, b], Ty::Int, what, loc).map(|both| [both[0], both[1]]),
         }
     }
 
-    pub(super) fn expect_type(&mut self, node: NodeId, ty: Ty, what: &str, loc: Loc) -> Checked<()> {
+    pub(super) fn expect_type(
+        &mut self,
+        node: NodeId,
+        ty: Ty,
+        what: &str,
+        loc: Loc,
+    ) -> Checked<()> {
         let found = self.graph[node].ty;
         let fix = match (ty, found) {
             _ if ty == found => return Ok(()),
@@ -67,11 +96,21 @@ impl Checker<'_> {
             (_, Ty::Bool) => "write `as u8` to make it 0 or 1",
             _ => "a float becomes an integer through `sat`: `sat::<i32>(round(x))`",
         };
-        self.fail(loc, &format!("{what} must be {}, and this is {}", ty.described(), found.described()), fix)
+        self.fail(
+            loc,
+            &format!("{what} must be {}, and this is {}", ty.described(), found.described()),
+            fix,
+        )
     }
 
     /// `node` as it is stored to, returned as or passed for `destination`.
-    pub(super) fn coerce(&mut self, node: NodeId, elem: Elem, destination: &str, loc: Loc) -> Checked<NodeId> {
+    pub(super) fn coerce(
+        &mut self,
+        node: NodeId,
+        elem: Elem,
+        destination: &str,
+        loc: Loc,
+    ) -> Checked<NodeId> {
         let found = self.graph[node].ty;
         let fix = match (found, elem) {
             (Ty::Int, Elem::Int(ty)) => return Ok(self.require_fit(node, ty, destination, loc)),
@@ -84,10 +123,20 @@ impl Checker<'_> {
             (Ty::Bool, _) | (_, Elem::F32 | Elem::F64) => format!("convert it with `as {elem}`"),
             (_, Elem::Int(_)) => "a float becomes an integer only through `sat`, which truncates: write `sat(round(..))`".to_owned(),
         };
-        self.fail(loc, &format!("{destination} has type `{elem}`, and this is {}", found.described()), &fix)
+        self.fail(
+            loc,
+            &format!("{destination} has type `{elem}`, and this is {}", found.described()),
+            &fix,
+        )
     }
 
-    pub(super) fn coerce_item(&mut self, item: Item, declared: &Declared, destination: &str, locs: &dyn Fn(usize) -> Loc) -> Checked<Item> {
+    pub(super) fn coerce_item(
+        &mut self,
+        item: Item,
+        declared: &Declared,
+        destination: &str,
+        locs: &dyn Fn(usize) -> Loc,
+    ) -> Checked<Item> {
         match (item, declared) {
             (Item::One(value), Declared::Scalar(elem)) => {
                 let node = self.coerce(value.node, *elem, destination, locs(usize::MAX))?;
@@ -95,49 +144,96 @@ impl Checker<'_> {
             }
             (Item::Tuple(items), Declared::Tuple(parts)) if items.len() == parts.len() => {
                 let pairs = items.into_iter().zip(parts).enumerate();
-                all(pairs.map(|(at, (item, part))| self.coerce_item(item, part, &format!("part {at} of {destination}"), &|_| locs(at)))).map(Item::Tuple)
+                all(pairs.map(|(at, (item, part))| {
+                    self.coerce_item(item, part, &format!("part {at} of {destination}"), &|_| {
+                        locs(at)
+                    })
+                }))
+                .map(Item::Tuple)
             }
             (item, declared) => {
                 let expected = match declared {
                     Declared::Scalar(elem) => format!("one `{elem}`"),
                     Declared::Tuple(parts) => format!("a tuple of {}", parts.len()),
                 };
-                self.fail(locs(usize::MAX), &format!("{destination} is {expected}, and this is {}", item.described()), "")
+                self.fail(
+                    locs(usize::MAX),
+                    &format!("{destination} is {expected}, and this is {}", item.described()),
+                    "",
+                )
             }
         }
     }
 
     pub(super) fn cast(&mut self, node: NodeId, ty: &Name, loc: Loc) -> Checked<NodeId> {
         let elem = self.elem(ty)?;
-        let node = if self.graph[node].deps.is_empty() && !self.graph[node].traits.data { node } else { self.decided(node) };
+        let node = if self.graph[node].deps.is_empty() && !self.graph[node].traits.data {
+            node
+        } else {
+            self.decided(node)
+        };
         match (self.graph[node].ty, elem) {
-            (Ty::Bool, _) | (Ty::F32 | Ty::F64, Elem::F32 | Elem::F64) => Ok(self.graph.make(Op::Convert, &[node], elem.ty())),
+            (Ty::Bool, _) | (Ty::F32 | Ty::F64, Elem::F32 | Elem::F64) => {
+                Ok(self.graph.make(Op::Convert, &[node], elem.ty()))
+            }
             (Ty::Int, Elem::Int(int)) => Ok(self.require_widening(node, int, loc)),
             (found, Elem::Int(_)) => {
-                let fix = format!("a float becomes an integer only through `sat`, which truncates: write `sat::<{elem}>(round(..))`");
-                self.fail(loc, &format!("`as` only widens, and this is {}", found.described()), &fix)
+                let fix = format!(
+                    "a float becomes an integer only through `sat`, which truncates: write `sat::<{elem}>(round(..))`"
+                );
+                self.fail(
+                    loc,
+                    &format!("`as` only widens, and this is {}", found.described()),
+                    &fix,
+                )
             }
             _ => self.coerce(node, elem, "the cast", loc),
         }
     }
 
     /// `sat(node)` or `wrap(node)`, as `how` says.
-    pub(super) fn overflow(&mut self, how: &Name, node: NodeId, elem: Option<Elem>, loc: Loc) -> Checked<NodeId> {
+    pub(super) fn overflow(
+        &mut self,
+        how: &Name,
+        node: NodeId,
+        elem: Option<Elem>,
+        loc: Loc,
+    ) -> Checked<NodeId> {
         let name = &how.text;
         let ty = match elem {
             Some(Elem::Int(ty)) => ty,
-            Some(other) => return self.fail(how.loc, &format!("`{name}` makes an integer, and its destination has type `{other}`"), "remove it, or use `clamp`"),
-            None => return self.fail(how.loc, &format!("`{name}` has no destination here to take its type from"), &format!("name the type: `{name}::<i16>(..)`")),
+            Some(other) => {
+                return self.fail(
+                    how.loc,
+                    &format!("`{name}` makes an integer, and its destination has type `{other}`"),
+                    "remove it, or use `clamp`",
+                );
+            }
+            None => {
+                return self.fail(
+                    how.loc,
+                    &format!("`{name}` has no destination here to take its type from"),
+                    &format!("name the type: `{name}::<i16>(..)`"),
+                );
+            }
         };
         let node = self.decided(node);
         match (name.as_str(), self.graph[node].ty) {
-            (_, Ty::Bool) => self.fail(loc, &format!("`{name}` needs a number, and this is a `bool`"), &format!("write `as {ty}`")),
+            (_, Ty::Bool) => self.fail(
+                loc,
+                &format!("`{name}` needs a number, and this is a `bool`"),
+                &format!("write `as {ty}`"),
+            ),
             ("sat", _) => {
                 self.require_exact(&[node], loc);
                 Ok(self.graph.make(Op::Sat(ty), &[node], Ty::Int))
             }
             (_, Ty::Int) => Ok(self.graph.unary(Op::Wrap(ty), node)),
-            _ => self.fail(loc, "a float cannot `wrap`", "a float becomes an integer only through `sat`: write `sat(round(..))`"),
+            _ => self.fail(
+                loc,
+                "a float cannot `wrap`",
+                "a float becomes an integer only through `sat`: write `sat(round(..))`",
+            ),
         }
     }
 }

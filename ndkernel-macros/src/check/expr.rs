@@ -21,7 +21,11 @@ impl<'a> Checker<'a> {
     pub(super) fn value(&mut self, expr: &'a Expr, want: Option<Elem>) -> Checked<Value> {
         match self.item(expr, want.map(Declared::Scalar).as_ref())? {
             Item::One(value) => Ok(value),
-            tuple => self.fail(expr.loc, &format!("expected one value, found {}", tuple.described()), "take it apart first: `let (a, b) = ..;`"),
+            tuple => self.fail(
+                expr.loc,
+                &format!("expected one value, found {}", tuple.described()),
+                "take it apart first: `let (a, b) = ..;`",
+            ),
         }
     }
 
@@ -34,9 +38,20 @@ impl<'a> Checker<'a> {
         if value.shape.is_empty() {
             return Ok(value.node);
         }
-        let cause = format!("expected a scalar, found an array of shape {}", self.graph.show_shape(&value.shape));
-        let reduction = if self.graph[value.node].ty == Ty::Bool { "`any` or `all`" } else { "`sum`, `max` or the like" };
-        self.fail(loc, &cause, &format!("give an index for each axis, or reduce it with {reduction}"))
+        let cause = format!(
+            "expected a scalar, found an array of shape {}",
+            self.graph.show_shape(&value.shape)
+        );
+        let reduction = if self.graph[value.node].ty == Ty::Bool {
+            "`any` or `all`"
+        } else {
+            "`sum`, `max` or the like"
+        };
+        self.fail(
+            loc,
+            &cause,
+            &format!("give an index for each axis, or reduce it with {reduction}"),
+        )
     }
 
     /// A scalar integer that fits `i128`.
@@ -72,38 +87,66 @@ impl<'a> Checker<'a> {
         }
     }
 
-    pub(super) fn elementwise(&mut self, operand: &'a Expr, f: impl FnOnce(&mut Self, NodeId) -> Checked<NodeId>) -> Checked<Item> {
+    pub(super) fn elementwise(
+        &mut self,
+        operand: &'a Expr,
+        f: impl FnOnce(&mut Self, NodeId) -> Checked<NodeId>,
+    ) -> Checked<Item> {
         let value = self.value(operand, None)?;
         Ok(Item::One(value.with(f(self, value.node)?)))
     }
 
     fn braced(&mut self, path: &syn::Path, loc: Loc) -> Checked<Item> {
         match path.get_ident().filter(|ident| self.is_defined(&ident.to_string())) {
-            Some(ident) => self.lookup(&Name { text: ident.to_string(), ident: ident.clone(), loc }),
+            Some(ident) => {
+                self.lookup(&Name { text: ident.to_string(), ident: ident.clone(), loc })
+            }
             None => Ok(Item::One(Value::scalar(self.outside_constant(path)))),
         }
     }
 
-    fn member(&mut self, base: &'a Expr, name: &Name, args: Option<&'a [Expr]>, loc: Loc) -> Checked<Item> {
+    fn member(
+        &mut self,
+        base: &'a Expr,
+        name: &Name,
+        args: Option<&'a [Expr]>,
+        loc: Loc,
+    ) -> Checked<Item> {
         let text = name.text.as_str();
         if let Ok(position) = text.parse::<usize>() {
             return match self.item(base, None)? {
                 Item::Tuple(mut items) if position < items.len() => Ok(items.swap_remove(position)),
-                other => self.fail(name.loc, &format!("{} has no part {position}", other.described()), ""),
+                other => self.fail(
+                    name.loc,
+                    &format!("{} has no part {position}", other.described()),
+                    "",
+                ),
             };
         }
         let fix = match (text, args) {
             ("T", None) => return self.transpose(base, &[], loc).map(Item::One),
             ("transpose", Some(axes)) => return self.transpose(base, axes, loc).map(Item::One),
-            ("reshape", _) => "reshape before the call, with `view!`, or compute the index: `a[y * W + x]`".to_owned(),
-            ("len" | "shape" | "size", _) => "name the sizes in the type, as in `&[u8; H, W]`; they are usable as values".to_owned(),
-            _ if calls::builtins().contains(&text) => format!("write it as a function: `{text}(x)`"),
+            ("reshape", _) => {
+                "reshape before the call, with `view!`, or compute the index: `a[y * W + x]`"
+                    .to_owned()
+            }
+            ("len" | "shape" | "size", _) => {
+                "name the sizes in the type, as in `&[u8; H, W]`; they are usable as values"
+                    .to_owned()
+            }
+            _ if calls::builtins().contains(&text) => {
+                format!("write it as a function: `{text}(x)`")
+            }
             _ => "arrays have `.T` and `.transpose(2, 0, 1)`; all else is a function".to_owned(),
         };
         self.fail(name.loc, &format!("the kernel language has no `.{text}` here"), &fix)
     }
 
-    pub(super) fn block_value(&mut self, block: &'a Block, want: Option<&Declared>) -> Checked<Item> {
+    pub(super) fn block_value(
+        &mut self,
+        block: &'a Block,
+        want: Option<&Declared>,
+    ) -> Checked<Item> {
         self.scoped(|this| {
             this.statements(&block.statements);
             match &block.value {
@@ -114,17 +157,33 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn no_value<T>(&mut self, block: &Block) -> Checked<T> {
-        if matches!(block.statements.last(), Some(crate::syntax::Stmt::Expr(last)) if last.gives_value()) {
+        if matches!(block.statements.last(), Some(crate::syntax::Stmt::Expr(last)) if last.gives_value())
+        {
             return self.follow_on();
         }
-        self.fail(block.loc, "this block gives no value", "end it with an expression, without a `;`")
+        self.fail(
+            block.loc,
+            "this block gives no value",
+            "end it with an expression, without a `;`",
+        )
     }
 
     pub(super) fn no_else<T>(&mut self, loc: Loc) -> Checked<T> {
-        self.fail(loc, "an `if` that gives a value needs an `else`", "add `else { .. }` with the other value")
+        self.fail(
+            loc,
+            "an `if` that gives a value needs an `else`",
+            "add `else { .. }` with the other value",
+        )
     }
 
-    fn choice(&mut self, condition: &'a Expr, then: &'a Block, otherwise: Option<&'a Block>, want: Option<&Declared>, loc: Loc) -> Checked<Item> {
+    fn choice(
+        &mut self,
+        condition: &'a Expr,
+        then: &'a Block,
+        otherwise: Option<&'a Block>,
+        want: Option<&Declared>,
+        loc: Loc,
+    ) -> Checked<Item> {
         let test = self.value(condition, None).and_then(|test| {
             self.expect_type(test.node, Ty::Bool, "a condition", condition.loc).map(|()| test)
         });
@@ -142,13 +201,27 @@ impl<'a> Checker<'a> {
     }
 
     /// Combines the arms of an `if`, part by part.
-    pub(super) fn merge(&mut self, a: Item, b: Item, loc: Loc, f: &mut dyn FnMut(&mut Self, &Value, &Value) -> Checked<Value>) -> Checked<Item> {
+    pub(super) fn merge(
+        &mut self,
+        a: Item,
+        b: Item,
+        loc: Loc,
+        f: &mut dyn FnMut(&mut Self, &Value, &Value) -> Checked<Value>,
+    ) -> Checked<Item> {
         match (a, b) {
             (Item::One(a), Item::One(b)) => f(self, &a, &b).map(Item::One),
             (Item::Tuple(a), Item::Tuple(b)) if a.len() == b.len() => {
                 all(a.into_iter().zip(b).map(|(a, b)| self.merge(a, b, loc, f))).map(Item::Tuple)
             }
-            (a, b) => self.fail(loc, &format!("one arm of this `if` gives {}, and the other {}", a.described(), b.described()), ""),
+            (a, b) => self.fail(
+                loc,
+                &format!(
+                    "one arm of this `if` gives {}, and the other {}",
+                    a.described(),
+                    b.described()
+                ),
+                "",
+            ),
         }
     }
 }

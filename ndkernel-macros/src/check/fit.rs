@@ -23,13 +23,22 @@ impl Checker<'_> {
             let (lo, hi) = (self.graph.int(range.lo), self.graph.int(range.hi));
             let proves = |low, high| self.state.facts.proves_order(&self.graph, low, 0, high);
             let provable = self.mode == Mode::Real && held.is_bounded();
-            (provable && (held.lo >= range.lo || proves(lo, node)) && (held.hi <= range.hi || proves(node, hi))).then_some(())?;
+            (provable
+                && (held.lo >= range.lo || proves(lo, node))
+                && (held.hi <= range.hi || proves(node, hi)))
+            .then_some(())?;
         }
         Some(self.graph.unary(Op::Assume(range), node))
     }
 
     /// Demands that `node` be in `range`. `message` is given the range that it has.
-    pub(super) fn require_within(&mut self, node: NodeId, range: Range, loc: Loc, message: impl FnOnce(String) -> (String, String)) -> NodeId {
+    pub(super) fn require_within(
+        &mut self,
+        node: NodeId,
+        range: Range,
+        loc: Loc,
+        message: impl FnOnce(String) -> (String, String),
+    ) -> NodeId {
         self.within(node, range).unwrap_or_else(|| {
             self.unproven(loc, |this| {
                 let (cause, fix) = message(this.describe_range(node));
@@ -37,7 +46,11 @@ impl Checker<'_> {
             });
             // Not `Assume`, which would give a literal back unchanged.
             let clamped = self.graph[node].range.clamp(range);
-            if self.mode == Mode::Real { self.graph.opaque(Ty::Int, clamped) } else { self.graph.unary(Op::Assume(range), node) }
+            if self.mode == Mode::Real {
+                self.graph.opaque(Ty::Int, clamped)
+            } else {
+                self.graph.unary(Op::Assume(range), node)
+            }
         })
     }
 
@@ -50,21 +63,42 @@ impl Checker<'_> {
         }
     }
 
-    pub(super) fn require_fit(&mut self, node: NodeId, ty: IntTy, destination: &str, loc: Loc) -> NodeId {
+    pub(super) fn require_fit(
+        &mut self,
+        node: NodeId,
+        ty: IntTy,
+        destination: &str,
+        loc: Loc,
+    ) -> NodeId {
         let range = self.graph[node].range;
-        let mut fix = String::from("say what overflow does: `sat(..)` clamps, `wrap(..)` keeps the low bits");
+        let mut fix =
+            String::from("say what overflow does: `sat(..)` clamps, `wrap(..)` keeps the low bits");
         if !range.is_bounded() {
-            fix = "write `wrap(..)` to keep the low bits, or narrow a part with `sat::<i64>(..)`".into();
+            fix = "write `wrap(..)` to keep the low bits, or narrow a part with `sat::<i64>(..)`"
+                .into();
         } else if IntTy::holding(range) != IntTy::I128 {
             fix += &format!("\nor use a wider type: `{}` holds it", IntTy::holding(range));
         }
         self.require_within(node, ty.range(), loc, |held| {
-            (format!("this value {held}, but {destination} has type `{ty}`, which holds {}", ty.range()), fix)
+            (
+                format!(
+                    "this value {held}, but {destination} has type `{ty}`, which holds {}",
+                    ty.range()
+                ),
+                fix,
+            )
         })
     }
 
     /// As `require_fit`, for `x += e`.
-    pub(super) fn require_update_fit(&mut self, node: NodeId, ty: IntTy, destination: &str, operator: &str, loc: Loc) -> NodeId {
+    pub(super) fn require_update_fit(
+        &mut self,
+        node: NodeId,
+        ty: IntTy,
+        destination: &str,
+        operator: &str,
+        loc: Loc,
+    ) -> NodeId {
         self.require_within(node, ty.range(), loc, |held| {
             let cause = format!("the new value {held}, but {destination} has type `{ty}`, which holds {}", ty.range());
             (cause, format!("say what overflow does: `sat(x {operator}= e);` clamps, `wrap(x {operator}= e);` keeps the low bits"))
@@ -73,8 +107,14 @@ impl Checker<'_> {
 
     pub(super) fn require_widening(&mut self, node: NodeId, ty: IntTy, loc: Loc) -> NodeId {
         self.require_within(node, ty.range(), loc, |held| {
-            let cause = format!("`as` only widens: this value {held}, and `{ty}` holds {}", ty.range());
-            (cause, format!("write `sat::<{ty}>(..)` to clamp, or `wrap::<{ty}>(..)` to keep the low bits"))
+            let cause =
+                format!("`as` only widens: this value {held}, and `{ty}` holds {}", ty.range());
+            (
+                cause,
+                format!(
+                    "write `sat::<{ty}>(..)` to clamp, or `wrap::<{ty}>(..)` to keep the low bits"
+                ),
+            )
         })
     }
 
@@ -94,7 +134,10 @@ impl Checker<'_> {
     fn inputs_behind(&self, node: NodeId) -> Vec<NodeId> {
         let (mut seen, mut pending) = (std::collections::BTreeSet::new(), vec![node]);
         while let Some(node) = pending.pop() {
-            if self.graph[node].ty == Ty::Int && !matches!(self.graph[node].op, Op::Load { .. }) && seen.insert(node) {
+            if self.graph[node].ty == Ty::Int
+                && !matches!(self.graph[node].op, Op::Load { .. })
+                && seen.insert(node)
+            {
                 pending.extend(self.graph[node].args.iter().copied().chain(self.graph.model(node)));
             }
         }
@@ -106,7 +149,9 @@ impl Checker<'_> {
         let graph = &self.graph;
         let inputs = self.inputs_behind(node);
         let is_size = |input: &NodeId| match graph.source(*input) {
-            Some(Source::Checked(passed)) => !matches!(graph.source(passed), Some(Source::Argument(..))),
+            Some(Source::Checked(passed)) => {
+                !matches!(graph.source(passed), Some(Source::Argument(..)))
+            }
             _ => false,
         };
         let sizes: Vec<_> = inputs.iter().copied().filter(is_size).collect();
@@ -117,9 +162,15 @@ impl Checker<'_> {
             let held = graph[subject[0]].range;
             let names: Vec<_> = subject.iter().map(|&input| graph.show(input)).collect();
             let unnamed = names[0].starts_with("shape[");
-            let spelled = if unnamed { ["N", "H * W", "H * W * C", "N * H * W * C"][names.len() - 1].into() } else { names.join(" * ") };
-            let lower = (limits.lo > held.lo).then(|| format!("{spelled} >= {}", grouped(limits.lo)));
-            let upper = (limits.hi < held.hi || subject.len() > 1).then(|| format!("{spelled} <= {}", grouped(limits.hi)));
+            let spelled = if unnamed {
+                ["N", "H * W", "H * W * C", "N * H * W * C"][names.len() - 1].into()
+            } else {
+                names.join(" * ")
+            };
+            let lower =
+                (limits.lo > held.lo).then(|| format!("{spelled} >= {}", grouped(limits.lo)));
+            let upper = (limits.hi < held.hi || subject.len() > 1)
+                .then(|| format!("{spelled} <= {}", grouped(limits.hi)));
             let bounds = lower.into_iter().chain(upper).collect::<Vec<_>>().join(", ");
             let naming = if unnamed { "name the sizes in place of `..`, and " } else { "" };
             Some(format!("{naming}add `where {bounds}`, the loosest bound that would do"))

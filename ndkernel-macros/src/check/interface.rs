@@ -29,7 +29,12 @@ pub struct Options {
 #[derive(Clone, Copy)]
 pub enum ParamKind {
     Scalar(Elem),
-    Array { elem: Elem, rank: usize, layout: Layout, writable: bool },
+    Array {
+        elem: Elem,
+        rank: usize,
+        layout: Layout,
+        writable: bool,
+    },
     /// Its type had an error, so it takes anything.
     Unknown,
 }
@@ -53,8 +58,13 @@ impl Declared {
 impl<'a> Checker<'a> {
     pub(super) fn interface(&mut self, function: &Function) -> Interface {
         let mut options = Options::default();
-        let attributes = function.attributes.iter().filter_map(|attribute| self.attribute(attribute, &mut options)).collect();
-        let kinds: Vec<_> = function.params.iter().map(|param| self.param_kind(&param.ty)).collect();
+        let attributes = function
+            .attributes
+            .iter()
+            .filter_map(|attribute| self.attribute(attribute, &mut options))
+            .collect();
+        let kinds: Vec<_> =
+            function.params.iter().map(|param| self.param_kind(&param.ty)).collect();
         let names = function.params.iter().map(|param| param.name.ident.clone());
         self.refuse_repeats(function.params.iter().map(|param| &param.name), "parameter");
         Interface {
@@ -62,7 +72,10 @@ impl<'a> Checker<'a> {
             visibility: function.visibility.clone(),
             attributes,
             options,
-            params: names.zip(kinds).map(|(name, kind)| (name, kind.unwrap_or(ParamKind::Unknown))).collect(),
+            params: names
+                .zip(kinds)
+                .map(|(name, kind)| (name, kind.unwrap_or(ParamKind::Unknown)))
+                .collect(),
             result: self.result_type(function),
         }
     }
@@ -75,16 +88,28 @@ impl<'a> Checker<'a> {
         let mut seen = std::collections::HashSet::new();
         for name in names.filter(|name| name.text != "_") {
             if !seen.insert(&name.text) {
-                self.error(name.loc, &format!("there is already a {what} named `{}`", name.text), "rename one of them");
+                self.error(
+                    name.loc,
+                    &format!("there is already a {what} named `{}`", name.text),
+                    "rename one of them",
+                );
             }
         }
     }
 
     /// Takes what is the language's own, and gives back what is left for rustc.
-    fn attribute(&mut self, attribute: &syn::Attribute, options: &mut Options) -> Option<syn::Attribute> {
+    fn attribute(
+        &mut self,
+        attribute: &syn::Attribute,
+        options: &mut Options,
+    ) -> Option<syn::Attribute> {
         let name = attribute.path().get_ident().map(Ident::to_string).unwrap_or_default();
         let loc = Loc::at(attribute.path().span());
-        let mut flags = [("explain", &mut options.explain), ("ordered", &mut options.ordered), ("must_vectorize", &mut options.must_vectorize)];
+        let mut flags = [
+            ("explain", &mut options.explain),
+            ("ordered", &mut options.ordered),
+            ("must_vectorize", &mut options.must_vectorize),
+        ];
         if let Some((_, flag)) = flags.iter_mut().find(|flag| flag.0 == name) {
             **flag = true;
             if attribute.meta.require_path_only().is_err() {
@@ -93,15 +118,27 @@ impl<'a> Checker<'a> {
             return None;
         }
         if let Some(near) = nearest(&name, flags.map(|flag| flag.0)) {
-            self.error(loc, &format!("cannot find the attribute `{name}`"), &format!("did you mean `{near}`?"));
+            self.error(
+                loc,
+                &format!("cannot find the attribute `{name}`"),
+                &format!("did you mean `{near}`?"),
+            );
             return None;
         }
-        let lints = attribute.parse_args_with(Punctuated::<syn::Meta, syn::Token![,]>::parse_terminated);
+        let lints =
+            attribute.parse_args_with(Punctuated::<syn::Meta, syn::Token![,]>::parse_terminated);
         match lints {
-            Ok(lints) if name == "allow" && lints.iter().any(|lint| lint.path().is_ident("strided_walk")) => {
+            Ok(lints)
+                if name == "allow"
+                    && lints.iter().any(|lint| lint.path().is_ident("strided_walk")) =>
+            {
                 options.allow_strided_walk = true;
-                let others: Vec<_> = lints.iter().filter(|lint| !lint.path().is_ident("strided_walk")).collect();
-                others.iter().any(|lint| !lint.path().is_ident("reason")).then(|| syn::parse_quote!(#[allow(#(#others),*)]))
+                let others: Vec<_> =
+                    lints.iter().filter(|lint| !lint.path().is_ident("strided_walk")).collect();
+                others
+                    .iter()
+                    .any(|lint| !lint.path().is_ident("reason"))
+                    .then(|| syn::parse_quote!(#[allow(#(#others),*)]))
             }
             _ => Some(attribute.clone()),
         }
@@ -112,8 +149,13 @@ impl<'a> Checker<'a> {
         match Elem::named(&name.text) {
             Some(elem) => Ok(elem),
             None if matches!(name.text.as_str(), "usize" | "isize") => {
-                let cause = format!("`{}` differs between targets, so kernels do not use it", name.text);
-                self.fail(name.loc, &cause, &format!("use `{}32`: every size and index fits it", &name.text[..1]))
+                let cause =
+                    format!("`{}` differs between targets, so kernels do not use it", name.text);
+                self.fail(
+                    name.loc,
+                    &cause,
+                    &format!("use `{}32`: every size and index fits it", &name.text[..1]),
+                )
             }
             None => self.fail(name.loc, &format!("`{}` is not an element type", name.text), &fix),
         }
@@ -122,7 +164,9 @@ impl<'a> Checker<'a> {
     pub(super) fn declared(&mut self, ty: &Type) -> Checked<Declared> {
         match &ty.kind {
             TypeKind::Scalar(name) => self.elem(name).map(Declared::Scalar),
-            TypeKind::Tuple(parts) => all(parts.iter().map(|part| self.declared(part))).map(Declared::Tuple),
+            TypeKind::Tuple(parts) => {
+                all(parts.iter().map(|part| self.declared(part))).map(Declared::Tuple)
+            }
             TypeKind::Array { .. } => {
                 let fix = "a kernel never allocates: take the array as a `&mut` parameter";
                 self.fail(ty.loc, "expected a scalar or a tuple of scalars, found an array", fix)
@@ -134,7 +178,11 @@ impl<'a> Checker<'a> {
     pub(super) fn scalar_type(&mut self, ty: &Type) -> Checked<Elem> {
         match self.declared(ty)? {
             Declared::Scalar(elem) => Ok(elem),
-            Declared::Tuple(_) => self.fail(ty.loc, "expected a scalar type, found a tuple", "give each part its own name"),
+            Declared::Tuple(_) => self.fail(
+                ty.loc,
+                "expected a scalar type, found a tuple",
+                "give each part its own name",
+            ),
         }
     }
 
@@ -152,7 +200,11 @@ impl<'a> Checker<'a> {
         if (1..=RANK).contains(&rank) {
             return Ok(rank);
         }
-        self.fail(loc, &format!("an array has 1 to {RANK} axes, not {rank}"), if rank == 0 { "" } else { "merge two axes into one" })
+        self.fail(
+            loc,
+            &format!("an array has 1 to {RANK} axes, not {rank}"),
+            if rank == 0 { "" } else { "merge two axes into one" },
+        )
     }
 
     pub(super) fn check_header(&mut self) {
@@ -167,7 +219,10 @@ impl<'a> Checker<'a> {
         };
         let module = self.module;
         let elem = self.elem(elem);
-        let layout = layout.as_ref().or(module.layout.as_ref()).map_or(Ok(Layout::Pitched), |name| self.layout(name));
+        let layout = layout
+            .as_ref()
+            .or(module.layout.as_ref())
+            .map_or(Ok(Layout::Pitched), |name| self.layout(name));
         let rank = match (sizes, module.ndim) {
             (Some(sizes), _) => self.check_rank(sizes.len(), ty.loc),
             (None, Some((ndim, loc))) => self.check_rank(ndim, loc),
@@ -177,8 +232,17 @@ impl<'a> Checker<'a> {
             }
         };
         let Some(borrow) = borrow else {
-            return self.fail(ty.loc, "an array is passed by reference", "write `&[..]` to read it, or `&mut [..]` to store to it");
+            return self.fail(
+                ty.loc,
+                "an array is passed by reference",
+                "write `&[..]` to read it, or `&mut [..]` to store to it",
+            );
         };
-        Ok(ParamKind::Array { elem: elem?, rank: rank?, layout: layout?, writable: *borrow == Borrow::Mutable })
+        Ok(ParamKind::Array {
+            elem: elem?,
+            rank: rank?,
+            layout: layout?,
+            writable: *borrow == Borrow::Mutable,
+        })
     }
 }

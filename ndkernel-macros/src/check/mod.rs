@@ -20,6 +20,8 @@ mod sizes;
 mod slices;
 mod stmt;
 mod subscript;
+#[cfg(test)]
+mod tests;
 mod values;
 mod walk_order;
 mod where_clause;
@@ -43,7 +45,9 @@ pub struct Kernel {
 pub fn check(module: &Module, sink: &mut Diagnostics) -> Vec<Kernel> {
     Checker::new(module, sink, "").lint_items();
     let kernels = module.functions.iter().filter(|function| function.is_kernel());
-    kernels.map(|function| Checker::new(module, sink, &function.name.text).kernel(function)).collect()
+    kernels
+        .map(|function| Checker::new(module, sink, &function.name.text).kernel(function))
+        .collect()
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

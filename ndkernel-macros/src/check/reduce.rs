@@ -5,7 +5,10 @@ use super::*;
 use crate::diagnostics::counted;
 use crate::syntax::{Binder, Call, Expr, ExprKind};
 
-pub(super) const NAMES: [&str; 12] = ["sum", "prod", "min", "max", "nanmin", "nanmax", "mean", "count", "any", "all", "argmin", "argmax"];
+pub(super) const NAMES: [&str; 12] = [
+    "sum", "prod", "min", "max", "nanmin", "nanmax", "mean", "count", "any", "all", "argmin",
+    "argmax",
+];
 
 /// How many recent reductions a new one is compared with.
 const REMEMBERED: usize = 8;
@@ -28,7 +31,11 @@ impl<'a> Checker<'a> {
         let terms = match (&*operand.kind, &call.keywords[..]) {
             (ExprKind::Closure(binders, term), []) => self.bound_terms(binders, term)?,
             (ExprKind::Closure(..), [(axis, _), ..]) | (_, [_, (axis, _), ..]) => {
-                return self.fail(axis.loc, "the axes to reduce are already given", "for several, write `axis = (0, 1)`");
+                return self.fail(
+                    axis.loc,
+                    "the axes to reduce are already given",
+                    "for several, write `axis = (0, 1)`",
+                );
             }
             (_, axis) => self.array_terms(name, operand, axis.first().map(|axis| &axis.1))?,
         };
@@ -37,10 +44,18 @@ impl<'a> Checker<'a> {
 
         let node = if matches!(name, "count" | "any" | "all") {
             self.expect_type(term.node, Ty::Bool, &format!("what `{name}` reduces"), operand.loc)?;
-            if name == "count" { self.graph.make(Op::Convert, &[term.node], Ty::Int) } else { term.node }
+            if name == "count" {
+                self.graph.make(Op::Convert, &[term.node], Ty::Int)
+            } else {
+                term.node
+            }
         } else if self.graph[term.node].ty == Ty::Bool {
             let fix = "use `count`, `any` or `all`, or write `as u8` to make it 0 or 1";
-            return self.fail(operand.loc, &format!("`{name}` needs numbers, and this is a `bool`"), fix);
+            return self.fail(
+                operand.loc,
+                &format!("`{name}` needs numbers, and this is a `bool`"),
+                fix,
+            );
         } else {
             self.decided(term.node)
         };
@@ -57,16 +72,23 @@ impl<'a> Checker<'a> {
             "argmin" => Reduction::ArgMin,
             _ => Reduction::ArgMax,
         };
-        if name == "mean" || !matches!(kind, Reduction::Sum | Reduction::Prod | Reduction::Any | Reduction::All) {
+        if name == "mean"
+            || !matches!(kind, Reduction::Sum | Reduction::Prod | Reduction::Any | Reduction::All)
+        {
             self.require_exact(&[node], operand.loc);
-            let axis_of = |at: usize| origin.as_ref().map(|(array, axes)| (array.clone(), axes[at]));
+            let axis_of =
+                |at: usize| origin.as_ref().map(|(array, axes)| (array.clone(), axes[at]));
             let mode = self.mode_within(&indices);
             self.in_mode(mode, |this| this.require_terms(name, &indices, axis_of, loc));
         }
 
         let mut result = self.reduce(kind, node, &indices);
         if kind.gives_index() {
-            let mut parts: Vec<_> = (0..indices.len()).map(|at| Item::One(term.with(self.graph.make(Op::Project(at), &[result], Ty::Int)))).collect();
+            let mut parts: Vec<_> = (0..indices.len())
+                .map(|at| {
+                    Item::One(term.with(self.graph.make(Op::Project(at), &[result], Ty::Int)))
+                })
+                .collect();
             return Ok(if parts.len() == 1 { parts.remove(0) } else { Item::Tuple(parts) });
         }
         if name == "mean" {
@@ -82,29 +104,56 @@ impl<'a> Checker<'a> {
         let sizes = self.infer_sizes(&binders, &mut |this| drop(this.value(term, None)));
         self.scoped(|this| {
             let outer = this.loops.len();
-            let indices: Vec<_> = binders.iter().zip(sizes).map(|(&binder, size)| this.open_loop(binder, size)).collect();
+            let indices: Vec<_> = binders
+                .iter()
+                .zip(sizes)
+                .map(|(&binder, size)| this.open_loop(binder, size))
+                .collect();
             let mode = this.mode_within(&indices);
             let term = this.in_mode(mode, |this| this.value(term, None));
             this.loops.truncate(outer);
             let term = term?;
-            if term.shape.iter().any(|&size| indices.iter().any(|&index| this.graph[size].depends_on(this.graph.dep_of(index)))) {
-                return this.fail(binders[0].0.loc, "the terms have different shapes", "reduce each to a scalar first");
+            if term.shape.iter().any(|&size| {
+                indices.iter().any(|&index| this.graph[size].depends_on(this.graph.dep_of(index)))
+            }) {
+                return this.fail(
+                    binders[0].0.loc,
+                    "the terms have different shapes",
+                    "reduce each to a scalar first",
+                );
             }
-            if mode != this.mode.min(mode) { this.follow_on() } else { Ok(Terms { term, indices, origin: None }) }
+            if mode != this.mode.min(mode) {
+                this.follow_on()
+            } else {
+                Ok(Terms { term, indices, origin: None })
+            }
         })
     }
 
-    fn array_terms(&mut self, name: &str, operand: &'a Expr, axis: Option<&'a Expr>) -> Checked<Terms> {
+    fn array_terms(
+        &mut self,
+        name: &str,
+        operand: &'a Expr,
+        axis: Option<&'a Expr>,
+    ) -> Checked<Terms> {
         let mark = self.checks.len();
         let array = self.realigned(|this| this.value(operand, None))?;
         let rank = array.shape.len();
         if rank == 0 {
-            let fix = format!("bind the indices to reduce over, as in `{name}(|k| a[k])`, or give a whole array");
-            return self.fail(operand.loc, &format!("`{name}` is given a scalar, so there is nothing to reduce"), &fix);
+            let fix = format!(
+                "bind the indices to reduce over, as in `{name}(|k| a[k])`, or give a whole array"
+            );
+            return self.fail(
+                operand.loc,
+                &format!("`{name}` is given a scalar, so there is nothing to reduce"),
+                &fix,
+            );
         }
         let mut axes = match axis.map(|axis| (axis, &*axis.kind)) {
             None => (0..rank).collect(),
-            Some((_, ExprKind::Tuple(parts))) if !parts.is_empty() => all(parts.iter().map(|part| self.axis_number(part, rank)))?,
+            Some((_, ExprKind::Tuple(parts))) if !parts.is_empty() => {
+                all(parts.iter().map(|part| self.axis_number(part, rank)))?
+            }
             Some((axis, _)) => vec![self.axis_number(axis, rank)?],
         };
         axes.sort_unstable();
@@ -112,8 +161,12 @@ impl<'a> Checker<'a> {
         let reduced: Vec<_> = axes.iter().map(|&axis| array.shape[axis]).collect();
         self.only_if_not_empty(mark, &reduced);
 
-        let shape: Vec<_> = (0..rank).filter(|axis| !axes.contains(axis)).map(|axis| array.shape[axis]).collect();
-        let indices: Vec<_> = axes.iter().map(|&axis| self.index_over(&format!("k{axis}"), array.shape[axis])).collect();
+        let shape: Vec<_> =
+            (0..rank).filter(|axis| !axes.contains(axis)).map(|axis| array.shape[axis]).collect();
+        let indices: Vec<_> = axes
+            .iter()
+            .map(|&axis| self.index_over(&format!("k{axis}"), array.shape[axis]))
+            .collect();
         let mut at = self.positions(&shape);
         axes.iter().zip(&indices).for_each(|(&axis, &index)| at.insert(axis, index));
         let term = Value::computed(self.element(&array, &at), shape);
@@ -122,8 +175,17 @@ impl<'a> Checker<'a> {
 
     fn axis_number(&mut self, expr: &'a Expr, rank: usize) -> Checked<usize> {
         match self.literal_integer(expr, "an axis")? {
-            axis if (-(rank as i128)..rank as i128).contains(&axis) => Ok(axis.rem_euclid(rank as i128) as usize),
-            axis => self.fail(expr.loc, &format!("there is no axis {axis}: the array has {}", counted(rank, "axis", "axes")), "axes count from 0"),
+            axis if (-(rank as i128)..rank as i128).contains(&axis) => {
+                Ok(axis.rem_euclid(rank as i128) as usize)
+            }
+            axis => self.fail(
+                expr.loc,
+                &format!(
+                    "there is no axis {axis}: the array has {}",
+                    counted(rank, "axis", "axes")
+                ),
+                "axes count from 0",
+            ),
         }
     }
 
@@ -132,22 +194,32 @@ impl<'a> Checker<'a> {
         for at in (0..self.reductions.len()).rev().take(REMEMBERED) {
             let earlier = self.reductions[at];
             let (op, args) = (self.graph[earlier].op, self.graph[earlier].args.clone());
-            let same_bounds = |(&ours, &theirs): (&NodeId, &NodeId)| self.graph[ours].args == self.graph[theirs].args;
-            if op == Op::Reduce(kind) && args.len() == indices.len() + 1 && indices.iter().zip(&args[1..]).all(same_bounds) {
+            let same_bounds = |(&ours, &theirs): (&NodeId, &NodeId)| {
+                self.graph[ours].args == self.graph[theirs].args
+            };
+            if op == Op::Reduce(kind)
+                && args.len() == indices.len() + 1
+                && indices.iter().zip(&args[1..]).all(same_bounds)
+            {
                 let renaming = indices.iter().copied().zip(args[1..].iter().copied());
                 if Substitution::of(&self.graph, renaming).node(&mut self.graph, term) == args[0] {
                     return earlier;
                 }
             }
         }
-        let node = self.graph.make(Op::Reduce(kind), &[&[term], indices].concat(), self.graph[term].ty);
+        let node =
+            self.graph.make(Op::Reduce(kind), &[&[term], indices].concat(), self.graph[term].ty);
         self.reductions.push(node);
         node
     }
 
     fn count_of(&mut self, indices: &[NodeId]) -> NodeId {
         let one = self.graph.int(1);
-        let dependent = |index: &NodeId| indices.iter().any(|other| other != index && self.graph[*index].depends_on(self.graph.dep_of(*other)));
+        let dependent = |index: &NodeId| {
+            indices.iter().any(|other| {
+                other != index && self.graph[*index].depends_on(self.graph.dep_of(*other))
+            })
+        };
         if indices.iter().any(dependent) {
             return self.reduce(Reduction::Sum, one, indices);
         }

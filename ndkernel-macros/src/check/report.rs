@@ -14,7 +14,10 @@ impl Checker<'_> {
         }
         match self.calls.first().filter(|_| self.mode == Mode::Real) {
             Some((helper, _)) => {
-                let note = format!("note: with the arguments that `{}` passes to `{helper}`", self.kernel_name);
+                let note = format!(
+                    "note: with the arguments that `{}` passes to `{helper}`",
+                    self.kernel_name
+                );
                 self.sink.error(loc, cause, &format!("{fix}\n{note}"))
             }
             None => self.sink.error(loc, cause, fix),
@@ -40,17 +43,29 @@ impl Checker<'_> {
     }
 
     /// `name` is no `what`: offers the nearest of `candidates`, or else `otherwise`.
-    pub(super) fn unknown<T>(&mut self, name: &Name, what: &str, candidates: &[&str], otherwise: &str) -> Checked<T> {
+    pub(super) fn unknown<T>(
+        &mut self,
+        name: &Name,
+        what: &str,
+        candidates: &[&str],
+        otherwise: &str,
+    ) -> Checked<T> {
         let near = nearest(&name.text, candidates.iter().copied());
-        let fix = near.map_or_else(|| otherwise.to_owned(), |near| format!("did you mean `{near}`?"));
+        let fix =
+            near.map_or_else(|| otherwise.to_owned(), |near| format!("did you mean `{near}`?"));
         self.fail(name.loc, &format!("cannot find {what} `{}`", name.text), &fix)
     }
 
     /// Runs `f` as one more operation, one level down.
-    pub(super) fn step<T>(&mut self, loc: Loc, f: impl FnOnce(&mut Self) -> Checked<T>) -> Checked<T> {
+    pub(super) fn step<T>(
+        &mut self,
+        loc: Loc,
+        f: impl FnOnce(&mut Self) -> Checked<T>,
+    ) -> Checked<T> {
         self.steps += 1;
         if self.steps > EXPANSION {
-            let cause = format!("this expands to more than {} operations", grouped(EXPANSION as i128));
+            let cause =
+                format!("this expands to more than {} operations", grouped(EXPANSION as i128));
             let fix = "a stage or helper is substituted at each use, so a chain of them can double at each level\n\
                        store one level in an array argument, or name a repeated value with `let`";
             return self.over_limit(loc, &cause, fix);
@@ -68,14 +83,17 @@ impl Checker<'_> {
     }
 
     pub(super) fn too_deep<T>(&mut self, loc: Loc) -> Checked<T> {
-        let cause = format!("this is more than {DEPTH} operations deep, with helpers and stages substituted");
+        let cause = format!(
+            "this is more than {DEPTH} operations deep, with helpers and stages substituted"
+        );
         self.over_limit(loc, &cause, "name a part of it with `let` in the kernel's body")
     }
 
     /// Points at the use that started the substitution, and stops all further work on this kernel.
     fn over_limit<T>(&mut self, loc: Loc, cause: &str, fix: &str) -> Checked<T> {
         if !std::mem::replace(&mut self.past_limit, true) {
-            let outermost = self.stage.map(|stage| stage.2).or(self.calls.first().map(|call| call.1));
+            let outermost =
+                self.stage.map(|stage| stage.2).or(self.calls.first().map(|call| call.1));
             self.sink.error(outermost.unwrap_or(loc), cause, fix);
         }
         self.follow_on()

@@ -94,7 +94,8 @@ impl<'a> Checker<'a> {
 
     pub(super) fn set_slot(&mut self, slot: usize, node: NodeId) {
         self.state.clock += 1;
-        (self.state.slots[slot].node, self.state.slots[slot].assigned_at) = (node, self.state.clock);
+        (self.state.slots[slot].node, self.state.slots[slot].assigned_at) =
+            (node, self.state.clock);
     }
 
     pub(super) fn lookup(&mut self, name: &Name) -> Checked<Item> {
@@ -110,32 +111,51 @@ impl<'a> Checker<'a> {
                 Ok(Item::One(Value::scalar(node)))
             }
             Some(Binding::Slot(slot)) => match (&self.state.slots[slot], self.stage) {
-                (slot, Some((since, stage, loc))) if slot.declared_at <= since && since < slot.assigned_at => {
+                (slot, Some((since, stage, loc)))
+                    if slot.declared_at <= since && since < slot.assigned_at =>
+                {
                     self.stale(stage, &name.text, loc)
                 }
                 (slot, _) => Ok(Item::One(Value::scalar(slot.node))),
             },
             Some(Binding::Stage(stage)) => {
-                let indices: Vec<_> = stage.indices.iter().map(|index| index.text.as_str()).collect();
-                let fix = format!("a stage has no shape: give its indices, as in `{}[{}]`", name.text, indices.join(", "));
+                let indices: Vec<_> =
+                    stage.indices.iter().map(|index| index.text.as_str()).collect();
+                let fix = format!(
+                    "a stage has no shape: give its indices, as in `{}[{}]`",
+                    name.text,
+                    indices.join(", ")
+                );
                 self.fail(name.loc, &format!("`{}` is a stage, not an array", name.text), &fix)
             }
             Some(Binding::Broken) => self.follow_on(),
             None if self.is_broken_item(&name.text) => self.follow_on(),
-            None => match self.module.constants.iter().find(|constant| constant.name.text == name.text) {
-                Some(constant) => self.constant(constant, name.loc).map(Item::One),
-                None => self.unknown_value(name),
-            },
+            None => {
+                match self.module.constants.iter().find(|constant| constant.name.text == name.text)
+                {
+                    Some(constant) => self.constant(constant, name.loc).map(Item::One),
+                    None => self.unknown_value(name),
+                }
+            }
         }
     }
 
-    fn check_still_valid(&mut self, name: &Name, value: &Value, since: usize, elementwise: bool) -> Checked<()> {
+    fn check_still_valid(
+        &mut self,
+        name: &Name,
+        value: &Value,
+        since: usize,
+        elementwise: bool,
+    ) -> Checked<()> {
         if value.shape.is_empty() {
             return Ok(());
         }
         let traits = self.graph[value.node].traits;
         if elementwise && self.realigning && (traits.assumed || traits.pinned) {
-            let cause = format!("`{}` is only known where the enclosing `if` holds, element by element", name.text);
+            let cause = format!(
+                "`{}` is only known where the enclosing `if` holds, element by element",
+                name.text
+            );
             return self.fail(name.loc, &cause, "index, transpose or reduce it outside the `if`");
         }
         match self.stored_since(value.node, since) {
@@ -155,7 +175,9 @@ impl<'a> Checker<'a> {
     }
 
     fn stale<T>(&mut self, name: &str, stored: &str, loc: Loc) -> Checked<T> {
-        let cause = format!("`{name}` reads `{stored}`, which may have been stored to since `{name}` was defined");
+        let cause = format!(
+            "`{name}` reads `{stored}`, which may have been stored to since `{name}` was defined"
+        );
         let fix = format!(
             "note: `{name}` has no storage, so it cannot keep the old values\n\
              define `{name}` again after the store, or store it in an array argument first"

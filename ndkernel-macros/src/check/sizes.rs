@@ -42,33 +42,66 @@ impl<'a> Checker<'a> {
     pub(super) fn bind_parameters(&mut self, function: &'a Function, interface: &Interface) {
         let mut symbols = Symbols::default();
         let (mut axes, mut arrays) = (Vec::new(), Vec::new());
-        for (position, (param, (_, kind))) in function.params.iter().zip(&interface.params).enumerate() {
+        for (position, (param, (_, kind))) in
+            function.params.iter().zip(&interface.params).enumerate()
+        {
             let name = param.name.text.clone();
             self.scope.bind(&name, Binding::Broken);
             match (*kind, &param.ty.kind) {
                 (ParamKind::Scalar(elem), _) => {
-                    let passed = self.graph.input(name.clone(), elem.ty(), Source::Argument(position, elem), elem.range());
+                    let passed = self.graph.input(
+                        name.clone(),
+                        elem.ty(),
+                        Source::Argument(position, elem),
+                        elem.range(),
+                    );
                     symbols.named.insert(name.clone(), self.symbol(passed, name, false));
                 }
-                (ParamKind::Array { elem, rank, layout, writable }, TypeKind::Array { sizes, .. }) => {
+                (
+                    ParamKind::Array { elem, rank, layout, writable },
+                    TypeKind::Array { sizes, .. },
+                ) => {
                     let storage = Storage::Operand(position);
-                    let array = self.graph.add_array(Array { name: name.clone(), elem, shape: Vec::new(), layout, writable, storage });
+                    let array = self.graph.add_array(Array {
+                        name: name.clone(),
+                        elem,
+                        shape: Vec::new(),
+                        layout,
+                        writable,
+                        storage,
+                    });
                     arrays.push((array, rank));
                     for position in 0..rank {
                         let source = Source::Length(array, position);
-                        let length = self.graph.input(format!("{name}.shape[{position}]"), Ty::Int, source, Range::SIZE);
-                        axes.push(Axis { array, position, size: sizes.as_ref().map(|sizes| &sizes[position]), length });
+                        let length = self.graph.input(
+                            format!("{name}.shape[{position}]"),
+                            Ty::Int,
+                            source,
+                            Range::SIZE,
+                        );
+                        axes.push(Axis {
+                            array,
+                            position,
+                            size: sizes.as_ref().map(|sizes| &sizes[position]),
+                            length,
+                        });
                     }
                 }
                 (_, TypeKind::Array { sizes, .. }) => {
-                    sizes.iter().flatten().flat_map(Expr::names).for_each(|size| self.scope.bind(&size, Binding::Broken));
+                    sizes
+                        .iter()
+                        .flatten()
+                        .flat_map(Expr::names)
+                        .for_each(|size| self.scope.bind(&size, Binding::Broken));
                 }
                 _ => {}
             }
         }
         axes.iter().for_each(|axis| self.name_size(axis, function, &mut symbols));
         let valid: Vec<_> = axes.iter().map(|axis| self.check_axis(axis, &symbols)).collect();
-        function.bounds.iter().for_each(|bound| drop(self.where_bound(bound, &symbols)));
+        for bound in &function.bounds {
+            let _ = self.where_bound(bound, &symbols);
+        }
 
         for (axis, _) in axes.iter().zip(valid).filter(|(_, valid)| valid.is_ok()) {
             if let Ok(size) = self.axis_size(axis, &symbols, false) {
@@ -86,7 +119,8 @@ impl<'a> Checker<'a> {
             self.bind_scalar(name, symbol.checked);
         }
         for (path, node) in self.outside.clone() {
-            let free = path.get_ident().map(ToString::to_string).filter(|name| !self.is_defined(name));
+            let free =
+                path.get_ident().map(ToString::to_string).filter(|name| !self.is_defined(name));
             free.into_iter().for_each(|name| self.bind_scalar(&name, node));
         }
         for (param, (_, kind)) in function.params.iter().zip(&interface.params) {
@@ -97,8 +131,13 @@ impl<'a> Checker<'a> {
     }
 
     fn symbol(&mut self, passed: NodeId, name: String, is_size: bool) -> Symbol {
-        let (ty, range) = (self.graph[passed].ty, if is_size { Range::SIZE } else { self.graph[passed].range });
-        Symbol { passed, checked: self.graph.input(name, ty, Source::Checked(passed), range), is_size }
+        let (ty, range) =
+            (self.graph[passed].ty, if is_size { Range::SIZE } else { self.graph[passed].range });
+        Symbol {
+            passed,
+            checked: self.graph.input(name, ty, Source::Checked(passed), range),
+            is_size,
+        }
     }
 
     fn learn_size(&mut self, size: NodeId) {
@@ -122,13 +161,19 @@ impl<'a> Checker<'a> {
     /// A name takes its value from the first axis on which it stands alone.
     fn name_size(&mut self, axis: &Axis, function: &Function, symbols: &mut Symbols) {
         let Some(name) = axis.name() else { return };
-        if let Some(size) = axis.size.filter(|_| function.params.iter().any(|param| param.name.text == name)) {
+        if let Some(size) =
+            axis.size.filter(|_| function.params.iter().any(|param| param.name.text == name))
+        {
             let fix = "give the size a name of its own; names of sizes are usable as values";
             self.error(size.loc, &format!("`{name}` is a parameter, so it cannot be a size"), fix);
         } else if !symbols.named.contains_key(&name) && !self.is_constant(&name) {
             let array = &self.graph.arrays[axis.array.0].name;
             let origin = format!("axis {} of `{array}`", axis.position);
-            let origin = if axis.size.is_some() { format!("`{name}`, from {origin}") } else { format!("as {origin}") };
+            let origin = if axis.size.is_some() {
+                format!("`{name}`, from {origin}")
+            } else {
+                format!("as {origin}")
+            };
             symbols.origins.insert(axis.length, origin);
             let symbol = self.symbol(axis.length, name.clone(), true);
             symbols.named.insert(name, symbol);
@@ -136,36 +181,62 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn is_constant(&self, name: &str) -> bool {
-        self.module.constants.iter().any(|constant| constant.name.text == name) || self.is_broken_item(name)
+        self.module.constants.iter().any(|constant| constant.name.text == name)
+            || self.is_broken_item(name)
     }
 
     /// The checked node of `{CONST}`.
     pub(super) fn outside_constant(&mut self, path: &syn::Path) -> NodeId {
-        let spelled = |path: &syn::Path| quote::ToTokens::to_token_stream(path).to_string().replace(' ', "");
+        let spelled =
+            |path: &syn::Path| quote::ToTokens::to_token_stream(path).to_string().replace(' ', "");
         if let Some(known) = self.outside.iter().find(|known| spelled(&known.0) == spelled(path)) {
             return known.1;
         }
         let name = format!("{{{}}}", spelled(path));
         let range = IntTy { bits: 64, signed: true }.range();
-        let passed = self.graph.input(name.clone(), Ty::Int, Source::Outside(self.outside.len()), range);
+        let passed =
+            self.graph.input(name.clone(), Ty::Int, Source::Outside(self.outside.len()), range);
         for (relation, limit) in [(Relation::AtLeast, 0), (Relation::AtMost, ELEMENTS)] {
-            self.signature_check(passed, relation, limit, format!("`{name}`"), "it is a size".into());
+            self.signature_check(
+                passed,
+                relation,
+                limit,
+                format!("`{name}`"),
+                "it is a size".into(),
+            );
         }
         let checked = self.symbol(passed, name, true).checked;
         self.outside.push((path.clone(), checked));
         checked
     }
 
-    pub(super) fn signature_check(&mut self, found: NodeId, relation: Relation, limit: i128, subject: String, reason: String) {
+    pub(super) fn signature_check(
+        &mut self,
+        found: NodeId,
+        relation: Relation,
+        limit: i128,
+        subject: String,
+        reason: String,
+    ) {
         let expected = self.graph.int(limit);
-        let check = EntryCheck { guards: Vec::new(), found, relation, expected, operand: None, axis: None, subject, reason };
+        let check = EntryCheck {
+            guards: Vec::new(),
+            found,
+            relation,
+            expected,
+            operand: None,
+            axis: None,
+            subject,
+            reason,
+        };
         self.signature_checks.push(check);
     }
 
     /// Says which axis the last check is about.
     pub(super) fn blame(&mut self, array: ArrayId, axis: usize) {
         if let Some(check) = self.signature_checks.last_mut() {
-            (check.operand, check.axis) = (Some(self.graph.arrays[array.0].name.clone()), Some(axis));
+            (check.operand, check.axis) =
+                (Some(self.graph.arrays[array.0].name.clone()), Some(axis));
         }
     }
 
@@ -176,18 +247,36 @@ impl<'a> Checker<'a> {
         }
         let range = self.graph[expected].range;
         let spelled = axis.size.map(|size| self.spell_size(size)).unwrap_or_default();
-        if let Some(size) = axis.size.filter(|_| range.hi < 0 || range.lo > ELEMENTS || !range.is_bounded()) {
-            return self.fail(size.loc, &format!("`{spelled}` cannot be the length of an axis"), &format!("a length lies in {}", Range::SIZE));
+        if let Some(size) =
+            axis.size.filter(|_| range.hi < 0 || range.lo > ELEMENTS || !range.is_bounded())
+        {
+            return self.fail(
+                size.loc,
+                &format!("`{spelled}` cannot be the length of an axis"),
+                &format!("a length lies in {}", Range::SIZE),
+            );
         }
         if range.lo < 0 {
-            self.signature_check(expected, Relation::AtLeast, 0, format!("`{spelled}`"), "it is a size".into());
+            self.signature_check(
+                expected,
+                Relation::AtLeast,
+                0,
+                format!("`{spelled}`"),
+                "it is a size".into(),
+            );
             self.blame(axis.array, axis.position);
             // `H - 2` is a size, so `H` is at least 2.
             let form = self.graph[expected].linear.clone();
             let only = symbols.named.values().find(|symbol| form.terms == [(symbol.passed, 1)]);
-            only.into_iter().for_each(|symbol| self.graph.restrict(symbol.checked, Range::new(-form.constant, i128::MAX)));
+            only.into_iter().for_each(|symbol| {
+                self.graph.restrict(symbol.checked, Range::new(-form.constant, i128::MAX))
+            });
         }
-        let reason = symbols.origins.get(&expected).cloned().unwrap_or_else(|| format!("declared as `{spelled}`"));
+        let reason = symbols
+            .origins
+            .get(&expected)
+            .cloned()
+            .unwrap_or_else(|| format!("declared as `{spelled}`"));
         self.signature_check(axis.length, Relation::Equal, 0, "the length".into(), reason);
         self.signature_checks.last_mut().into_iter().for_each(|check| check.expected = expected);
         self.blame(axis.array, axis.position);
@@ -196,7 +285,9 @@ impl<'a> Checker<'a> {
 
     pub(super) fn spell_size(&self, size: &Expr) -> String {
         let part = |part: &Expr| match &*part.kind {
-            ExprKind::Binary(Operator::Add | Operator::Sub, ..) => format!("({})", self.spell_size(part)),
+            ExprKind::Binary(Operator::Add | Operator::Sub, ..) => {
+                format!("({})", self.spell_size(part))
+            }
             _ => self.spell_size(part),
         };
         match &*size.kind {
@@ -206,7 +297,9 @@ impl<'a> Checker<'a> {
             ExprKind::Binary(operator, a, b) if operator.is_comparison() => {
                 format!("{} {} {}", self.spell_size(a), operator.spelling(), self.spell_size(b))
             }
-            ExprKind::Binary(operator, a, b) => format!("{} {} {}", part(a), operator.spelling(), part(b)),
+            ExprKind::Binary(operator, a, b) => {
+                format!("{} {} {}", part(a), operator.spelling(), part(b))
+            }
             ExprKind::Negate(a) => format!("-{}", part(a)),
             ExprKind::Name(name) => name.text.clone(),
             ExprKind::TypeConstant(ty, name) => format!("{}::{}", ty.text, name.text),
@@ -216,7 +309,12 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn axis_size(&mut self, axis: &Axis<'a>, symbols: &Symbols, as_passed: bool) -> Checked<NodeId> {
+    fn axis_size(
+        &mut self,
+        axis: &Axis<'a>,
+        symbols: &Symbols,
+        as_passed: bool,
+    ) -> Checked<NodeId> {
         match axis.size {
             Some(size) => self.size(size, symbols, as_passed),
             None => {
@@ -229,7 +327,9 @@ impl<'a> Checker<'a> {
     pub(super) fn find_symbol(&mut self, expr: &Expr, symbols: &Symbols) -> Option<Symbol> {
         match &*expr.kind {
             ExprKind::Name(name) => symbols.named.get(&name.text).copied(),
-            ExprKind::Braced(path) if !path.get_ident().is_some_and(|name| self.is_constant(&name.to_string())) => {
+            ExprKind::Braced(path)
+                if !path.get_ident().is_some_and(|name| self.is_constant(&name.to_string())) =>
+            {
                 let checked = self.outside_constant(path);
                 let Source::Checked(passed) = self.graph.source(checked)? else { return None };
                 Some(Symbol { passed, checked, is_size: true })
@@ -241,14 +341,29 @@ impl<'a> Checker<'a> {
     fn size(&mut self, expr: &'a Expr, symbols: &Symbols, as_passed: bool) -> Checked<NodeId> {
         let forms = "a size is a literal, a name, `{CONST}`, or `+ - * /` of those";
         match (self.find_symbol(expr, symbols), &*expr.kind) {
-            (Some(symbol), _) if symbol.is_size => Ok(if as_passed { symbol.passed } else { symbol.checked }),
+            (Some(symbol), _) if symbol.is_size => {
+                Ok(if as_passed { symbol.passed } else { symbol.checked })
+            }
             (Some(_), _) => self.fail(expr.loc, "a parameter cannot be part of a size", forms),
             (_, ExprKind::Name(name)) if !self.is_defined(&name.text) => {
-                let cause = format!("the size `{}` stands alone on no axis, so nothing gives its value", name.text);
-                let known = symbols.named.iter().filter(|symbol| symbol.1.is_size).map(|symbol| symbol.0.as_str());
-                let fix = match crate::diagnostics::nearest(&name.text, std::collections::BTreeSet::from_iter(known)) {
+                let cause = format!(
+                    "the size `{}` stands alone on no axis, so nothing gives its value",
+                    name.text
+                );
+                let known = symbols
+                    .named
+                    .iter()
+                    .filter(|symbol| symbol.1.is_size)
+                    .map(|symbol| symbol.0.as_str());
+                let fix = match crate::diagnostics::nearest(
+                    &name.text,
+                    std::collections::BTreeSet::from_iter(known),
+                ) {
                     Some(near) => format!("did you mean `{near}`?"),
-                    None => format!("name the whole length and derive the others from it, or write `{{{}}}` for a constant from outside", name.text),
+                    None => format!(
+                        "name the whole length and derive the others from it, or write `{{{}}}` for a constant from outside",
+                        name.text
+                    ),
                 };
                 self.scope.bind(&name.text, Binding::Broken);
                 self.fail(expr.loc, &cause, &fix)
@@ -257,19 +372,37 @@ impl<'a> Checker<'a> {
                 let value = self.literal_integer(expr, "a size")?;
                 Ok(self.graph.int(value))
             }
-            (_, ExprKind::Binary(operator @ (Operator::Add | Operator::Sub | Operator::Mul | Operator::Div), a, b)) => {
-                let (left, right) = (self.size(a, symbols, as_passed), self.size(b, symbols, as_passed));
+            (
+                _,
+                ExprKind::Binary(
+                    operator @ (Operator::Add | Operator::Sub | Operator::Mul | Operator::Div),
+                    a,
+                    b,
+                ),
+            ) => {
+                let (left, right) =
+                    (self.size(a, symbols, as_passed), self.size(b, symbols, as_passed));
                 let (left, right) = (left?, right?);
                 let op = operators::arithmetic(*operator);
                 if op == Op::Div && self.graph[right].range.hi < 1 {
                     return self.fail(b.loc, "a size is divided by less than 1", "");
                 }
                 if op == Op::Div && as_passed && self.graph[right].range.lo < 1 {
-                    self.signature_check(right, Relation::AtLeast, 1, format!("`{}`", self.spell_size(b)), "a size is divided by it".into());
+                    self.signature_check(
+                        right,
+                        Relation::AtLeast,
+                        1,
+                        format!("`{}`", self.spell_size(b)),
+                        "a size is divided by it".into(),
+                    );
                 }
                 let size = self.graph.binary(op, left, right);
                 if !self.graph[size].range.is_bounded() {
-                    return self.fail(expr.loc, "this size may not fit `i128`", "give it a name of its own");
+                    return self.fail(
+                        expr.loc,
+                        "this size may not fit `i128`",
+                        "give it a name of its own",
+                    );
                 }
                 Ok(self.graph.collected(size))
             }

@@ -23,17 +23,23 @@ impl<'a> Checker<'a> {
         let bounds = parts.map(|part| part.map(|part| self.slice_bound(part)).transpose());
         let [start, stop, step] = [bounds[0]?, bounds[1]?, bounds[2]?];
         let step = step.unwrap_or_else(|| self.graph.int(1));
-        if let Some(expr) = parts[2].filter(|_| self.graph[step].range.contains(Range::exactly(0))) {
-            let cause = format!("a slice's step must be surely positive or surely negative, and this one {}", self.describe_range(step));
+        if let Some(expr) = parts[2].filter(|_| self.graph[step].range.contains(Range::exactly(0)))
+        {
+            let cause = format!(
+                "a slice's step must be surely positive or surely negative, and this one {}",
+                self.describe_range(step)
+            );
             return self.fail(expr.loc, &cause, "use a literal, or bound it: `where step >= 1`");
         }
         let forwards = self.graph[step].range.lo > 0;
-        let (zero, before, last) = (self.graph.int(0), self.graph.int(-1), self.graph.shifted(size, -1));
+        let (zero, before, last) =
+            (self.graph.int(0), self.graph.int(-1), self.graph.shifted(size, -1));
         let (low, high) = if forwards { (zero, size) } else { (before, last) };
         // The near end of the walk needs clipping only from below, and the far end from above.
         let (lower, upper) = if forwards { (start, stop) } else { (stop, start) };
         let lower = lower.map_or(low, |bound| self.counted_from_an_end(bound, size, Op::Max, low));
-        let upper = upper.map_or(high, |bound| self.counted_from_an_end(bound, size, Op::Min, high));
+        let upper =
+            upper.map_or(high, |bound| self.counted_from_an_end(bound, size, Op::Min, high));
 
         let stride = self.graph.unary(Op::Abs, step);
         let extent = self.graph.gap(upper, lower, -1);
@@ -50,13 +56,23 @@ impl<'a> Checker<'a> {
         let value = Value::scalar(bound);
         self.refuse_hidden_axes(&[&value], expr.loc)?;
         if self.graph[self.graph[bound].bare].traits.assumed {
-            return self.fail(expr.loc, "this bound is too intricate to slice by", "name it with `let` first");
+            return self.fail(
+                expr.loc,
+                "this bound is too intricate to slice by",
+                "name it with `let` first",
+            );
         }
         Ok(self.graph[bound].bare)
     }
 
     /// `bound`, which counts from the end if it is negative, clipped by `op` at `limit`.
-    fn counted_from_an_end(&mut self, bound: NodeId, size: NodeId, op: Op, limit: NodeId) -> NodeId {
+    fn counted_from_an_end(
+        &mut self,
+        bound: NodeId,
+        size: NodeId,
+        op: Op,
+        limit: NodeId,
+    ) -> NodeId {
         let from_end = self.graph.binary(Op::Add, size, bound);
         let from_end = self.graph.collected(from_end);
         let (if_negative, otherwise) = match op {

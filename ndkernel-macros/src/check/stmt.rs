@@ -10,7 +10,12 @@ use crate::syntax::{self, Block, Expr, ExprKind, Part, Pattern, Type};
 const DEEPEST_SUBSTITUTED: usize = 48;
 
 impl<'a> Checker<'a> {
-    pub(super) fn kernel_body(&mut self, function: &Function, block: &'a Block, interface: &Interface) -> Checked<Vec<(NodeId, Elem)>> {
+    pub(super) fn kernel_body(
+        &mut self,
+        function: &Function,
+        block: &'a Block,
+        interface: &Interface,
+    ) -> Checked<Vec<(NodeId, Elem)>> {
         self.statements(&block.statements);
         let declared = interface.result.clone()?;
         let (elems, value) = match (declared.elems(), &block.value) {
@@ -18,7 +23,11 @@ impl<'a> Checker<'a> {
             (elems, Some(value)) if elems.is_empty() => {
                 self.outer_item(value, None)?;
                 let fix = "declare its type, as in `-> u32`, or store it";
-                return self.fail(value.loc, &format!("`{}` has no return type, but ends in a value", function.name.text), fix);
+                return self.fail(
+                    value.loc,
+                    &format!("`{}` has no return type, but ends in a value", function.name.text),
+                    fix,
+                );
             }
             (elems, Some(value)) => (elems, value),
             (_, None) => return self.no_value(block),
@@ -26,21 +35,32 @@ impl<'a> Checker<'a> {
         let item = self.outer_item(value, Some(&declared))?;
         all(item.values().into_iter().map(|part| self.expect_scalar(part, value.loc)))?;
         let item = self.coerce_item(item, &declared, "the result", &part_locs(value))?;
-        Ok(item.values().into_iter().map(|part| self.snapshot("result", part.node)).zip(elems).collect())
+        Ok(item
+            .values()
+            .into_iter()
+            .map(|part| self.snapshot("result", part.node))
+            .zip(elems)
+            .collect())
     }
 
     pub(super) fn statements(&mut self, statements: &'a [syntax::Stmt]) {
         for stmt in statements {
             // Each has reported its own error, and the next is independent.
             let _ = match stmt {
-                syntax::Stmt::Let { pattern, ty, value } => self.binding(pattern, ty.as_ref(), value),
+                syntax::Stmt::Let { pattern, ty, value } => {
+                    self.binding(pattern, ty.as_ref(), value)
+                }
                 syntax::Stmt::Stage { name, indices, value } => {
                     self.define_stage(name, indices, value);
                     Ok(())
                 }
                 syntax::Stmt::Assign(assign) => self.assignment(assign),
-                syntax::Stmt::For { binders, body, loc } => self.step(*loc, |this| this.for_loop(&indices_of(binders), body, *loc)),
-                syntax::Stmt::Expr(expr) => self.step(expr.loc, |this| this.expression_statement(expr)),
+                syntax::Stmt::For { binders, body, loc } => {
+                    self.step(*loc, |this| this.for_loop(&indices_of(binders), body, *loc))
+                }
+                syntax::Stmt::Expr(expr) => {
+                    self.step(expr.loc, |this| this.expression_statement(expr))
+                }
             };
         }
     }
@@ -48,13 +68,19 @@ impl<'a> Checker<'a> {
     fn block_statements(&mut self, block: &'a Block) {
         self.scoped(|this| {
             this.statements(&block.statements);
-            block.value.iter().for_each(|value| drop(this.unused(value)));
+            let _ = block.value.as_ref().map(|value| this.unused(value));
         });
     }
 
     fn unused(&mut self, expr: &'a Expr) -> Checked<()> {
-        self.in_mode(Mode::Lint, |this| this.item(expr, Some(&Declared::Scalar(Elem::Int(IntTy::I32)))))?;
-        self.fail(expr.loc, "this value is never used", "store it, name it with `let`, or drop the `;` to make it the result")
+        self.in_mode(Mode::Lint, |this| {
+            this.item(expr, Some(&Declared::Scalar(Elem::Int(IntTy::I32))))
+        })?;
+        self.fail(
+            expr.loc,
+            "this value is never used",
+            "store it, name it with `let`, or drop the `;` to make it the result",
+        )
     }
 
     fn expression_statement(&mut self, expr: &'a Expr) -> Checked<()> {
@@ -64,13 +90,19 @@ impl<'a> Checker<'a> {
                 let condition = self.condition(condition);
                 let before = self.state.slots.clone();
                 let mut arm = |block: Option<&'a Block>, holds| {
-                    let ((), body) = self.arm(condition, holds, |this| block.into_iter().for_each(|block| this.block_statements(block)));
+                    let ((), body) = self.arm(condition, holds, |this| {
+                        block.into_iter().for_each(|block| this.block_statements(block))
+                    });
                     (body, std::mem::replace(&mut self.state.slots, before.clone()))
                 };
-                let ((then, if_true), (otherwise, if_false)) = (arm(Some(then), true), arm(otherwise.as_ref(), false));
+                let ((then, if_true), (otherwise, if_false)) =
+                    (arm(Some(then), true), arm(otherwise.as_ref(), false));
                 let condition = condition?;
-                for slot in (0..before.len()).filter(|&slot| [&if_true, &if_false].iter().any(|arm| arm[slot].node != before[slot].node)) {
-                    let merged = self.graph.select(condition, if_true[slot].node, if_false[slot].node);
+                for slot in (0..before.len()).filter(|&slot| {
+                    [&if_true, &if_false].iter().any(|arm| arm[slot].node != before[slot].node)
+                }) {
+                    let merged =
+                        self.graph.select(condition, if_true[slot].node, if_false[slot].node);
                     self.set_slot(slot, merged);
                 }
                 self.branch(condition, then, otherwise);
@@ -85,7 +117,12 @@ impl<'a> Checker<'a> {
         self.expect_type(node, Ty::Bool, "a condition", expr.loc).map(|()| node)
     }
 
-    fn arm<T>(&mut self, condition: Checked<NodeId>, holds: bool, f: impl FnOnce(&mut Self) -> T) -> (T, Vec<Stmt>) {
+    fn arm<T>(
+        &mut self,
+        condition: Checked<NodeId>,
+        holds: bool,
+        f: impl FnOnce(&mut Self) -> T,
+    ) -> (T, Vec<Stmt>) {
         self.collecting(|this| match condition {
             Ok(condition) => this.assuming(condition, holds, f),
             Err(_) => this.in_mode(Mode::Lint, f),
@@ -115,8 +152,14 @@ impl<'a> Checker<'a> {
         let declared = ty.map(|ty| self.declared(ty)).transpose();
         let item = declared.clone().and_then(|declared| {
             let item = self.outer_item(value, declared.as_ref())?;
-            let destination = if let [name] = pattern.names()[..] { format!("`{}`", name.text) } else { "the pattern".into() };
-            declared.map_or(Ok(item.clone()), |declared| self.coerce_item(item, &declared, &destination, &part_locs(value)))
+            let destination = if let [name] = pattern.names()[..] {
+                format!("`{}`", name.text)
+            } else {
+                "the pattern".into()
+            };
+            declared.map_or(Ok(item.clone()), |declared| {
+                self.coerce_item(item, &declared, &destination, &part_locs(value))
+            })
         });
         if let Ok(Item::One(Value { shape, is_view: false, .. })) = &item {
             self.only_if_not_empty(mark, shape);
@@ -125,7 +168,13 @@ impl<'a> Checker<'a> {
         self.bind_pattern(pattern, item?, declared?.as_ref(), value.loc)
     }
 
-    fn bind_pattern(&mut self, pattern: &Pattern, item: Item, declared: Option<&Declared>, loc: Loc) -> Checked<()> {
+    fn bind_pattern(
+        &mut self,
+        pattern: &Pattern,
+        item: Item,
+        declared: Option<&Declared>,
+        loc: Loc,
+    ) -> Checked<()> {
         match (pattern, item, declared) {
             (Pattern::Name { name, mutable: false }, item, _) => {
                 let item = item.map(&mut |value| Ok(self.named(&name.text, value)))?;
@@ -135,19 +184,46 @@ impl<'a> Checker<'a> {
                 let initial = self.expect_scalar(&value, loc)?;
                 self.bind_variable(&name.text, *elem, initial);
             }
-            (Pattern::Name { name, .. }, Item::One(value), None) if value.is_view && !value.shape.is_empty() => {
-                return self.fail(name.loc, "a view needs no `mut`", "it can be stored through whenever its array is `&mut`");
+            (Pattern::Name { name, .. }, Item::One(value), None)
+                if value.is_view && !value.shape.is_empty() =>
+            {
+                return self.fail(
+                    name.loc,
+                    "a view needs no `mut`",
+                    "it can be stored through whenever its array is `&mut`",
+                );
             }
             (Pattern::Name { name, .. }, ..) => {
-                let cause = format!("the variable `{}` needs a scalar type, which is its range from here on", name.text);
-                return self.fail(name.loc, &cause, &format!("state it: `let mut {}: u32 = ..;`", name.text));
+                let cause = format!(
+                    "the variable `{}` needs a scalar type, which is its range from here on",
+                    name.text
+                );
+                return self.fail(
+                    name.loc,
+                    &cause,
+                    &format!("state it: `let mut {}: u32 = ..;`", name.text),
+                );
             }
             (Pattern::Tuple(parts, _), Item::Tuple(items), _) if parts.len() == items.len() => {
-                let declared = |at: usize| if let Some(Declared::Tuple(types)) = declared { types.get(at) } else { None };
-                all(parts.iter().zip(items).enumerate().map(|(at, (part, item))| self.bind_pattern(part, item, declared(at), loc)))?;
+                let declared = |at: usize| {
+                    if let Some(Declared::Tuple(types)) = declared { types.get(at) } else { None }
+                };
+                all(parts
+                    .iter()
+                    .zip(items)
+                    .enumerate()
+                    .map(|(at, (part, item))| self.bind_pattern(part, item, declared(at), loc)))?;
             }
             (Pattern::Tuple(parts, loc), item, _) => {
-                return self.fail(*loc, &format!("this pattern has {} parts, but is given {}", parts.len(), item.described()), "");
+                return self.fail(
+                    *loc,
+                    &format!(
+                        "this pattern has {} parts, but is given {}",
+                        parts.len(),
+                        item.described()
+                    ),
+                    "",
+                );
             }
         }
         Ok(())
@@ -155,7 +231,8 @@ impl<'a> Checker<'a> {
 
     /// `value` as a `let` keeps it: later stores change neither a scalar nor where a view points.
     fn named(&mut self, name: &str, value: Value) -> Value {
-        let is_literal = matches!(self.graph[value.node].op, Op::Float(..)) || !self.graph[value.node].traits.data && value.shape.is_empty();
+        let is_literal = matches!(self.graph[value.node].op, Op::Float(..))
+            || !self.graph[value.node].traits.data && value.shape.is_empty();
         let node = if is_literal { value.node } else { self.decided(value.node) };
         let Node { traits, depth, .. } = self.graph[node];
         if self.in_expression || !value.shape.is_empty() && !value.is_view {
@@ -163,13 +240,20 @@ impl<'a> Checker<'a> {
         }
         if value.shape.is_empty() {
             let costly = traits.has_loop || traits.pinned || depth > DEEPEST_SUBSTITUTED;
-            let node = if costly || self.graph.reads_mutable(node) { self.decided(node) } else { return Value::scalar(node) };
+            let node = if costly || self.graph.reads_mutable(node) {
+                self.decided(node)
+            } else {
+                return Value::scalar(node);
+            };
             return Value::scalar(self.snapshot(name, node));
         }
         let mut fixed = Substitution::default();
         let place = self.graph[node].bare;
-        for part in self.graph.reachable(self.graph[place].args.iter().chain(&value.shape).copied()) {
-            if matches!(self.graph[part].op, Op::Local(_) | Op::Load { .. }) && self.graph.is_mutable(self.graph.dep_of(part)) {
+        for part in self.graph.reachable(self.graph[place].args.iter().chain(&value.shape).copied())
+        {
+            if matches!(self.graph[part].op, Op::Local(_) | Op::Load { .. })
+                && self.graph.is_mutable(self.graph.dep_of(part))
+            {
                 let kept = self.snapshot("at", part);
                 fixed.insert(&self.graph, part, kept);
             }
@@ -181,12 +265,18 @@ impl<'a> Checker<'a> {
     /// The names that `block` may assign or store through, under what they were called outside it.
     fn assigned_names(block: &Block) -> Vec<&str> {
         let mut statements = Vec::new();
-        block.walk(&mut |part| statements.extend(if let Part::Stmt(stmt) = part { Some(stmt) } else { None }));
+        block.walk(&mut |part| {
+            statements.extend(if let Part::Stmt(stmt) = part { Some(stmt) } else { None })
+        });
         let mut names = Vec::new();
         for stmt in statements.into_iter().rev() {
             match stmt {
-                syntax::Stmt::Assign(assign) => names.extend(assign.target.root().map(|name| name.text.as_str())),
-                syntax::Stmt::Let { pattern, value, ty: None } if pattern.names().iter().any(|name| names.contains(&name.text.as_str())) => {
+                syntax::Stmt::Assign(assign) => {
+                    names.extend(assign.target.root().map(|name| name.text.as_str()))
+                }
+                syntax::Stmt::Let { pattern, value, ty: None }
+                    if pattern.names().iter().any(|name| names.contains(&name.text.as_str())) =>
+                {
                     value.walk(&mut |part| {
                         if let Part::Expr(expr) = part {
                             names.extend(expr.as_name().map(|name| name.text.as_str()));
@@ -202,12 +292,18 @@ impl<'a> Checker<'a> {
     /// What outlives `block` and may be changed by it: variables and arrays, and slots.
     fn assigned_by(&self, block: &Block) -> (Vec<Dep>, Vec<usize>) {
         let (mut deps, mut slots) = (Vec::new(), Vec::new());
-        for binding in Self::assigned_names(block).into_iter().filter_map(|name| self.scope.get(name)) {
+        for binding in
+            Self::assigned_names(block).into_iter().filter_map(|name| self.scope.get(name))
+        {
             match binding {
                 Binding::Variable(_, node) => deps.push(self.graph.dep_of(node)),
                 Binding::Slot(slot) if !slots.contains(&slot) => slots.push(slot),
                 Binding::Item { item, .. } => {
-                    let read = item.values().into_iter().filter(|value| value.is_view).flat_map(|view| self.graph[view.node].deps.iter());
+                    let read = item
+                        .values()
+                        .into_iter()
+                        .filter(|value| value.is_view)
+                        .flat_map(|view| self.graph[view.node].deps.iter());
                     deps.extend(read.filter(|&&dep| self.graph.is_mutable(dep)));
                 }
                 _ => {}
@@ -224,7 +320,13 @@ impl<'a> Checker<'a> {
         Ok(())
     }
 
-    fn nest(&mut self, indices: &[Index<'a>], sizes: &[Option<NodeId>], block: &'a Block, loc: Loc) {
+    fn nest(
+        &mut self,
+        indices: &[Index<'a>],
+        sizes: &[Option<NodeId>],
+        block: &'a Block,
+        loc: Loc,
+    ) {
         let Some((&first, inner)) = indices.split_first() else {
             return self.block_statements(block);
         };
@@ -241,12 +343,24 @@ impl<'a> Checker<'a> {
                 carried.push((slot, current, initial));
             }
             let mode = this.mode_within(&[index]);
-            let ((), body) = this.collecting(|this| this.in_mode(mode, |this| drop(this.step(loc, |this| Ok(this.nest(inner, &sizes[1..], block, loc))))));
+            let rest = |this: &mut Self| {
+                this.nest(inner, &sizes[1..], block, loc);
+                Ok(())
+            };
+            let (_, body) = this.collecting(|this| this.in_mode(mode, |this| this.step(loc, rest)));
             this.loops.pop();
             if !this.in_expression {
-                return this.body.push(Stmt::For(Loop { index, kind: LoopKind::Written, role: Role::Whole, loc, body }));
+                return this.body.push(Stmt::For(Loop {
+                    index,
+                    kind: LoopKind::Written,
+                    role: Role::Whole,
+                    loc,
+                    body,
+                }));
             }
-            let parts = carried.iter().flat_map(|&(slot, current, initial)| [current, initial, this.state.slots[slot].node]);
+            let parts = carried.iter().flat_map(|&(slot, current, initial)| {
+                [current, initial, this.state.slots[slot].node]
+            });
             let args: Vec<_> = [index].into_iter().chain(parts).collect();
             this.graph.loc = loc;
             let fold = this.graph.make(Op::Fold, &args, Ty::Bool);
@@ -259,19 +373,33 @@ impl<'a> Checker<'a> {
 
     /// Evaluates the whole right side of a statement, where an `if` or a block may also store.
     pub(super) fn outer_item(&mut self, expr: &'a Expr, want: Option<&Declared>) -> Checked<Item> {
-        let stores = |this: &Self, block: &Block| !this.in_expression && !this.assigned_by(block).0.is_empty();
+        let stores = |this: &Self, block: &Block| {
+            !this.in_expression && !this.assigned_by(block).0.is_empty()
+        };
         match &*expr.kind {
             ExprKind::Block(block) if stores(self, block) => self.storing_block(block, want),
-            ExprKind::If(condition, then, otherwise) if stores(self, then) || otherwise.iter().any(|block| stores(self, block)) => {
+            ExprKind::If(condition, then, otherwise)
+                if stores(self, then) || otherwise.iter().any(|block| stores(self, block)) =>
+            {
                 let Some(otherwise) = otherwise else { return self.no_else(expr.loc) };
                 let condition = self.condition(condition);
                 let [(a, mut then), (b, mut otherwise)] =
-                    [(then, true), (otherwise, false)].map(|(block, holds)| self.arm(condition, holds, |this| this.step(block.loc, |this| this.storing_block(block, want))));
+                    [(then, true), (otherwise, false)].map(|(block, holds)| {
+                        self.arm(condition, holds, |this| {
+                            this.step(block.loc, |this| this.storing_block(block, want))
+                        })
+                    });
                 let item = self.merge(a?, b?, expr.loc, &mut |this, a, b| {
-                    let (a, b) = (this.expect_scalar(a, expr.loc)?, this.expect_scalar(b, expr.loc)?);
-                    let [a, b] = this.unify_arms(a, b, "this `if`", expr.loc)?.map(|arm| this.decided(arm));
-                    let (ty, range) = (this.graph[a].ty, this.graph[a].range.union(this.graph[b].range));
-                    let ((local, chosen), unset) = (this.graph.variable("chosen", ty, range), this.graph.literal(range.lo.max(range.hi.min(0)), ty));
+                    let (a, b) =
+                        (this.expect_scalar(a, expr.loc)?, this.expect_scalar(b, expr.loc)?);
+                    let [a, b] =
+                        this.unify_arms(a, b, "this `if`", expr.loc)?.map(|arm| this.decided(arm));
+                    let (ty, range) =
+                        (this.graph[a].ty, this.graph[a].range.union(this.graph[b].range));
+                    let ((local, chosen), unset) = (
+                        this.graph.variable("chosen", ty, range),
+                        this.graph.literal(range.lo.max(range.hi.min(0)), ty),
+                    );
                     this.body.push(Stmt::bind(local, unset));
                     then.push(Stmt::set(chosen, a));
                     otherwise.push(Stmt::set(chosen, b));

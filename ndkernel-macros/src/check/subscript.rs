@@ -22,15 +22,28 @@ enum Pick {
 }
 
 impl<'a> Checker<'a> {
-    pub(super) fn index(&mut self, base: &'a Expr, subscripts: &'a [Subscript], loc: Loc) -> Checked<Item> {
+    pub(super) fn index(
+        &mut self,
+        base: &'a Expr,
+        subscripts: &'a [Subscript],
+        loc: Loc,
+    ) -> Checked<Item> {
         if let Some(name) = base.as_name()
             && let Some(Binding::Stage(stage)) = self.scope.get(&name.text)
         {
-            let plain = |subscript: &'a Subscript| if let Subscript::Index(index) = subscript { Some(index) } else { None };
+            let plain = |subscript: &'a Subscript| {
+                if let Subscript::Index(index) = subscript { Some(index) } else { None }
+            };
             return match subscripts.iter().map(plain).collect::<Option<Vec<_>>>() {
-                Some(indices) if indices.len() == stage.indices.len() => self.use_stage(name, &stage, &indices, loc),
+                Some(indices) if indices.len() == stage.indices.len() => {
+                    self.use_stage(name, &stage, &indices, loc)
+                }
                 _ => {
-                    let cause = format!("the stage `{}` takes {}", name.text, counted(stage.indices.len(), "integer index", "integer indices"));
+                    let cause = format!(
+                        "the stage `{}` takes {}",
+                        name.text,
+                        counted(stage.indices.len(), "integer index", "integer indices")
+                    );
                     self.fail(loc, &cause, "a stage has no shape, so it cannot be sliced")
                 }
             };
@@ -40,9 +53,13 @@ impl<'a> Checker<'a> {
 
     /// An index, or an array of them.
     pub(super) fn index_value(&mut self, index: &'a Expr) -> Checked<Value> {
-        if let Some(name) = index.as_name().filter(|name| !self.is_defined(&name.text) && name.text.len() < 3) {
+        if let Some(name) =
+            index.as_name().filter(|name| !self.is_defined(&name.text) && name.text.len() < 3)
+        {
             let text = &name.text;
-            let fix = format!("nothing is summed implicitly: write `sum(|{text}| ..)`, put `{text}` alone as an index on the left, or write `for {text} {{ .. }}`");
+            let fix = format!(
+                "nothing is summed implicitly: write `sum(|{text}| ..)`, put `{text}` alone as an index on the left, or write `for {text} {{ .. }}`"
+            );
             return self.fail(name.loc, &format!("the index `{text}` is not bound"), &fix);
         }
         let value = self.value(index, None)?;
@@ -51,96 +68,179 @@ impl<'a> Checker<'a> {
         Ok(value)
     }
 
-    fn subscripted(&mut self, base: &'a Expr, subscripts: &'a [Subscript], mut bounded: Bounded, loc: Loc) -> Checked<Value> {
+    fn subscripted(
+        &mut self,
+        base: &'a Expr,
+        subscripts: &'a [Subscript],
+        mut bounded: Bounded,
+        loc: Loc,
+    ) -> Checked<Value> {
         let array = match self.realigned(|this| this.value(base, None)) {
             Ok(array) => array,
             Err(reported) => {
-                let parts = subscripts.iter().filter_map(|subscript| if let Subscript::Index(index) = subscript { Some(index) } else { None });
+                let parts = subscripts.iter().filter_map(|subscript| {
+                    if let Subscript::Index(index) = subscript { Some(index) } else { None }
+                });
                 parts.for_each(|index| drop(self.index_value(border_form(index).1)));
                 return Err(reported);
             }
         };
-        let name = base.root().map(|name| name.text.clone()).or(self.array_name(&array)).unwrap_or_default();
+        let name = base
+            .root()
+            .map(|name| name.text.clone())
+            .or(self.array_name(&array))
+            .unwrap_or_default();
         let rest = self.axes_left(&array, &name, subscripts, loc)?;
-        let is_element = rest == 0 && subscripts.iter().all(|subscript| matches!(subscript, Subscript::Index(_)));
+        let is_element = rest == 0
+            && subscripts.iter().all(|subscript| matches!(subscript, Subscript::Index(_)));
 
         let (mut picks, mut guarded, mut axis) = (Vec::new(), false, 0);
-        let implied = (!subscripts.iter().any(|subscript| matches!(subscript, Subscript::Rest(_)))).then_some(Subscript::Rest(loc));
+        let implied = (!subscripts.iter().any(|subscript| matches!(subscript, Subscript::Rest(_))))
+            .then_some(Subscript::Rest(loc));
         for subscript in subscripts.iter().map(Some).chain(implied.map(|_| None)) {
             match subscript {
                 Some(Subscript::NewAxis) => picks.push(Ok(Pick::NewAxis)),
                 Some(Subscript::Index(index)) => {
                     let site = Site { array: &name, axis, size: array.shape[axis], loc: index.loc };
-                    picks.push(self.pick(index, &site, is_element, &mut bounded, &mut guarded).map(Pick::At));
+                    picks.push(
+                        self.pick(index, &site, is_element, &mut bounded, &mut guarded)
+                            .map(Pick::At),
+                    );
                     axis += 1;
                 }
                 Some(Subscript::Slice { start, stop, step }) => {
-                    picks.push(self.slice(array.shape[axis], [start, stop, step].map(Option::as_ref)).map(Pick::Slice));
+                    picks.push(
+                        self.slice(array.shape[axis], [start, stop, step].map(Option::as_ref))
+                            .map(Pick::Slice),
+                    );
                     axis += 1;
                 }
                 Some(Subscript::Rest(_)) | None => {
-                    picks.extend(array.shape[axis..axis + rest].iter().map(|&size| self.slice(size, [None; 3]).map(Pick::Slice)));
+                    picks.extend(
+                        array.shape[axis..axis + rest]
+                            .iter()
+                            .map(|&size| self.slice(size, [None; 3]).map(Pick::Slice)),
+                    );
                     axis += rest;
                 }
             }
         }
         self.graph.loc = loc;
-        let array = if guarded { Value { node: self.guard_loads(array.node), ..array } } else { array };
+        let array =
+            if guarded { Value { node: self.guard_loads(array.node), ..array } } else { array };
         self.apply_picks(&array, &all(picks)?, is_element, loc)
     }
 
     /// How many axes no subscript names.
-    fn axes_left(&mut self, array: &Value, name: &str, subscripts: &[Subscript], loc: Loc) -> Checked<usize> {
-        let rests = subscripts.iter().filter_map(|subscript| if let Subscript::Rest(loc) = subscript { Some(*loc) } else { None });
+    fn axes_left(
+        &mut self,
+        array: &Value,
+        name: &str,
+        subscripts: &[Subscript],
+        loc: Loc,
+    ) -> Checked<usize> {
+        let rests = subscripts.iter().filter_map(|subscript| {
+            if let Subscript::Rest(loc) = subscript { Some(*loc) } else { None }
+        });
         if let Some(second) = rests.clone().nth(1) {
-            return self.fail(second, "only one `...` can stand for the other axes", "write `:` for a single whole axis");
+            return self.fail(
+                second,
+                "only one `...` can stand for the other axes",
+                "write `:` for a single whole axis",
+            );
         }
-        let used = subscripts.iter().filter(|subscript| matches!(subscript, Subscript::Index(_) | Subscript::Slice { .. })).count();
+        let used = subscripts
+            .iter()
+            .filter(|subscript| matches!(subscript, Subscript::Index(_) | Subscript::Slice { .. }))
+            .count();
         match array.shape.len() {
             0 => self.fail(loc, "this is a scalar, so it has no axis to index", ""),
-            _ if subscripts.is_empty() => self.fail(loc, "expected an index", "write `[..]` for the whole array"),
+            _ if subscripts.is_empty() => {
+                self.fail(loc, "expected an index", "write `[..]` for the whole array")
+            }
             rank if used > rank => {
-                let cause = format!("`{name}` has {} here, but is given {}", counted(rank, "axis", "axes"), counted(used, "index", "indices"));
-                self.fail(loc, &cause, &format!("note: its shape is {}", self.graph.show_shape(&array.shape)))
+                let cause = format!(
+                    "`{name}` has {} here, but is given {}",
+                    counted(rank, "axis", "axes"),
+                    counted(used, "index", "indices")
+                );
+                self.fail(
+                    loc,
+                    &cause,
+                    &format!("note: its shape is {}", self.graph.show_shape(&array.shape)),
+                )
             }
             rank => Ok(rank - used),
         }
     }
 
-    fn pick(&mut self, expr: &'a Expr, site: &Site, is_element: bool, bounded: &mut Bounded, guarded: &mut bool) -> Checked<Value> {
+    fn pick(
+        &mut self,
+        expr: &'a Expr,
+        site: &Site,
+        is_element: bool,
+        bounded: &mut Bounded,
+        guarded: &mut bool,
+    ) -> Checked<Value> {
         let (border, inner) = border_form(expr);
         let value = self.index_value(inner)?;
         let mut index = value.node;
         if self.mode == Mode::Probe && border.is_none() {
-            self.uses.push(Use { index: self.graph[index].bare, size: site.size, array: site.array.to_owned(), stored: false });
+            self.uses.push(Use {
+                index: self.graph[index].bare,
+                size: site.size,
+                array: site.array.to_owned(),
+                stored: false,
+            });
         }
         // In a view, as in NumPy, a literal `-1` is the last.
-        if !is_element && border.is_none() && matches!(*expr.kind, ExprKind::Negate(_)) && self.graph[index].as_int().is_some_and(|at| at < 0) {
+        if !is_element
+            && border.is_none()
+            && matches!(*expr.kind, ExprKind::Negate(_))
+            && self.graph[index].as_int().is_some_and(|at| at < 0)
+        {
             index = self.graph.binary(Op::Add, site.size, index);
         }
         let (index, needs_branch) = match (border, bounded) {
             (Some(border), _) => {
                 let needs_branch = self.require_border_axis(border, site);
-                (self.graph.binary(Op::Border(border), self.graph[index].bare, site.size), needs_branch)
+                (
+                    self.graph.binary(Op::Border(border), self.graph[index].bare, site.size),
+                    needs_branch,
+                )
             }
             (None, Bounded::Proved) => self.require_index(index, site),
             (None, Bounded::Tested(tests)) => {
                 let index = self.graph[index].bare;
-                tests.push(self.graph.binary(Op::Inside, index, site.size));
-                (index, tests.last().is_some_and(|&test| self.graph[test].op != Op::Bool(true)))
+                let needs_test = !self.given.proves_inside(&self.graph, index, site.size);
+                tests.extend(needs_test.then(|| self.graph.binary(Op::Inside, index, site.size)));
+                (index, needs_test)
             }
         };
         *guarded |= needs_branch || self.graph[index].traits.assumed;
         Ok(value.with(index))
     }
 
-    fn apply_picks(&mut self, array: &Value, picks: &[Pick], is_element: bool, loc: Loc) -> Checked<Value> {
-        let picked: Vec<_> = picks.iter().filter_map(|pick| if let Pick::At(index) = pick { Some(index) } else { None }).collect();
+    fn apply_picks(
+        &mut self,
+        array: &Value,
+        picks: &[Pick],
+        is_element: bool,
+        loc: Loc,
+    ) -> Checked<Value> {
+        let picked: Vec<_> = picks
+            .iter()
+            .filter_map(|pick| if let Pick::At(index) = pick { Some(index) } else { None })
+            .collect();
         let gathers = picked.iter().any(|index| !index.shape.is_empty());
         let shape = if is_element {
             self.broadcast(&picked, loc)?
         } else if gathers {
-            return self.fail(loc, "an array of indices cannot be mixed with slices", "give an index for each axis, as in `out[i, x] = a[rows[i], x]`");
+            return self.fail(
+                loc,
+                "an array of indices cannot be mixed with slices",
+                "give an index for each axis, as in `out[i, x] = a[rows[i], x]`",
+            );
         } else {
             self.refuse_hidden_axes(&picked, loc)?;
             let length = |pick: &Pick| match pick {
@@ -159,7 +259,9 @@ impl<'a> Checker<'a> {
             match pick {
                 Pick::At(index) => indices.push(index.node),
                 Pick::NewAxis => drop(positions.next()),
-                Pick::Slice(slice) => indices.extend(positions.next().map(|position| slice.index(&mut self.graph, position))),
+                Pick::Slice(slice) => indices.extend(
+                    positions.next().map(|position| slice.index(&mut self.graph, position)),
+                ),
             }
         }
         Ok(Value { node: self.element(array, &indices), shape, is_view: array.is_view && !gathers })
@@ -172,7 +274,12 @@ impl<'a> Checker<'a> {
             if let Op::Load { array, .. } = self.graph[load].op
                 && self.graph.has_axes(load)
             {
-                let indices: Vec<_> = self.graph[load].args.clone().iter().map(|&index| substitution.node(&mut self.graph, index)).collect();
+                let indices: Vec<_> = self.graph[load]
+                    .args
+                    .clone()
+                    .iter()
+                    .map(|&index| substitution.node(&mut self.graph, index))
+                    .collect();
                 let guarded = self.graph.load(array, &indices, true);
                 substitution.insert(&self.graph, load, guarded);
             }
@@ -180,7 +287,12 @@ impl<'a> Checker<'a> {
         substitution.node(&mut self.graph, node)
     }
 
-    pub(super) fn transpose(&mut self, base: &'a Expr, axes: &'a [Expr], loc: Loc) -> Checked<Value> {
+    pub(super) fn transpose(
+        &mut self,
+        base: &'a Expr,
+        axes: &'a [Expr],
+        loc: Loc,
+    ) -> Checked<Value> {
         let array = self.realigned(|this| this.value(base, None))?;
         let rank = array.shape.len() as i128;
         let mut order = all(axes.iter().map(|axis| self.literal_integer(axis, "an axis")))?;
@@ -189,23 +301,36 @@ impl<'a> Checker<'a> {
             order = (0..rank).rev().collect();
         }
         if order.len() as i128 != rank || (0..rank).any(|axis| !order.contains(&axis)) {
-            let cause = format!("`transpose` needs each axis once, and this array has {}", counted(rank as usize, "axis", "axes"));
+            let cause = format!(
+                "`transpose` needs each axis once, and this array has {}",
+                counted(rank as usize, "axis", "axes")
+            );
             return self.fail(loc, &cause, "for example `.transpose(2, 0, 1)` at rank 3");
         }
         let shape: Vec<_> = order.iter().map(|&axis| array.shape[axis as usize]).collect();
         let mut indices = array.shape.clone();
-        order.iter().zip(self.positions(&shape)).for_each(|(&axis, position)| indices[axis as usize] = position);
+        order
+            .iter()
+            .zip(self.positions(&shape))
+            .for_each(|(&axis, position)| indices[axis as usize] = position);
         Ok(Value { node: self.element(&array, &indices), shape, is_view: array.is_view })
     }
 
     /// The element that `pad` or `inside` is given, and whether it exists.
     fn tested_element(&mut self, access: &'a Expr, function: &str) -> Checked<(Value, NodeId)> {
-        let fix = format!("for example `{function}(a[y - 1, x]{})`; a stage has no edges, so test the array that it reads", if function == "pad" { ", 0" } else { "" });
-        let is_stage = |base: &Expr| base.as_name().is_some_and(|name| matches!(self.scope.get(&name.text), Some(Binding::Stage(_))));
+        let fix = format!(
+            "for example `{function}(a[y - 1, x]{})`; a stage has no edges, so test the array that it reads",
+            if function == "pad" { ", 0" } else { "" }
+        );
+        let is_stage = |base: &Expr| {
+            base.as_name()
+                .is_some_and(|name| matches!(self.scope.get(&name.text), Some(Binding::Stage(_))))
+        };
         match &*access.kind {
             ExprKind::Index(base, subscripts) if !is_stage(base) => {
                 let mut tests = Vec::new();
-                let element = self.subscripted(base, subscripts, Bounded::Tested(&mut tests), access.loc)?;
+                let element =
+                    self.subscripted(base, subscripts, Bounded::Tested(&mut tests), access.loc)?;
                 let exists = self.graph.all(tests);
                 Ok((element, exists))
             }
@@ -219,7 +344,12 @@ impl<'a> Checker<'a> {
         Ok(if self.graph.has_axes(exists) { element.with(exists) } else { Value::scalar(exists) })
     }
 
-    pub(super) fn pad(&mut self, call: &'a Call, want: Option<&Declared>, loc: Loc) -> Checked<Value> {
+    pub(super) fn pad(
+        &mut self,
+        call: &'a Call,
+        want: Option<&Declared>,
+        loc: Loc,
+    ) -> Checked<Value> {
         let [access, outside] = self.arguments(call, loc)?;
         let wanted = if let Some(Declared::Scalar(elem)) = want { Some(*elem) } else { None };
         let (element, outside) = (self.tested_element(access, "pad"), self.value(outside, wanted));

@@ -67,7 +67,8 @@ impl Checker<'_> {
 
     /// The element of `value` at `indices`, which count from its last axis back.
     pub(super) fn element(&mut self, value: &Value, indices: &[NodeId]) -> NodeId {
-        let axes = (0..value.shape.len()).map(|from_last| self.graph.make(Op::Axis(from_last), &[], Ty::Int));
+        let axes = (0..value.shape.len())
+            .map(|from_last| self.graph.make(Op::Axis(from_last), &[], Ty::Int));
         let pairs: Vec<_> = axes.zip(indices.iter().rev().copied()).collect();
         Substitution::of(&self.graph, pairs).node(&mut self.graph, value.node)
     }
@@ -80,7 +81,8 @@ impl Checker<'_> {
 
     /// The array that `value` is a view of, or else the first that it reads.
     pub(super) fn array_name(&self, value: &Value) -> Option<String> {
-        let own = matches!(self.graph[value.node].op, Op::Load { .. }).then(|| self.graph.dep_of(value.node));
+        let own = matches!(self.graph[value.node].op, Op::Load { .. })
+            .then(|| self.graph.dep_of(value.node));
         own.iter().chain(self.graph[value.node].deps.iter()).find_map(|dep| match dep {
             Dep::Array(array) => Some(self.graph.arrays[array.0].name.clone()),
             _ => None,
@@ -100,7 +102,9 @@ impl Checker<'_> {
                 let axis = own_axis + rank - value.shape.len();
                 match owners[axis] {
                     _ if self.graph[size].as_int() == Some(1) => {}
-                    Some(owner) => self.require_same_length(owner, shape[axis], value, own_axis, loc),
+                    Some(owner) => {
+                        self.require_same_length(owner, shape[axis], value, own_axis, loc)
+                    }
                     None => (shape[axis], owners[axis]) = (size, Some(value)),
                 }
             }
@@ -113,7 +117,11 @@ impl Checker<'_> {
     pub(super) fn refuse_hidden_axes(&mut self, values: &[&Value], loc: Loc) -> Checked<()> {
         if values.iter().any(|value| value.shape.is_empty() && self.graph.has_axes(value.node)) {
             let cause = "a whole array meets an element of the array that was passed in";
-            return self.fail(loc, cause, "use indices here, as in `sum(|k| K[k] * x)`, or at the call");
+            return self.fail(
+                loc,
+                cause,
+                "use indices here, as in `sum(|k| K[k] * x)`, or at the call",
+            );
         }
         Ok(())
     }

@@ -38,8 +38,16 @@ impl Checker<'_> {
                 return;
             }
             // Where the compiler adds a loop of its own on a yet later axis, that one is innermost.
-            let is_added = |dep: &Dep| matches!(dep, Dep::Index(_)) && written.iter().all(|nest| graph.dep_of(nest.index) != *dep);
-            if !graph[access].args.iter().skip(latest.unwrap_or(0)).any(|&index| graph[index].deps.iter().any(is_added)) {
+            let is_added = |dep: &Dep| {
+                matches!(dep, Dep::Index(_))
+                    && written.iter().all(|nest| graph.dep_of(nest.index) != *dep)
+            };
+            if !graph[access]
+                .args
+                .iter()
+                .skip(latest.unwrap_or(0))
+                .any(|&index| graph[index].deps.iter().any(is_added))
+            {
                 against = against.or(Some(access));
             }
         }
@@ -47,7 +55,11 @@ impl Checker<'_> {
         let mut order: Vec<_> = written.iter().map(|nest| nest.index).collect();
         order.sort_by_key(|&index| last_walked(access, index));
         let order: Vec<_> = order.iter().map(|&index| graph.index_name(index)).collect();
-        let cause = format!("the innermost loop, `{}`, walks `{}` across its rows", graph.index_name(innermost.index), graph.show(access));
+        let cause = format!(
+            "the innermost loop, `{}`, walks `{}` across its rows",
+            graph.index_name(innermost.index),
+            graph.show(access)
+        );
         let fix = format!(
             "put the last axis innermost: `for {}`\nif the order matters, add `#[allow(strided_walk)]` to the kernel",
             order.join(", ")

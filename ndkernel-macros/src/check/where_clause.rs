@@ -10,7 +10,15 @@ const LARGEST_BOUND: i128 = 1 << 64;
 impl<'a> Checker<'a> {
     pub(super) fn where_bound(&mut self, bound: &'a Expr, symbols: &Symbols) -> Checked<()> {
         let form = "a bound is a size, a product of sizes or an integer parameter, then `<`, `<=`, `>` or `>=`, then a literal";
-        let ExprKind::Binary(operator @ (Operator::Less | Operator::LessEqual | Operator::Greater | Operator::GreaterEqual), left, right) = &*bound.kind else {
+        let ExprKind::Binary(
+            operator @ (Operator::Less
+            | Operator::LessEqual
+            | Operator::Greater
+            | Operator::GreaterEqual),
+            left,
+            right,
+        ) = &*bound.kind
+        else {
             return self.fail(bound.loc, "expected a bound such as `H * W <= 1_000_000`", form);
         };
         let varies = |expr: &Expr| expr.names().iter().any(|name| !self.is_constant(name));
@@ -21,13 +29,20 @@ impl<'a> Checker<'a> {
         let (subject, limit) = if flipped { (right, left) } else { (left, right) };
         let upper = matches!(operator, Operator::Less | Operator::LessEqual) != flipped;
         let strict = i128::from(matches!(operator, Operator::Less | Operator::Greater));
-        let limit = self.literal_integer(limit, "a `where` bound")?.saturating_add(if upper { -strict } else { strict });
+        let limit = self.literal_integer(limit, "a `where` bound")?.saturating_add(if upper {
+            -strict
+        } else {
+            strict
+        });
         let limit = limit.clamp(-LARGEST_BOUND, LARGEST_BOUND);
 
         let mut factors = Vec::new();
         self.factors(subject, symbols, &mut factors, form)?;
         let is_product = factors.len() > 1;
-        if factors.iter().any(|factor| self.graph[factor.passed].ty != Ty::Int || is_product && !factor.is_size) {
+        if factors
+            .iter()
+            .any(|factor| self.graph[factor.passed].ty != Ty::Int || is_product && !factor.is_size)
+        {
             return self.fail(subject.loc, "`where` cannot bound this", form);
         }
         // A product with a lower bound has no empty axis; with an upper one, empty axes count as 1.
@@ -39,24 +54,41 @@ impl<'a> Checker<'a> {
         for factor in &factors {
             let held = self.graph[factor.checked].range;
             if held.lo > range.hi || held.hi < range.lo || upper && is_product && limit < 1 {
-                let fix = format!("note: without it, `{}` lies in {held}", self.graph.show(factor.checked));
+                let fix = format!(
+                    "note: without it, `{}` lies in {held}",
+                    self.graph.show(factor.checked)
+                );
                 return self.fail(bound.loc, "this bound can never hold", &fix);
             }
             self.graph.restrict(factor.checked, range);
         }
         if upper && is_product {
-            self.graph.bounds.products.push((factors.iter().map(|factor| factor.checked).collect(), limit));
+            self.graph
+                .bounds
+                .products
+                .push((factors.iter().map(|factor| factor.checked).collect(), limit));
         }
 
         let mut found = self.graph.int(1);
         for factor in &factors {
-            let factor = if upper && is_product { self.graph.with_int(Op::Max, factor.passed, 1) } else { factor.passed };
+            let factor = if upper && is_product {
+                self.graph.with_int(Op::Max, factor.passed, 1)
+            } else {
+                factor.passed
+            };
             // Saturating, so that the check cannot overflow; the cap is past the bound.
-            let so_far = if self.graph[found].range.hi > LARGEST_BOUND { self.graph.with_int(Op::Min, found, LARGEST_BOUND + 1) } else { found };
+            let so_far = if self.graph[found].range.hi > LARGEST_BOUND {
+                self.graph.with_int(Op::Min, found, LARGEST_BOUND + 1)
+            } else {
+                found
+            };
             found = self.graph.binary(Op::Mul, so_far, factor);
         }
         let relation = if upper { Relation::AtMost } else { Relation::AtLeast };
-        let (subject, reason) = (format!("`{}`", self.spell_size(subject)), format!("`where {}`", self.spell_size(bound)));
+        let (subject, reason) = (
+            format!("`{}`", self.spell_size(subject)),
+            format!("`where {}`", self.spell_size(bound)),
+        );
         self.signature_check(found, relation, limit, subject, reason);
         match self.graph.source(factors[0].passed) {
             Some(Source::Length(array, axis)) if !is_product => self.blame(array, axis),
@@ -69,15 +101,26 @@ impl<'a> Checker<'a> {
         Ok(())
     }
 
-    fn factors(&mut self, expr: &Expr, symbols: &Symbols, factors: &mut Vec<Symbol>, form: &str) -> Checked<()> {
+    fn factors(
+        &mut self,
+        expr: &Expr,
+        symbols: &Symbols,
+        factors: &mut Vec<Symbol>,
+        form: &str,
+    ) -> Checked<()> {
         match (self.find_symbol(expr, symbols), &*expr.kind) {
             (Some(symbol), _) => factors.push(symbol),
             (_, ExprKind::Binary(Operator::Mul, a, b)) => {
                 all([a, b].map(|factor| self.factors(factor, symbols, factors, form)))?;
             }
-            (_, ExprKind::Name(name)) if matches!(self.scope.get(&name.text), Some(Binding::Broken)) && self.failed => return self.follow_on(),
+            (_, ExprKind::Name(name))
+                if matches!(self.scope.get(&name.text), Some(Binding::Broken)) && self.failed =>
+            {
+                return self.follow_on();
+            }
             (_, ExprKind::Name(name)) if !self.is_defined(&name.text) => {
-                let known = std::collections::BTreeSet::from_iter(symbols.named.keys().map(String::as_str));
+                let known =
+                    std::collections::BTreeSet::from_iter(symbols.named.keys().map(String::as_str));
                 return self.unknown(name, "the size or parameter", &Vec::from_iter(known), "");
             }
             _ => return self.fail(expr.loc, "`where` cannot bound this", form),

@@ -19,7 +19,11 @@ pub(super) enum Stop {
 
 fn too_deep(loc: Loc) -> syn::Error {
     let cause = format!("this expression is more than {DEPTH} operations deep");
-    error(loc, &cause, "use a reduction such as `sum(|k| ..)` or a `const` table, or name parts of it with `let`")
+    error(
+        loc,
+        &cause,
+        "use a reduction such as `sum(|k| ..)` or a `const` table, or name parts of it with `let`",
+    )
 }
 
 fn node(kind: ExprKind, loc: Loc) -> Result<Expr> {
@@ -59,7 +63,8 @@ pub(super) fn skip(input: ParseStream, tokens: usize) -> Result<()> {
 /// The operator that is next, its precedence, and whether `=` follows to make it an assignment.
 pub(super) fn operator(input: ParseStream) -> Option<(Operator, u8, bool)> {
     let text = punctuation(input);
-    let &(spelling, operator, level) = Operator::ALL.iter().find(|entry| text.starts_with(entry.0))?;
+    let &(spelling, operator, level) =
+        Operator::ALL.iter().find(|entry| text.starts_with(entry.0))?;
     Some((operator, level, level > Operator::COMPARISON && text[spelling.len()..].starts_with('=')))
 }
 
@@ -76,17 +81,28 @@ fn climb(input: ParseStream, above: u8, stop: Stop) -> Result<Expr> {
     }
     let mut compared = false;
     while let Some((operator, level, assigns)) = operator(input) {
-        if assigns || level <= above || stop == Stop::AtBar && matches!(operator, Operator::BitOr | Operator::Or) {
+        if assigns
+            || level <= above
+            || stop == Stop::AtBar && matches!(operator, Operator::BitOr | Operator::Or)
+        {
             break;
         }
         if punctuation(input).starts_with("**") {
-            return Err(error(Loc::at(input.span()), "there is no `**` operator", "write `x * x`, or `pow(x, y)` on floats"));
+            return Err(error(
+                Loc::at(input.span()),
+                "there is no `**` operator",
+                "write `x * x`, or `pow(x, y)` on floats",
+            ));
         }
         skip(input, operator.spelling().len())?;
         let right = climb(input, level, stop)?;
         let loc = left.loc.to(right.loc);
         if level == Operator::COMPARISON && std::mem::replace(&mut compared, true) {
-            return Err(error(loc, "comparisons cannot be chained", "write `a < b && b < c`, or `a < b, b < c` in a `where`"));
+            return Err(error(
+                loc,
+                "comparisons cannot be chained",
+                "write `a < b && b < c`, or `a < b, b < c` in a `where`",
+            ));
         }
         left = node(ExprKind::Binary(operator, left, right), loc)?;
     }
@@ -147,10 +163,20 @@ fn subscript(input: ParseStream) -> Result<Subscript> {
         let absent = input.is_empty() || input.peek(Token![:]) || input.peek(Token![,]);
         (!absent).then(|| expr(input)).transpose()
     };
-    let rust_range = |loc| Err(error(loc, "slices are spelled as in NumPy", "write `a[start:stop]`; `..` alone is the whole array"));
+    let rust_range = |loc| {
+        Err(error(
+            loc,
+            "slices are spelled as in NumPy",
+            "write `a[start:stop]`; `..` alone is the whole array",
+        ))
+    };
     if eat::<Token![...]>(input) || eat::<Token![..]>(input) {
         let alone = input.is_empty() || input.peek(Token![,]);
-        return if alone { Ok(Subscript::Rest(since(start, input))) } else { rust_range(since(start, input)) };
+        return if alone {
+            Ok(Subscript::Rest(since(start, input)))
+        } else {
+            rust_range(since(start, input))
+        };
     }
     let first = bound()?;
     if eat::<Token![..]>(input) {
@@ -178,9 +204,12 @@ fn primary(input: ParseStream) -> Result<Expr> {
     } else if input.peek(token::Paren) {
         parenthesized!(inner in input);
         let mut trailing_comma = false;
-        let mut items = commas(&inner, |inner| expr(inner).inspect(|_| trailing_comma = !inner.is_empty()))?;
+        let mut items =
+            commas(&inner, |inner| expr(inner).inspect(|_| trailing_comma = !inner.is_empty()))?;
         match items.pop() {
-            Some(only) if items.is_empty() && !trailing_comma => return Ok(Expr { loc: since(start, input), ..only }),
+            Some(only) if items.is_empty() && !trailing_comma => {
+                return Ok(Expr { loc: since(start, input), ..only });
+            }
             last => ExprKind::Tuple(items.into_iter().chain(last).collect()),
         }
     } else if input.peek(token::Bracket) {
@@ -264,7 +293,11 @@ pub(super) fn block_like(input: ParseStream) -> Result<Expr> {
     let start = input.span();
     let kind = if eat::<Token![if]>(input) {
         let (condition, then) = (expr(input)?, block(input)?);
-        ExprKind::If(condition, then, eat::<Token![else]>(input).then(|| otherwise(input)).transpose()?)
+        ExprKind::If(
+            condition,
+            then,
+            eat::<Token![else]>(input).then(|| otherwise(input)).transpose()?,
+        )
     } else {
         ExprKind::Block(block(input)?)
     };

@@ -11,12 +11,15 @@ pub fn parse(tokens: TokenStream, sink: &mut Diagnostics) -> Module {
     let mut module = Module::default();
     let mut tokens = tokens.into_iter().peekable();
     if tokens.peek().is_some_and(|token| is_punct(token, '<')) {
-        let header = (|input: ParseStream| header(input, &mut module)).parse2(take_through(&mut tokens, '>'));
+        let header = (|input: ParseStream| header(input, &mut module))
+            .parse2(take_through(&mut tokens, '>'));
         header.unwrap_or_else(|error| sink.push(error));
     }
     while tokens.peek().is_some() {
         let tokens = take_item(&mut tokens);
-        if let Err(error) = (|input: ParseStream| item(input, &mut module, sink)).parse2(tokens.clone()) {
+        if let Err(error) =
+            (|input: ParseStream| item(input, &mut module, sink)).parse2(tokens.clone())
+        {
             sink.push(error);
             module.broken.extend(item_name(tokens));
         }
@@ -64,7 +67,10 @@ fn take_item(tokens: &mut Tokens) -> TokenStream {
 
 fn item_name(tokens: TokenStream) -> Option<Name> {
     let is_keyword = |token: &TokenTree| matches!(token, TokenTree::Ident(word) if word == "fn" || word == "const");
-    let found = tokens.into_iter().skip_while(|token| !is_keyword(token)).find(|token| !is_keyword(token))?;
+    let found = tokens
+        .into_iter()
+        .skip_while(|token| !is_keyword(token))
+        .find(|token| !is_keyword(token))?;
     name.parse2(found.into()).ok()
 }
 
@@ -78,7 +84,11 @@ fn header(input: ParseStream, module: &mut Module) -> Result<()> {
     }
     module.layout = input.peek(syn::Ident).then(|| name(input)).transpose()?;
     if !eat::<Token![>]>(input) {
-        return Err(error(Loc::at(input.span()), "expected `<ndim, layout>`", "for example `<2, RowMajor>`"));
+        return Err(error(
+            Loc::at(input.span()),
+            "expected `<ndim, layout>`",
+            "for example `<2, RowMajor>`",
+        ));
     }
     Ok(())
 }
@@ -107,12 +117,14 @@ fn item(input: ParseStream, module: &mut Module, sink: &mut Diagnostics) -> Resu
     }
     let params = parameters(input, sink)?;
     let result = eat::<Token![->]>(input).then(|| parse_type(input)).transpose()?;
-    let mut function = Function { attributes, visibility, name, params, result, bounds: Vec::new(), body: None };
+    let mut function =
+        Function { attributes, visibility, name, params, result, bounds: Vec::new(), body: None };
     if is_extern {
         input.parse::<Token![;]>()?;
     } else {
         let rest = |input: ParseStream| Ok((where_clause(input)?, block(input)?));
-        let (bounds, body) = rest.parse2(input.parse()?).map_err(|error| sink.push(error)).ok().unzip();
+        let (bounds, body) =
+            rest.parse2(input.parse()?).map_err(|error| sink.push(error)).ok().unzip();
         (function.bounds, function.body) = (bounds.unwrap_or_default(), Some(body.ok_or(Reported)));
     }
     module.functions.push(function);
@@ -123,7 +135,8 @@ fn where_clause(input: ParseStream) -> Result<Vec<Expr>> {
     let mut bounds = Vec::new();
     let mut more = eat::<Token![where]>(input);
     // A bound may open with `{WIDTH}`; the body has no operator after it.
-    let operator_follows = || input.fork().call(|ahead| skip(ahead, 1).map(|()| operator(ahead).is_some()));
+    let operator_follows =
+        || input.fork().call(|ahead| skip(ahead, 1).map(|()| operator(ahead).is_some()));
     while more && (!input.peek(token::Brace) || operator_follows()?) {
         bounds.push(expr(input)?);
         more = eat::<Token![,]>(input);
@@ -141,12 +154,22 @@ fn parameters(input: ParseStream, sink: &mut Diagnostics) -> Result<Vec<Param>> 
             let (mutable, name) = (eat::<Token![mut]>(input), name(input)?);
             let typed = |input: ParseStream| {
                 if !eat::<Token![:]>(input) {
-                    return Err(error(name.loc, &format!("`{}` has no type", name.text), "for example `src: &[u8; H, W]` or `level: u8`"));
+                    return Err(error(
+                        name.loc,
+                        &format!("`{}` has no type", name.text),
+                        "for example `src: &[u8; H, W]` or `level: u8`",
+                    ));
                 }
-                parse_type(input).inspect(|_| drop(eat::<Token![,]>(input)))
+                let ty = parse_type(input)?;
+                eat::<Token![,]>(input);
+                Ok(ty)
             };
             let ty = typed.parse2(input.parse()?).map_err(|error| sink.push(error));
-            Ok(Param { ty: ty.unwrap_or(Type { kind: TypeKind::Broken, loc: name.loc }), name, mutable })
+            Ok(Param {
+                ty: ty.unwrap_or(Type { kind: TypeKind::Broken, loc: name.loc }),
+                name,
+                mutable,
+            })
         };
         params.push(param.parse2(take_through(&mut tokens, ','))?);
     }
@@ -156,15 +179,23 @@ fn parameters(input: ParseStream, sink: &mut Diagnostics) -> Result<Vec<Param>> 
 pub(super) fn parse_type(input: ParseStream) -> Result<Type> {
     let inner;
     let start = input.span();
-    let borrow = eat::<Token![&]>(input).then(|| if eat::<Token![mut]>(input) { Borrow::Mutable } else { Borrow::Shared });
+    let borrow = eat::<Token![&]>(input)
+        .then(|| if eat::<Token![mut]>(input) { Borrow::Mutable } else { Borrow::Shared });
     let kind = if input.peek(token::Bracket) || borrow.is_some() {
-        let spelling = "an array's type is spelled `&[u8; H, W]`, or `&[u8; ..]` at the header's rank";
+        let spelling =
+            "an array's type is spelled `&[u8; H, W]`, or `&[u8; ..]` at the header's rank";
         let misspelt = |cause| error(since(start, input), cause, spelling);
         if !input.peek(token::Bracket) {
-            return Err(error(Loc::at(input.span()), "only arrays are passed by reference", spelling));
+            return Err(error(
+                Loc::at(input.span()),
+                "only arrays are passed by reference",
+                spelling,
+            ));
         }
         bracketed!(inner in input);
-        let elem = name(&inner).map_err(|_| misspelt("expected an element type and all the sizes in one pair of brackets"))?;
+        let elem = name(&inner).map_err(|_| {
+            misspelt("expected an element type and all the sizes in one pair of brackets")
+        })?;
         if !eat::<Token![;]>(&inner) || inner.is_empty() {
             return Err(misspelt("this array has no sizes"));
         }

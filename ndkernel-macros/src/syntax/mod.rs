@@ -21,7 +21,11 @@ pub fn check_nesting(tokens: TokenStream) -> syn::Result<()> {
         match level.next() {
             Some(TokenTree::Group(group)) if open.len() > NESTING => {
                 let cause = format!("brackets are nested more than {NESTING} deep here");
-                return Err(error(Loc::at(group.span_open()), &cause, "name the inner parts with `let`"));
+                return Err(error(
+                    Loc::at(group.span_open()),
+                    &cause,
+                    "name the inner parts with `let`",
+                ));
             }
             Some(TokenTree::Group(group)) => open.push(group.stream().into_iter()),
             Some(_) => {}
@@ -37,7 +41,10 @@ fn since(start: proc_macro2::Span, input: ParseStream) -> Loc {
 }
 
 /// Parses `a, b, c` up to the end of `input`. A last comma is allowed.
-fn commas<T>(input: ParseStream, mut parse: impl FnMut(ParseStream) -> syn::Result<T>) -> syn::Result<Vec<T>> {
+fn commas<T>(
+    input: ParseStream,
+    mut parse: impl FnMut(ParseStream) -> syn::Result<T>,
+) -> syn::Result<Vec<T>> {
     let mut items = Vec::new();
     while !input.is_empty() {
         items.push(parse(input)?);
@@ -54,6 +61,7 @@ fn eat<T: syn::parse::Parse + syn::token::Token>(input: ParseStream) -> bool {
 }
 
 fn name(input: ParseStream) -> syn::Result<Name> {
-    let ident: Ident = if input.peek(Token![_]) { input.parse::<Token![_]>()?.into() } else { input.parse()? };
+    let ident: Ident =
+        if input.peek(Token![_]) { input.parse::<Token![_]>()?.into() } else { input.parse()? };
     Ok(Name { text: ident.to_string(), loc: Loc::at(ident.span()), ident })
 }

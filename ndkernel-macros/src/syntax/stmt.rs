@@ -21,8 +21,12 @@ pub(super) fn block(input: ParseStream) -> Result<Block> {
             other => matches!(other, Stmt::For { .. }),
         };
         match stmt {
-            Stmt::Expr(value) if inner.is_empty() && value.gives_value() => block.value = Some(Box::new(value)),
-            _ if closed || inner.is_empty() || eat::<Token![;]>(&inner) => block.statements.push(stmt),
+            Stmt::Expr(value) if inner.is_empty() && value.gives_value() => {
+                block.value = Some(Box::new(value))
+            }
+            _ if closed || inner.is_empty() || eat::<Token![;]>(&inner) => {
+                block.statements.push(stmt)
+            }
             _ => return Err(inner.error("expected `;` or an operator")),
         }
     }
@@ -40,7 +44,11 @@ fn statement(input: ParseStream) -> Result<Stmt> {
         return Ok(Stmt::For { binders, body: block(input)?, loc });
     }
     if input.peek(Token![const]) || input.peek(Token![fn]) {
-        return Err(error(Loc::at(start), "items cannot be declared inside a function", "move it up, beside the kernel"));
+        return Err(error(
+            Loc::at(start),
+            "items cannot be declared inside a function",
+            "move it up, beside the kernel",
+        ));
     }
     if input.peek(Token![if]) || input.peek(token::Brace) && braced_path(input).is_none() {
         return block_like(input).map(Stmt::Expr);
@@ -57,7 +65,11 @@ fn statement(input: ParseStream) -> Result<Stmt> {
         return Ok(Stmt::Assign(Assign { overflow, ..assign }));
     }
     let first = expr(input)?;
-    if assignment_follows(input) { assignment(input, first).map(Stmt::Assign) } else { Ok(Stmt::Expr(first)) }
+    if assignment_follows(input) {
+        assignment(input, first).map(Stmt::Assign)
+    } else {
+        Ok(Stmt::Expr(first))
+    }
 }
 
 fn assignment_follows(input: ParseStream) -> bool {
@@ -67,7 +79,9 @@ fn assignment_follows(input: ParseStream) -> bool {
 /// Whether `sat(x += e)` or `wrap(x += e)` is next.
 fn wraps_assignment(input: ParseStream) -> bool {
     let Some((word, rest)) = input.cursor().ident() else { return false };
-    let Some((inside, ..)) = rest.group(Delimiter::Parenthesis).filter(|_| word == "sat" || word == "wrap") else {
+    let Some((inside, ..)) =
+        rest.group(Delimiter::Parenthesis).filter(|_| word == "sat" || word == "wrap")
+    else {
         return false;
     };
     // Tokens only: parsing the inside twice would double the work at each level of nesting.
@@ -75,7 +89,10 @@ fn wraps_assignment(input: ParseStream) -> bool {
         let mut found = false;
         while !inner.is_empty() {
             found |= assignment_follows(inner);
-            let joined = operator(inner).map_or(if punctuation(inner) == "..=" { 3 } else { 1 }, |next| next.0.spelling().len());
+            let joined = operator(inner)
+                .map_or(if punctuation(inner) == "..=" { 3 } else { 1 }, |next| {
+                    next.0.spelling().len()
+                });
             skip(inner, joined)?;
         }
         Ok(found)

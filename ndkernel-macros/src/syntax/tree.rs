@@ -33,7 +33,8 @@ pub struct Function {
 
 impl Function {
     pub fn is_kernel(&self) -> bool {
-        let is_array = |param: &Param| matches!(param.ty.kind, TypeKind::Array { .. } | TypeKind::Broken);
+        let is_array =
+            |param: &Param| matches!(param.ty.kind, TypeKind::Array { .. } | TypeKind::Broken);
         self.body.is_some() && self.params.iter().any(is_array)
     }
 }
@@ -60,7 +61,12 @@ pub enum TypeKind {
     Scalar(Name),
     Tuple(Vec<Type>),
     /// `sizes` is `None` for `..`.
-    Array { borrow: Option<Borrow>, elem: Name, sizes: Option<Vec<Expr>>, layout: Option<Name> },
+    Array {
+        borrow: Option<Borrow>,
+        elem: Name,
+        sizes: Option<Vec<Expr>>,
+        layout: Option<Name>,
+    },
     /// Already reported.
     Broken,
 }
@@ -78,10 +84,22 @@ pub struct Block {
 }
 
 pub enum Stmt {
-    Let { pattern: Pattern, ty: Option<Type>, value: Expr },
-    Stage { name: Name, indices: Vec<Name>, value: Expr },
+    Let {
+        pattern: Pattern,
+        ty: Option<Type>,
+        value: Expr,
+    },
+    Stage {
+        name: Name,
+        indices: Vec<Name>,
+        value: Expr,
+    },
     Assign(Assign),
-    For { binders: Vec<Binder>, body: Block, loc: Loc },
+    For {
+        binders: Vec<Binder>,
+        body: Block,
+        loc: Loc,
+    },
     /// An `if` or a block that gives no value, or an expression that was left unused.
     Expr(Expr),
 }
@@ -151,7 +169,11 @@ pub struct Call {
 
 pub enum Subscript {
     Index(Expr),
-    Slice { start: Option<Expr>, stop: Option<Expr>, step: Option<Expr> },
+    Slice {
+        start: Option<Expr>,
+        stop: Option<Expr>,
+        step: Option<Expr>,
+    },
     /// `..` or `...`: all the axes that the others leave.
     Rest(Loc),
     NewAxis,
@@ -272,19 +294,27 @@ impl ExprKind {
         match self {
             Self::Negate(a) | Self::Not(a) | Self::Cast(a, _) | Self::If(a, ..) => vec![a],
             Self::Binary(_, a, b) | Self::Repeat(a, b) => vec![a, b],
-            Self::Call(call) => call.args.iter().chain(call.keywords.iter().map(|keyword| &keyword.1)).collect(),
+            Self::Call(call) => {
+                call.args.iter().chain(call.keywords.iter().map(|keyword| &keyword.1)).collect()
+            }
             Self::Closure(binders, term) => range_ends(binders).chain([term]).collect(),
             Self::Member(base, _, args) => args.iter().flatten().chain([base]).collect(),
             Self::Tuple(items) | Self::List(items) => items.iter().collect(),
             Self::Index(base, subscripts) => {
                 let parts = subscripts.iter().flat_map(|subscript| match subscript {
                     Subscript::Index(index) => vec![index],
-                    Subscript::Slice { start, stop, step } => start.iter().chain(stop).chain(step).collect(),
+                    Subscript::Slice { start, stop, step } => {
+                        start.iter().chain(stop).chain(step).collect()
+                    }
                     _ => vec![],
                 });
                 parts.chain([base]).collect()
             }
-            Self::Literal(_) | Self::Name(_) | Self::TypeConstant(..) | Self::Braced(_) | Self::Block(_) => vec![],
+            Self::Literal(_)
+            | Self::Name(_)
+            | Self::TypeConstant(..)
+            | Self::Braced(_)
+            | Self::Block(_) => vec![],
         }
     }
 
@@ -302,8 +332,12 @@ impl Block {
         for stmt in &self.statements {
             visit(Part::Stmt(stmt));
             match stmt {
-                Stmt::Let { value, .. } | Stmt::Stage { value, .. } | Stmt::Expr(value) => value.walk(visit),
-                Stmt::Assign(assign) => [&assign.target, &assign.value].into_iter().for_each(|part| part.walk(visit)),
+                Stmt::Let { value, .. } | Stmt::Stage { value, .. } | Stmt::Expr(value) => {
+                    value.walk(visit)
+                }
+                Stmt::Assign(assign) => {
+                    [&assign.target, &assign.value].into_iter().for_each(|part| part.walk(visit))
+                }
                 Stmt::For { binders, body, .. } => {
                     range_ends(binders).for_each(|end| end.walk(visit));
                     body.walk(visit);
