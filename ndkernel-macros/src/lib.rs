@@ -4,7 +4,9 @@ mod check;
 mod diagnostics;
 mod ir;
 mod limits;
+mod plan;
 mod syntax;
+mod target;
 mod view;
 
 /// The back of `ndkernel::view!`, which puts its `$crate` before the user's tokens.

@@ -66,6 +66,22 @@ impl Graph {
         conditions.into_iter().fold(truth, |all, next| self.binary(Op::And, all, next))
     }
 
+    /// The term that `op` can take in without changing `total`.
+    pub fn identity(&mut self, op: Op, total: NodeId) -> NodeId {
+        let (ty, range) = (self[total].ty, self[total].range);
+        let float = match op {
+            Op::Min if ty == Ty::Int => return self.int(range.hi),
+            Op::Max if ty == Ty::Int => return self.int(range.lo),
+            Op::And => return self.literal(-1, ty),
+            Op::Mul => return self.literal(1, ty),
+            Op::Min => f32::INFINITY,
+            Op::Max => f32::NEG_INFINITY,
+            Op::NanMin | Op::NanMax => f32::NAN,
+            _ => return self.literal(0, ty),
+        };
+        self.float(float, float.into(), ty)
+    }
+
     pub fn load(&mut self, array: ArrayId, indices: &[NodeId], guarded: bool) -> NodeId {
         self.make(Op::Load { array, guarded }, indices, self.arrays[array.0].elem.ty())
     }
@@ -107,11 +123,14 @@ impl Graph {
     }
 
     fn always_inside(&self, index: NodeId, size: NodeId) -> bool {
-        self.is_certain(&[index]) && self[self[index].bare].range.lo >= 0 && self.certain_difference(index, size).hi < 0
+        self.is_certain(&[index])
+            && self[self[index].bare].range.lo >= 0
+            && self.certain_difference(index, size).hi < 0
     }
 
     fn never_inside(&self, index: NodeId, size: NodeId) -> bool {
-        self.is_certain(&[index]) && (self[self[index].bare].range.hi < 0 || self.certain_difference(index, size).lo >= 0)
+        self.is_certain(&[index])
+            && (self[self[index].bare].range.hi < 0 || self.certain_difference(index, size).lo >= 0)
     }
 
     /// The literal that a `Div` or a `Shr` divides by, if it is positive.
@@ -125,7 +144,11 @@ impl Graph {
     }
 
     /// Where in a constant's entries these literal indices point, if they are inside it.
-    pub(super) fn table_position(&self, array: &Array, indices: impl Iterator<Item = Option<i128>>) -> Option<usize> {
+    pub(super) fn table_position(
+        &self,
+        array: &Array,
+        indices: impl Iterator<Item = Option<i128>>,
+    ) -> Option<usize> {
         let mut position = 0;
         for (index, &size) in indices.zip(&array.shape) {
             let size = self[size].as_int()?;
@@ -137,17 +160,27 @@ impl Graph {
     fn table_entry(&self, array: ArrayId, indices: &[NodeId]) -> Option<NodeId> {
         let array = &self.arrays[array.0];
         let Storage::Table(values, _) = &array.storage else { return None };
-        Some(values[self.table_position(array, indices.iter().map(|&index| self[index].as_int()))?])
+        Some(
+            values
+                [self.table_position(array, indices.iter().map(|&index| self[index].as_int()))?],
+        )
     }
 
     fn simplify_integer(&mut self, op: Op, args: &[NodeId]) -> Option<NodeId> {
         let &a = args.first()?;
         let range = self[a].range;
         match op {
-            Op::Sat(ty) | Op::Wrap(ty) if self[a].ty == Ty::Int && ty.range().contains(range) => return Some(a),
-            Op::Assume(assumed) if assumed.contains(range) || self[a].as_int().is_some() => return Some(a),
+            Op::Sat(ty) | Op::Wrap(ty) if self[a].ty == Ty::Int && ty.range().contains(range) => {
+                return Some(a);
+            }
+            Op::Assume(assumed) if assumed.contains(range) || self[a].as_int().is_some() => {
+                return Some(a);
+            }
             Op::Abs if range.lo >= 0 => return Some(a),
-            Op::Abs if self[a].op == Op::Sub && self[a].args.iter().all(|&arg| self[arg].range.is_bounded()) => {
+            Op::Abs
+                if self[a].op == Op::Sub
+                    && self[a].args.iter().all(|&arg| self[arg].range.is_bounded()) =>
+            {
                 return Some(self.binary(Op::AbsDiff, self[a].args[0], self[a].args[1]));
             }
             _ => {}
@@ -164,14 +197,19 @@ impl Graph {
             }
             (Op::Min | Op::Max, ..) if self.is_certain(args) => {
                 let difference = self.certain_difference(a, b);
-                let smaller = (difference.hi <= 0).then_some(true).or((difference.lo >= 0).then_some(false))?;
+                let smaller = (difference.hi <= 0)
+                    .then_some(true)
+                    .or((difference.lo >= 0).then_some(false))?;
                 Some(if smaller == (op == Op::Min) { a } else { b })
             }
             (Op::Add | Op::Sub, None, Some(_)) if matches!(self[a].op, Op::Add | Op::Sub) => {
                 // (x + 1) - 1, as unrolled windows give, is x.
                 let (inner, offset) = (self[a].args[0], self[self[a].args[1]].as_int()?);
-                let signed = |op: Op, value: i128| if op == Op::Sub { value.checked_neg() } else { Some(value) };
-                let total = signed(self[a].op, offset)?.checked_add(signed(op, self[b].as_int()?)?)?;
+                let signed = |op: Op, value: i128| {
+                    if op == Op::Sub { value.checked_neg() } else { Some(value) }
+                };
+                let total =
+                    signed(self[a].op, offset)?.checked_add(signed(op, self[b].as_int()?)?)?;
                 Some(self.add_int(inner, total))
             }
             _ => None,
@@ -185,15 +223,22 @@ impl Graph {
                 Op::Not => Some(self[a].args[0]),
                 _ => None,
             },
-            (Op::And | Op::Or, &[a, b]) => [(a, b), (b, a)].into_iter().find_map(|(known, other)| match self[known].op {
-                Op::Bool(value) => Some(if value == (op == Op::And) { other } else { known }),
-                _ => (a == b).then_some(a),
-            }),
+            (Op::And | Op::Or, &[a, b]) => {
+                [(a, b), (b, a)].into_iter().find_map(|(known, other)| match self[known].op {
+                    Op::Bool(value) => Some(if value == (op == Op::And) { other } else { known }),
+                    _ => (a == b).then_some(a),
+                })
+            }
             _ => None,
         }
     }
 
-    fn simplify_select(&mut self, condition: NodeId, then: NodeId, otherwise: NodeId) -> Option<NodeId> {
+    fn simplify_select(
+        &mut self,
+        condition: NodeId,
+        then: NodeId,
+        otherwise: NodeId,
+    ) -> Option<NodeId> {
         match (self[condition].op, self[then].op, self[otherwise].op) {
             (Op::Bool(value), ..) => Some(if value { then } else { otherwise }),
             _ if then == otherwise => Some(then),
@@ -204,14 +249,22 @@ impl Graph {
         }
     }
 
-    fn simplify_comparison(&mut self, comparison: Comparison, a: NodeId, b: NodeId) -> Option<NodeId> {
+    fn simplify_comparison(
+        &mut self,
+        comparison: Comparison,
+        a: NodeId,
+        b: NodeId,
+    ) -> Option<NodeId> {
         if self[a].ty != Ty::Int {
             return None;
         }
         // Testing a mask that was just made from a condition gives that condition back.
         for (mask, other) in [(a, b), (b, a)] {
             let literal = |node: &NodeId| self[*node].as_int().is_some();
-            if self[mask].op == Op::Select && self[mask].args[1..].iter().all(literal) && literal(&other) {
+            if self[mask].op == Op::Select
+                && self[mask].args[1..].iter().all(literal)
+                && literal(&other)
+            {
                 let args = self[mask].args.clone();
                 let [then, otherwise] = [args[1], args[2]].map(|arm| {
                     let (a, b) = if mask == a { (arm, b) } else { (a, arm) };
@@ -234,7 +287,9 @@ impl Graph {
         match self[a].op {
             _ if self[a].ty == ty => Some(a),
             Op::Int(value) => Some(self.literal(value, ty)),
-            Op::Float(_, double) => Some(self.float(f64::from_bits(double) as f32, f64::from_bits(double), ty)),
+            Op::Float(_, double) => {
+                Some(self.float(f64::from_bits(double) as f32, f64::from_bits(double), ty))
+            }
             _ if self[a].ty == Ty::Bool => {
                 let (one, zero) = (self.literal(1, ty), self.literal(0, ty));
                 Some(self.select(a, one, zero))
@@ -248,7 +303,8 @@ impl Graph {
             Op::Float(single, double) => Some((f32::from_bits(single), f64::from_bits(double))),
             _ => None,
         };
-        let (single, double) = match (op, &args.iter().map(value).collect::<Option<Vec<_>>>()?[..]) {
+        let (single, double) = match (op, &args.iter().map(value).collect::<Option<Vec<_>>>()?[..])
+        {
             (Op::Float(single, double), []) => (f32::from_bits(single), f64::from_bits(double)),
             (Op::Neg, [a]) => (-a.0, -a.1),
             (Op::Abs, [a]) => (a.0.abs(), a.1.abs()),

@@ -37,7 +37,8 @@ impl Graph {
             let mut sweep = Sweep { index, lo, hi, memo: HashMap::new() };
             (least, greatest) = (sweep.ends(self, least).0, sweep.ends(self, greatest).1);
 
-            let pairs: Vec<_> = lows[at].iter().flat_map(|&lo| highs[at].iter().map(move |&hi| (lo, hi))).collect();
+            let pairs: Vec<_> =
+                lows[at].iter().flat_map(|&lo| highs[at].iter().map(move |&hi| (lo, hi))).collect();
             guards_are_exact &= pairs.len() <= MOST_PAIRS;
             for (lo, hi) in pairs.into_iter().take(MOST_PAIRS) {
                 let slack = self.gap(hi, lo, 0);
@@ -48,7 +49,9 @@ impl Graph {
                     guards_are_exact = false;
                     continue;
                 }
-                let outer = indices[..at].iter().rposition(|&outer| self[slack].depends_on(self.dep_of(outer)));
+                let outer = indices[..at]
+                    .iter()
+                    .rposition(|&outer| self[slack].depends_on(self.dep_of(outer)));
                 let Some(outer) = outer else {
                     guards.push(slack);
                     continue;
@@ -62,7 +65,12 @@ impl Graph {
         }
         guards.sort();
         guards.dedup();
-        Extremes { guards, guards_are_exact, least: self.collected(least), greatest: self.collected(greatest) }
+        Extremes {
+            guards,
+            guards_are_exact,
+            least: self.collected(least),
+            greatest: self.collected(greatest),
+        }
     }
 
     /// The inclusive bound that `slack >= 0` puts on `index`, and whether it is a lower one.
@@ -77,13 +85,19 @@ impl Graph {
 
     /// Whether `value` is a sum of loop indices, each times something that no loop changes.
     pub fn is_affine(&self, value: NodeId, indices: &[NodeId]) -> bool {
-        let moves = |node: NodeId| indices.iter().any(|&index| self[node].depends_on(self.dep_of(index)));
-        self[value].linear.terms.iter().all(|&(atom, _)| match (self[atom].op, &self[atom].args[..]) {
-            _ if !moves(atom) => true,
-            (Op::Index(_), _) => true,
-            (Op::Mul, &[a, b]) => !moves(a) && self.is_affine(b, indices) || !moves(b) && self.is_affine(a, indices),
-            (Op::Shl, &[a, count]) => !moves(count) && self.is_affine(a, indices),
-            _ => false,
+        let moves =
+            |node: NodeId| indices.iter().any(|&index| self[node].depends_on(self.dep_of(index)));
+        self[value].linear.terms.iter().all(|&(atom, _)| {
+            match (self[atom].op, &self[atom].args[..]) {
+                _ if !moves(atom) => true,
+                (Op::Index(_), _) => true,
+                (Op::Mul, &[a, b]) => {
+                    !moves(a) && self.is_affine(b, indices)
+                        || !moves(b) && self.is_affine(a, indices)
+                }
+                (Op::Shl, &[a, count]) => !moves(count) && self.is_affine(a, indices),
+                _ => false,
+            }
         })
     }
 }
@@ -139,7 +153,9 @@ impl Sweep {
         let (op, args, range) = (graph[atom].op, graph[atom].args.clone(), graph[atom].range);
         let by_range = (graph.int(range.lo), graph.int(range.hi));
         let integers = args.iter().rev().take(2).all(|&arg| graph[arg].ty == Ty::Int);
-        if !integers || matches!(op, Op::Load { .. } | Op::Index(_) | Op::Reduce(_) | Op::Project(_)) {
+        if !integers
+            || matches!(op, Op::Load { .. } | Op::Index(_) | Op::Reduce(_) | Op::Project(_))
+        {
             return by_range;
         }
         let ends: Vec<_> = args.iter().filter(|&&arg| graph[arg].ty == Ty::Int).copied().collect();
@@ -154,17 +170,25 @@ impl Sweep {
                 let ends = self.ends(graph, difference);
                 magnitude(graph, ends)
             }
-            (Op::Min | Op::Max, &[a, b]) => (graph.binary(op, a.0, b.0), graph.binary(op, a.1, b.1)),
-            (Op::Select, &[a, b]) => (graph.binary(Op::Min, a.0, b.0), graph.binary(Op::Max, a.1, b.1)),
+            (Op::Min | Op::Max, &[a, b]) => {
+                (graph.binary(op, a.0, b.0), graph.binary(op, a.1, b.1))
+            }
+            (Op::Select, &[a, b]) => {
+                (graph.binary(Op::Min, a.0, b.0), graph.binary(Op::Max, a.1, b.1))
+            }
             (Op::Mul | Op::Shl, &[a, b]) if unsigned => {
                 let least = [a.0, b.0].map(|end| graph.binary(Op::Max, end, zero));
                 (graph.binary(op, least[0], least[1]), graph.binary(op, a.1, b.1))
             }
-            (Op::Div | Op::DivTrunc | Op::Shr, &[a, b]) if b.0 == b.1 && graph[args[1]].range.lo >= 0 => {
+            (Op::Div | Op::DivTrunc | Op::Shr, &[a, b])
+                if b.0 == b.1 && graph[args[1]].range.lo >= 0 =>
+            {
                 (graph.binary(op, a.0, b.0), graph.binary(op, a.1, b.0))
             }
             (Op::Mul | Op::Shl | Op::Shr, &[a, b]) => corners(graph, op, a, b),
-            (Op::Div | Op::DivTrunc, &[a, b]) if b.0 == b.1 || graph[b.0].range.lo > 0 => corners(graph, op, a, b),
+            (Op::Div | Op::DivTrunc, &[a, b]) if b.0 == b.1 || graph[b.0].range.lo > 0 => {
+                corners(graph, op, a, b)
+            }
             (Op::Div | Op::DivTrunc, &[a, _]) if unsigned => (zero, a.1),
             (Op::Mod, &[a, b]) if graph[args[1]].range.lo >= 0 => {
                 let top = graph.shifted(b.1, -1);
@@ -175,10 +199,15 @@ impl Sweep {
             (Op::And, &[a, b]) if unsigned => (zero, graph.binary(Op::Min, a.1, b.1)),
             // x ^ 1 and x | 3 stay within the aligned block that holds x.
             (Op::Or | Op::Xor, &[a, b]) if unsigned => {
-                let (large, small) = if graph[args[0]].range.hi >= graph[args[1]].range.hi { (a, b) } else { (b, a) };
+                let (large, small) = if graph[args[0]].range.hi >= graph[args[1]].range.hi {
+                    (a, b)
+                } else {
+                    (b, a)
+                };
                 let small = Range::new(0, graph[small.1].range.hi.max(0));
                 let block = small.xor(small).hi;
-                let (by_block, by_sum) = (graph.with_int(Op::Or, large.1, block), graph.binary(Op::Add, a.1, b.1));
+                let (by_block, by_sum) =
+                    (graph.with_int(Op::Or, large.1, block), graph.binary(Op::Add, a.1, b.1));
                 (graph.with_int(Op::And, large.0, !block), graph.binary(Op::Min, by_block, by_sum))
             }
             _ => by_range,
@@ -192,8 +221,15 @@ fn hull(graph: &mut Graph, values: &[NodeId]) -> (NodeId, NodeId) {
     })
 }
 
-fn corners(graph: &mut Graph, op: Op, a: (NodeId, NodeId), b: (NodeId, NodeId)) -> (NodeId, NodeId) {
-    let mut values = [(a.0, b.0), (a.0, b.1), (a.1, b.0), (a.1, b.1)].map(|(a, b)| graph.binary(op, a, b)).to_vec();
+fn corners(
+    graph: &mut Graph,
+    op: Op,
+    a: (NodeId, NodeId),
+    b: (NodeId, NodeId),
+) -> (NodeId, NodeId) {
+    let mut values = [(a.0, b.0), (a.0, b.1), (a.1, b.0), (a.1, b.1)]
+        .map(|(a, b)| graph.binary(op, a, b))
+        .to_vec();
     values.sort();
     values.dedup();
     hull(graph, &values)

@@ -111,9 +111,11 @@ impl Graph {
     }
 
     fn deps(&self, op: Op, args: &[NodeId]) -> Rc<[Dep]> {
-        let bound: Vec<_> = Self::bound_by(op, args).iter().map(|&leaf| self.dep_of(leaf)).collect();
+        let bound: Vec<_> =
+            Self::bound_by(op, args).iter().map(|&leaf| self.dep_of(leaf)).collect();
         let inherited = args.iter().flat_map(|&arg| self[arg].deps.iter().copied());
-        let mut deps: Vec<_> = inherited.chain(self.own_dep(op)).filter(|d| !bound.contains(d)).collect();
+        let mut deps: Vec<_> =
+            inherited.chain(self.own_dep(op)).filter(|d| !bound.contains(d)).collect();
         deps.sort_unstable();
         deps.dedup();
         deps.into()
@@ -134,9 +136,15 @@ impl Graph {
             Op::Call(_) => (traits.data, traits.pinned, traits.effectful) = (true, true, true),
             Op::Reduce(_) | Op::Fold => {
                 for leaf in Self::bound_by(op, args) {
-                    traits = self[leaf].args.iter().fold(traits, |all, &bound| all.or(self[bound].traits));
+                    traits = self[leaf]
+                        .args
+                        .iter()
+                        .fold(traits, |all, &bound| all.or(self[bound].traits));
                     // Its branch may be what makes the range short enough, or not empty.
-                    traits.pinned |= self[leaf].args.iter().any(|&bound| self[bound].traits.assumed || self[bound].traits.data);
+                    traits.pinned |= self[leaf]
+                        .args
+                        .iter()
+                        .any(|&bound| self[bound].traits.assumed || self[bound].traits.data);
                 }
                 (traits.data, traits.effectful, traits.has_loop) = (true, true, true);
             }
@@ -175,7 +183,8 @@ impl Graph {
 
     /// A fresh index over a part of the values of `whole`.
     pub fn part_of_index(&mut self, whole: NodeId, lo: NodeId, hi: NodeId) -> NodeId {
-        self.indices.push(LoopIndex { name: self.index_name(whole).to_owned(), limit: self[whole].range });
+        self.indices
+            .push(LoopIndex { name: self.index_name(whole).to_owned(), limit: self[whole].range });
         self.intern(Op::Index(IndexId(self.indices.len() - 1)), &[lo, hi], Ty::Int)
     }
 

@@ -24,7 +24,15 @@ struct Evaluator<'a> {
 impl Graph {
     fn evaluator<'a>(&'a self, bounds: Option<&'a Bounds>) -> Evaluator<'a> {
         let (hypothetical, bounds) = (bounds.is_some(), bounds.unwrap_or(&self.bounds));
-        Evaluator { graph: self, bounds, hypothetical, fixed: Vec::new(), memo: HashMap::new(), fuel: FUEL, depth: 0 }
+        Evaluator {
+            graph: self,
+            bounds,
+            hypothetical,
+            fixed: Vec::new(),
+            memo: HashMap::new(),
+            fuel: FUEL,
+            depth: 0,
+        }
     }
 
     pub(super) fn initial_range(&self, op: Op, args: &[NodeId], ty: Ty) -> Range {
@@ -94,7 +102,9 @@ impl Evaluator<'_> {
                 range if ty.range().contains(range) => range,
                 _ => ty.range(),
             },
-            Op::Border(_) => Range::new(0, (self.range(args[1]).hi - 1).clamp(0, Range::SIZE.hi - 1)),
+            Op::Border(_) => {
+                Range::new(0, (self.range(args[1]).hi - 1).clamp(0, Range::SIZE.hi - 1))
+            }
             Op::Call(id) => graph.externs[id.0].result.range(),
             Op::Load { array, .. } => self.element(&graph.arrays[array.0], args),
             Op::Local(id) => match graph.locals[id.0].model {
@@ -104,7 +114,8 @@ impl Evaluator<'_> {
             Op::Index(id) => match self.fixed.iter().rfind(|fixed| fixed.0 == id) {
                 Some(&(_, value)) => Range::exactly(value),
                 None => {
-                    let (lo, hi) = (self.range(args[0]).lo, self.range(args[1]).hi.saturating_sub(1));
+                    let (lo, hi) =
+                        (self.range(args[0]).lo, self.range(args[1]).hi.saturating_sub(1));
                     Range::new(lo, hi.max(lo)).meet(graph.indices[id.0].limit)
                 }
             },
@@ -124,7 +135,9 @@ impl Evaluator<'_> {
             Storage::Table(values, range) => {
                 let at: Vec<_> = indices.iter().map(|&index| self.range(index)).collect();
                 let exact = at.iter().map(|range| (range.lo == range.hi).then_some(range.lo));
-                self.graph.table_position(array, exact).map_or(*range, |at| self.graph[values[at]].range)
+                self.graph
+                    .table_position(array, exact)
+                    .map_or(*range, |at| self.graph[values[at]].range)
             }
             _ => array.elem.range(),
         }
@@ -139,7 +152,9 @@ impl Evaluator<'_> {
         let (mut factors, mut pending) = (Vec::new(), vec![a, b]);
         while let Some(factor) = pending.pop() {
             match graph[factor].op {
-                Op::Mul if factors.len() + pending.len() < 8 => pending.extend(graph[factor].args.iter()),
+                Op::Mul if factors.len() + pending.len() < 8 => {
+                    pending.extend(graph[factor].args.iter())
+                }
                 _ => factors.push(((*graph[factor].linear).clone(), self.range(factor))),
             }
         }
@@ -150,7 +165,8 @@ impl Evaluator<'_> {
         let mut factors = Vec::new();
         for &index in indices {
             let (lo, hi) = self.graph.loop_bounds(index);
-            let length = self.range(hi).sub(self.range(lo)).meet(self.graph.difference_range(hi, lo));
+            let length =
+                self.range(hi).sub(self.range(lo)).meet(self.graph.difference_range(hi, lo));
             let linear = self.graph.difference(hi, lo).unwrap_or_else(|| Linear::atom(index));
             factors.push((linear, length.max(Range::exactly(0))));
         }
@@ -161,7 +177,9 @@ impl Evaluator<'_> {
         let graph = self.graph;
         let (mut term, mut indices) = (args[0], args[1..].to_vec());
         let own_count = self.count(&indices);
-        let literal = indices.iter().all(|&index| graph[index].args.iter().all(|&b| graph[b].as_int().is_some()));
+        let literal = indices
+            .iter()
+            .all(|&index| graph[index].args.iter().all(|&b| graph[b].as_int().is_some()));
         let by_count = if kind == Reduction::Prod {
             self.range(term).pow(own_count)
         } else {
@@ -174,7 +192,9 @@ impl Evaluator<'_> {
             self.range(term).mul(self.count(&indices)).meet(nested)
         };
         if literal && (1..=TERM_BY_TERM).contains(&own_count.hi) {
-            return self.term_by_term(kind, args[0], &args[1..]).map_or(by_count, |sum| sum.meet(by_count));
+            return self
+                .term_by_term(kind, args[0], &args[1..])
+                .map_or(by_count, |sum| sum.meet(by_count));
         }
         by_count
     }

@@ -85,7 +85,9 @@ impl Graph {
     }
 
     pub fn linear_range(&self, linear: &Linear) -> Range {
-        let term = |&(atom, coefficient): &(NodeId, i128)| self[atom].range.mul(Range::exactly(coefficient));
+        let term = |&(atom, coefficient): &(NodeId, i128)| {
+            self[atom].range.mul(Range::exactly(coefficient))
+        };
         linear.terms.iter().map(term).fold(Range::exactly(linear.constant), Range::add)
     }
 

@@ -28,7 +28,10 @@ pub enum Op {
     Opaque(usize, Range),
     Local(LocalId),
     /// An element; `args` are its indices. A guarded one is in bounds only inside its branch.
-    Load { array: ArrayId, guarded: bool },
+    Load {
+        array: ArrayId,
+        guarded: bool,
+    },
     /// `args[0]`, which the enclosing conditions hold within this range.
     Assume(Range),
     Neg,

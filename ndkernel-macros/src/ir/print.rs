@@ -67,7 +67,9 @@ impl Op {
             Self::Math(math) => math.name.into(),
             Self::Border(border) => border.name().into(),
             Self::Reduce(kind) => format!("{kind:?}").to_lowercase(),
-            _ => self.infix().map_or_else(|| format!("{self:?}").to_lowercase(), |infix| infix.0.into()),
+            _ => self
+                .infix()
+                .map_or_else(|| format!("{self:?}").to_lowercase(), |infix| infix.0.into()),
         }
     }
 }
@@ -89,7 +91,8 @@ impl Printer<'_> {
             return "..".into();
         }
         self.budget -= 1;
-        let grouping = |text: String, level: u8| if level < context { format!("({text})") } else { text };
+        let grouping =
+            |text: String, level: u8| if level < context { format!("({text})") } else { text };
         if let Some((symbol, level)) = op.infix() {
             let left = self.node(args[0], level.max(2));
             return grouping(format!("{left} {symbol} {}", self.node(args[1], level + 1)), level);
@@ -97,20 +100,32 @@ impl Printer<'_> {
         match op {
             Op::Int(value) => grouped(value),
             Op::Bool(value) => value.to_string(),
-            Op::Float(_, double) if graph[id].ty == Ty::F64 => format!("{:?}", f64::from_bits(double)),
+            Op::Float(_, double) if graph[id].ty == Ty::F64 => {
+                format!("{:?}", f64::from_bits(double))
+            }
             Op::Float(single, _) => format!("{:?}", f32::from_bits(single)),
             Op::Input(input) => graph.inputs[input.0].name.clone(),
             Op::Index(index) => graph.indices[index.0].name.clone(),
             Op::Local(local) => graph.locals[local.0].name.clone(),
             Op::Axis(_) | Op::Opaque(..) | Op::Fold => "_".into(),
             Op::Assume(_) | Op::Project(_) => self.node(args[0], context),
-            Op::Load { array, .. } => format!("{}[{}]", graph.arrays[array.0].name, self.list(args)),
+            Op::Load { array, .. } => {
+                format!("{}[{}]", graph.arrays[array.0].name, self.list(args))
+            }
             Op::Neg | Op::Not => format!("{}{}", op.spelling(), self.node(args[0], 9)),
-            Op::Convert => grouping(format!("{} as {}", self.node(args[0], 8), graph[id].elem()), 8),
+            Op::Convert => {
+                grouping(format!("{} as {}", self.node(args[0], 8), graph[id].elem()), 8)
+            }
             Op::Border(_) => format!("{}({})", op.spelling(), self.node(args[0], 0)),
-            Op::Inside => format!("inside({}, 0..{})", self.node(args[0], 0), self.node(args[1], 0)),
-            Op::Call(function) => format!("{}({})", graph.externs[function.0].name, self.list(args)),
-            Op::Reduce(_) => format!("{}(|{}| {})", op.spelling(), self.list(&args[1..]), self.node(args[0], 0)),
+            Op::Inside => {
+                format!("inside({}, 0..{})", self.node(args[0], 0), self.node(args[1], 0))
+            }
+            Op::Call(function) => {
+                format!("{}({})", graph.externs[function.0].name, self.list(args))
+            }
+            Op::Reduce(_) => {
+                format!("{}(|{}| {})", op.spelling(), self.list(&args[1..]), self.node(args[0], 0))
+            }
             Op::Select => {
                 let [condition, then, otherwise] = [0, 1, 2].map(|at| self.node(args[at], 0));
                 grouping(format!("if {condition} {{ {then} }} else {{ {otherwise} }}"), 0)

@@ -14,14 +14,16 @@ pub struct Bounds {
 impl Bounds {
     /// The range of a product, given each factor's form and range.
     pub(super) fn product(&self, graph: &Graph, mut factors: Vec<(Linear, Range)>) -> Range {
-        let multiplied = |ranges: &mut dyn Iterator<Item = Range>| ranges.fold(Range::exactly(1), Range::mul);
+        let multiplied =
+            |ranges: &mut dyn Iterator<Item = Range>| ranges.fold(Range::exactly(1), Range::mul);
         let plain = multiplied(&mut factors.iter().map(|factor| factor.1));
         let mut capped = Range::exactly(1);
         loop {
             // Greedily, the known product that saves the most bits.
             let savings = self.products.iter().map(|(sizes, limit)| {
                 let covered = cover(graph, sizes, &factors);
-                let bits: f64 = covered.iter().map(|&at| (factors[at].1.hi.max(1) as f64).log2()).sum();
+                let bits: f64 =
+                    covered.iter().map(|&at| (factors[at].1.hi.max(1) as f64).log2()).sum();
                 (bits - (*limit as f64).log2(), covered, *limit)
             });
             match savings.max_by(|a, b| a.0.total_cmp(&b.0)) {
@@ -50,7 +52,9 @@ fn cover(graph: &Graph, sizes: &[NodeId], factors: &[(Linear, Range)]) -> Vec<us
 /// Whether `value <= max(size, 1)` follows from the shape of `value` alone.
 fn at_most(graph: &Graph, value: &Linear, size: NodeId) -> bool {
     let slack = graph[size].linear.plus(-1, value);
-    if graph.linear_range(value).hi <= 1 || slack.is_some_and(|slack| graph.linear_range(&slack).lo >= 0) {
+    if graph.linear_range(value).hi <= 1
+        || slack.is_some_and(|slack| graph.linear_range(&slack).lo >= 0)
+    {
         return true;
     }
     let [(atom, 1)] = value.terms[..] else { return false };
@@ -64,7 +68,9 @@ fn at_most(graph: &Graph, value: &Linear, size: NodeId) -> bool {
         Op::Min => within(args[0], 0) || within(args[1], 0),
         Op::Max => within(args[0], 0) && within(args[1], 0),
         // (n + d - 1) / d, the length of a stepped slice, is at most n.
-        Op::Div | Op::Shr if value.constant <= 0 => graph.literal_divisor(atom).is_some_and(|d| within(args[0], 1 - d)),
+        Op::Div | Op::Shr if value.constant <= 0 => {
+            graph.literal_divisor(atom).is_some_and(|d| within(args[0], 1 - d))
+        }
         _ => false,
     }
 }

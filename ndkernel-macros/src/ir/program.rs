@@ -17,6 +17,8 @@ pub enum Source {
     Argument(usize, Elem),
     /// The length of an axis, as it was passed.
     Length(ArrayId, usize),
+    /// The stride of an axis, in bytes.
+    Stride(ArrayId, usize),
     /// The `{CONST}` at this position among the kernel's.
     Outside(usize),
     /// One of the above, once the checks on the signature have narrowed its range.
@@ -72,12 +74,24 @@ pub struct Extern {
 #[derive(Clone, Debug)]
 pub enum Stmt {
     /// With a guard, `value` is evaluated only if that holds, and `local` is read only then.
-    Let { local: LocalId, value: NodeId, guard: Option<NodeId> },
+    Let {
+        local: LocalId,
+        value: NodeId,
+        guard: Option<NodeId>,
+    },
     /// `place` is a `Local` or a `Load` node. With `combine` this is `place = place op value`,
     /// modulo the place's type, and a loop may take its terms in any order.
-    Set { place: NodeId, combine: Option<Op>, value: NodeId },
+    Set {
+        place: NodeId,
+        combine: Option<Op>,
+        value: NodeId,
+    },
     For(Loop),
-    If { condition: NodeId, then: Vec<Stmt>, otherwise: Vec<Stmt> },
+    If {
+        condition: NodeId,
+        then: Vec<Stmt>,
+        otherwise: Vec<Stmt>,
+    },
 }
 
 #[derive(Clone, Debug)]
@@ -111,6 +125,8 @@ pub enum Role {
     Lanes,
     /// Over what the lanes left, or one that only sets up or collects partial results.
     Remainder,
+    /// The slow version of a nest, for arguments or rows that its fast version cannot take.
+    Fallback,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -275,10 +291,22 @@ impl Graph {
         nodes.into_iter().filter(|&node| matches!(self[node].op, Op::Load { .. })).collect()
     }
 
-    pub fn array_of(&self, access: NodeId) -> &Array {
+    pub fn array_id(&self, access: NodeId) -> ArrayId {
         match self[access].op {
-            Op::Load { array, .. } => &self.arrays[array.0],
+            Op::Load { array, .. } => array,
             op => unreachable!("{op:?} is not an access"),
+        }
+    }
+
+    pub fn array_of(&self, access: NodeId) -> &Array {
+        &self.arrays[self.array_id(access).0]
+    }
+
+    /// The machine type of a variable or an element.
+    pub fn place_type(&self, place: NodeId) -> Elem {
+        match self[place].op {
+            Op::Load { .. } => self.array_of(place).elem,
+            _ => self[place].elem(),
         }
     }
 

@@ -48,7 +48,14 @@ impl Facts {
 
     /// These, and those of `other` that come from `inside`.
     pub fn with_inside_of(&self, other: &Self) -> Self {
-        Self { list: self.list.iter().chain(other.list.iter().filter(|fact| fact.from_inside)).cloned().collect() }
+        Self {
+            list: self
+                .list
+                .iter()
+                .chain(other.list.iter().filter(|fact| fact.from_inside))
+                .cloned()
+                .collect(),
+        }
     }
 
     /// Without those about the current element of a whole-array expression.
@@ -104,10 +111,18 @@ impl Facts {
             let args = &graph[condition].args;
             match (graph[condition].op, holds) {
                 (Op::Not, _) => pending.push((args[0], !holds)),
-                (Op::And, true) | (Op::Or, false) => pending.extend([(args[1], holds), (args[0], holds)]),
-                (Op::Select, _) if graph[args[2]].op == Op::Bool(!holds) => pending.extend([(args[1], holds), (args[0], true)]),
-                (Op::Select, _) if graph[args[1]].op == Op::Bool(!holds) => pending.extend([(args[2], holds), (args[0], false)]),
-                (Op::Local(_), _) => pending.extend(graph.model(condition).map(|model| (model, holds))),
+                (Op::And, true) | (Op::Or, false) => {
+                    pending.extend([(args[1], holds), (args[0], holds)])
+                }
+                (Op::Select, _) if graph[args[2]].op == Op::Bool(!holds) => {
+                    pending.extend([(args[1], holds), (args[0], true)])
+                }
+                (Op::Select, _) if graph[args[1]].op == Op::Bool(!holds) => {
+                    pending.extend([(args[2], holds), (args[0], false)])
+                }
+                (Op::Local(_), _) => {
+                    pending.extend(graph.model(condition).map(|model| (model, holds)))
+                }
                 (Op::Inside, true) => {
                     self.push(Some((*graph[args[0]].linear).clone()), Claim::NotNegative, true);
                     let room = graph.difference(args[1], args[0]).and_then(|room| room.offset(-1));
@@ -121,7 +136,14 @@ impl Facts {
         }
     }
 
-    fn learn_integers(&mut self, graph: &Graph, comparison: Comparison, holds: bool, a: NodeId, b: NodeId) {
+    fn learn_integers(
+        &mut self,
+        graph: &Graph,
+        comparison: Comparison,
+        holds: bool,
+        a: NodeId,
+        b: NodeId,
+    ) {
         match (comparison, holds) {
             (Comparison::Less, true) => self.learn_comparison(graph, a, 1, b),
             (Comparison::Less, false) => self.learn_comparison(graph, b, 0, a),
@@ -145,14 +167,20 @@ impl Facts {
     }
 
     fn live(&self, claim: Claim) -> impl Iterator<Item = &Linear> {
-        self.list.iter().rev().filter(move |fact| fact.live && fact.claim == claim).map(|fact| &fact.form)
+        self.list
+            .iter()
+            .rev()
+            .filter(move |fact| fact.live && fact.claim == claim)
+            .map(|fact| &fact.form)
     }
 
     /// `range`, which holds `form`, tightened by each fact in turn.
     pub fn narrow(&self, graph: &Graph, form: &Linear, mut range: Range) -> Range {
         for fact in self.live(Claim::NotNegative) {
             if fact.terms.iter().any(|term| form.coefficient(term.0) != 0) {
-                let bound = |sign| form.plus(sign, fact).map_or(Range::UNBOUNDED, |rest| graph.linear_range(&rest));
+                let bound = |sign| {
+                    form.plus(sign, fact).map_or(Range::UNBOUNDED, |rest| graph.linear_range(&rest))
+                };
                 let (lo, hi) = (bound(-1).lo, bound(1).hi);
                 range = Range::new(lo, hi.max(lo)).meet(range);
             }
@@ -163,13 +191,16 @@ impl Facts {
     pub fn is_not_zero(&self, graph: &Graph, value: NodeId) -> bool {
         let form = &*graph[value].linear;
         !graph[value].range.contains(Range::exactly(0))
-            || self.live(Claim::NotZero).any(|fact| fact == form || fact.times(-1).as_ref() == Some(form))
+            || self
+                .live(Claim::NotZero)
+                .any(|fact| fact == form || fact.times(-1).as_ref() == Some(form))
     }
 
     /// Whether `low + gap <= high`.
     pub fn proves_order(&self, graph: &Graph, low: NodeId, gap: i128, high: NodeId) -> bool {
         let goal = graph.difference(high, low).and_then(|goal| goal.offset(-gap));
-        graph[high].range.sub(graph[low].range).lo >= gap || goal.is_some_and(|goal| self.proves(graph, &goal))
+        graph[high].range.sub(graph[low].range).lo >= gap
+            || goal.is_some_and(|goal| self.proves(graph, &goal))
     }
 
     pub fn proves_not_negative(&self, graph: &Graph, value: NodeId) -> bool {
@@ -178,8 +209,17 @@ impl Facts {
 
     /// `min(a, b)` or `max(a, b)`, or just the side that is known to win.
     pub fn extreme(&self, graph: &mut Graph, op: Op, a: NodeId, b: NodeId) -> NodeId {
-        let wins = |a, b| if op == Op::Min { self.proves_order(graph, a, 0, b) } else { self.proves_order(graph, b, 0, a) };
-        [(a, b), (b, a)].into_iter().find(|&(a, b)| wins(a, b)).map_or_else(|| graph.binary(op, a, b), |pair| pair.0)
+        let wins = |a, b| {
+            if op == Op::Min {
+                self.proves_order(graph, a, 0, b)
+            } else {
+                self.proves_order(graph, b, 0, a)
+            }
+        };
+        [(a, b), (b, a)]
+            .into_iter()
+            .find(|&(a, b)| wins(a, b))
+            .map_or_else(|| graph.binary(op, a, b), |pair| pair.0)
     }
 
     pub fn proves_inside(&self, graph: &Graph, index: NodeId, size: NodeId) -> bool {
@@ -203,7 +243,8 @@ impl Search<'_> {
         if self.graph.linear_range(&goal).lo >= 0 {
             return true;
         }
-        let Some(&(atom, weight)) = goal.terms.last().filter(|_| self.fuel > 0 && depth < DEPTH) else {
+        let Some(&(atom, weight)) = goal.terms.last().filter(|_| self.fuel > 0 && depth < DEPTH)
+        else {
             return false;
         };
         self.fuel -= 1;
@@ -214,15 +255,23 @@ impl Search<'_> {
         let extreme = Linear::literal(if weight > 0 { range.lo } else { range.hi });
         self.by_structure(&goal, atom, depth)
             || self.by_facts(&goal, atom, depth)
-            || range.is_bounded() && self.prove(goal.without(atom).plus(weight, &extreme), depth + 1)
+            || range.is_bounded()
+                && self.prove(goal.without(atom).plus(weight, &extreme), depth + 1)
     }
 
     /// Removes `atom` from the goal by `constraint >= 0`, if that bounds it on the side that matters.
-    fn by_constraint(&mut self, goal: &Linear, atom: NodeId, constraint: Option<Linear>, depth: usize) -> bool {
+    fn by_constraint(
+        &mut self,
+        goal: &Linear,
+        atom: NodeId,
+        constraint: Option<Linear>,
+        depth: usize,
+    ) -> bool {
         let Some(constraint) = constraint else { return false };
         let (weight, scale) = (goal.coefficient(atom), constraint.coefficient(atom));
         // For an integer g and k > 0, g >= 0 follows from k * g + k - 1 >= 0.
-        let rest = || goal.times(scale.abs())?.offset(scale.abs() - 1)?.plus(-weight.abs(), &constraint);
+        let rest =
+            || goal.times(scale.abs())?.offset(scale.abs() - 1)?.plus(-weight.abs(), &constraint);
         weight.signum() == scale.signum() && self.prove(rest(), depth + 1)
     }
 
@@ -241,9 +290,19 @@ impl Search<'_> {
     }
 
     /// The goal, with `node + offset` in place of `atom`.
-    fn with(&mut self, goal: &Linear, atom: NodeId, node: NodeId, offset: i128, depth: usize) -> bool {
+    fn with(
+        &mut self,
+        goal: &Linear,
+        atom: NodeId,
+        node: NodeId,
+        offset: i128,
+        depth: usize,
+    ) -> bool {
         let value = self.graph[node].linear.offset(offset);
-        self.prove(value.and_then(|value| goal.without(atom).plus(goal.coefficient(atom), &value)), depth + 1)
+        self.prove(
+            value.and_then(|value| goal.without(atom).plus(goal.coefficient(atom), &value)),
+            depth + 1,
+        )
     }
 
     fn at_least(&mut self, node: NodeId, floor: i128, depth: usize) -> bool {
@@ -257,7 +316,9 @@ impl Search<'_> {
         match op {
             Op::Index(_) if needs_upper => self.with(goal, atom, args[1], -1, depth),
             Op::Index(_) => self.with(goal, atom, args[0], 0, depth),
-            Op::Local(_) => graph.model(atom).is_some_and(|model| self.with(goal, atom, model, 0, depth)),
+            Op::Local(_) => {
+                graph.model(atom).is_some_and(|model| self.with(goal, atom, model, 0, depth))
+            }
             Op::Project(k) if graph[args[0]].op != Op::Fold => {
                 // Not the index itself, which two results could then seem to share.
                 let indices = &graph[args[0]].args[1..];
@@ -265,7 +326,9 @@ impl Search<'_> {
                 indices.iter().all(|&index| !graph[bound].depends_on(graph.dep_of(index)))
                     && self.with(goal, atom, bound, -i128::from(needs_upper), depth)
             }
-            Op::Min | Op::Max if needs_upper == (op == Op::Min) => args.iter().any(|&arg| self.with(goal, atom, arg, 0, depth)),
+            Op::Min | Op::Max if needs_upper == (op == Op::Min) => {
+                args.iter().any(|&arg| self.with(goal, atom, arg, 0, depth))
+            }
             Op::Min | Op::Max | Op::Select => [true, false].into_iter().all(|first| {
                 let mark = self.facts.mark();
                 let [.., a, b] = args[..] else { return false };
@@ -282,7 +345,9 @@ impl Search<'_> {
             Op::Div | Op::Shr if graph.literal_divisor(atom).is_some() => {
                 let divisor = graph.literal_divisor(atom).unwrap_or(1);
                 let remainder = graph[args[0]].linear.plus(-divisor, &Linear::atom(atom));
-                let room = remainder.as_ref().and_then(|remainder| Linear::literal(divisor - 1).plus(-1, remainder));
+                let room = remainder
+                    .as_ref()
+                    .and_then(|remainder| Linear::literal(divisor - 1).plus(-1, remainder));
                 self.by_constraint(goal, atom, if needs_upper { remainder } else { room }, depth)
             }
             Op::Mod | Op::Border(_) if !needs_upper => {
@@ -291,19 +356,29 @@ impl Search<'_> {
             Op::Mod | Op::Border(_) => {
                 self.at_least(args[1], 1, depth)
                     && (self.with(goal, atom, args[1], -1, depth)
-                        || self.at_least(args[0], 0, depth) && self.with(goal, atom, args[0], 0, depth))
+                        || self.at_least(args[0], 0, depth)
+                            && self.with(goal, atom, args[0], 0, depth))
             }
             Op::And => args.iter().any(|&mask| {
                 self.at_least(mask, 0, depth)
-                    && if needs_upper { self.with(goal, atom, mask, 0, depth) } else { self.prove(Some(goal.without(atom)), depth + 1) }
+                    && if needs_upper {
+                        self.with(goal, atom, mask, 0, depth)
+                    } else {
+                        self.prove(Some(goal.without(atom)), depth + 1)
+                    }
             }),
             Op::Div | Op::Shr if needs_upper => {
-                self.at_least(args[1], 0, depth) && self.at_least(args[0], 0, depth) && self.with(goal, atom, args[0], 0, depth)
+                self.at_least(args[1], 0, depth)
+                    && self.at_least(args[0], 0, depth)
+                    && self.with(goal, atom, args[0], 0, depth)
             }
             Op::Sat(ty) if needs_upper && graph[args[0]].ty == Ty::Int => {
-                let floor = goal.without(atom).plus(goal.coefficient(atom), &Linear::literal(ty.range().lo));
+                let floor = goal
+                    .without(atom)
+                    .plus(goal.coefficient(atom), &Linear::literal(ty.range().lo));
                 self.with(goal, atom, args[0], 0, depth)
-                    && (self.at_least(args[0], ty.range().lo, depth) || self.prove(floor, depth + 1))
+                    && (self.at_least(args[0], ty.range().lo, depth)
+                        || self.prove(floor, depth + 1))
             }
             _ => false,
         }

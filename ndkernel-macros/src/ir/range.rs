@@ -51,11 +51,17 @@ impl Range {
     /// The hull of `f` at the corners, for an `f` that is monotone in each argument.
     fn corners(self, other: Self, f: impl Fn(i128, i128) -> Option<i128>) -> Self {
         let hull = || {
-            let values =
-                [f(self.lo, other.lo)?, f(self.lo, other.hi)?, f(self.hi, other.lo)?, f(self.hi, other.hi)?];
+            let values = [
+                f(self.lo, other.lo)?,
+                f(self.lo, other.hi)?,
+                f(self.hi, other.lo)?,
+                f(self.hi, other.hi)?,
+            ];
             Some(Self::new(*values.iter().min()?, *values.iter().max()?))
         };
-        hull().filter(|r| r.is_bounded() && self.is_bounded() && other.is_bounded()).unwrap_or(Self::UNBOUNDED)
+        hull()
+            .filter(|r| r.is_bounded() && self.is_bounded() && other.is_bounded())
+            .unwrap_or(Self::UNBOUNDED)
     }
 
     pub fn add(self, other: Self) -> Self {
@@ -106,7 +112,11 @@ impl Range {
         let negative = (divisor.lo < 0).then(|| f(Self::new(divisor.lo, divisor.hi.min(-1))));
         let positive = (divisor.hi > 0).then(|| f(Self::new(divisor.lo.max(1), divisor.hi)));
         let zero = divisor.contains(Self::exactly(0)).then_some(Self::exactly(0));
-        [negative, positive, zero].into_iter().flatten().reduce(Self::union).unwrap_or(Self::UNBOUNDED)
+        [negative, positive, zero]
+            .into_iter()
+            .flatten()
+            .reduce(Self::union)
+            .unwrap_or(Self::UNBOUNDED)
     }
 
     pub fn div_floor(self, divisor: Self) -> Self {
@@ -120,7 +130,11 @@ impl Range {
     pub fn mod_floor(self, divisor: Self) -> Self {
         Self::by_sign(divisor, |divisor| {
             let quotient = self.corners(divisor, div_floor);
-            let whole = if divisor.lo < 0 { Self::new(divisor.lo + 1, 0) } else { Self::new(0, divisor.hi - 1) };
+            let whole = if divisor.lo < 0 {
+                Self::new(divisor.lo + 1, 0)
+            } else {
+                Self::new(0, divisor.hi - 1)
+            };
             if quotient.lo == quotient.hi {
                 self.sub(quotient.mul(divisor)).meet(whole)
             } else if self.lo >= 0 && divisor.lo > 0 {
@@ -149,7 +163,8 @@ impl Range {
 
     pub fn and(self, other: Self) -> Self {
         self.both_exact(other, |a, b| a & b).unwrap_or_else(|| {
-            let masks = [self, other].into_iter().filter(|range| range.lo >= 0).map(|range| range.hi);
+            let masks =
+                [self, other].into_iter().filter(|range| range.lo >= 0).map(|range| range.hi);
             masks.min().map_or_else(|| self.bit_hull(other), |mask| Self::new(0, mask))
         })
     }
@@ -164,7 +179,11 @@ impl Range {
     pub fn xor(self, other: Self) -> Self {
         self.both_exact(other, |a, b| a ^ b).unwrap_or_else(|| {
             let hull = self.bit_hull(other);
-            if hull.lo >= 0 { Self::new(0, hull.hi.min(self.hi.saturating_add(other.hi))) } else { hull }
+            if hull.lo >= 0 {
+                Self::new(0, hull.hi.min(self.hi.saturating_add(other.hi)))
+            } else {
+                hull
+            }
         })
     }
 
@@ -207,15 +226,21 @@ mod tests {
             ("shr", Range::shr, |a, b| a >> b.max(0)),
             ("abs_diff", |a, b| a.sub(b).abs(), |a, b| (a - b).abs()),
             ("div_trunc", Range::div_trunc, |a, b| a.checked_div(b).unwrap_or(0)),
-            ("div_floor", Range::div_floor, |a, b| if b == 0 { 0 } else { (a as f64 / b as f64).floor() as i128 }),
+            ("div_floor", Range::div_floor, |a, b| {
+                if b == 0 { 0 } else { (a as f64 / b as f64).floor() as i128 }
+            }),
             ("mod_floor", Range::mod_floor, |a, b| if b == 0 { 0 } else { (a % b + b) % b }),
         ];
-        let ranges: Vec<_> = (-6..=9).flat_map(|lo| (lo..=9).map(move |hi| Range::new(lo, hi))).collect();
+        let ranges: Vec<_> =
+            (-6..=9).flat_map(|lo| (lo..=9).map(move |hi| Range::new(lo, hi))).collect();
         for (name, interval, exact) in cases {
             for (&a, &b) in ranges.iter().flat_map(|a| ranges.iter().map(move |b| (a, b))) {
                 let result = interval(a, b);
                 for (x, y) in (a.lo..=a.hi).flat_map(|x| (b.lo..=b.hi).map(move |y| (x, y))) {
-                    assert!(result.contains(Range::exactly(exact(x, y))), "{name} {a} {b}: {result}");
+                    assert!(
+                        result.contains(Range::exactly(exact(x, y))),
+                        "{name} {a} {b}: {result}"
+                    );
                 }
                 assert!(a.lo < a.hi || b.lo < b.hi || result.lo == result.hi, "{name} {a} {b}");
             }

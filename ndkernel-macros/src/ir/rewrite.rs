@@ -61,7 +61,8 @@ impl Substitution {
         for stmt in body {
             match stmt {
                 Stmt::Let { local, value, guard } => {
-                    let (value, guard) = (self.node(graph, *value), guard.map(|guard| self.node(graph, guard)));
+                    let (value, guard) =
+                        (self.node(graph, *value), guard.map(|guard| self.node(graph, guard)));
                     let mut info = graph.locals[local.0].clone();
                     info.model = info.model.map(|model| self.node(graph, model));
                     let (old, (local, new)) = (graph.local(*local), graph.add_local(info));
@@ -77,14 +78,21 @@ impl Substitution {
                     let (lo, hi) = (self.node(graph, lo), self.node(graph, hi));
                     let index = graph.part_of_index(nest.index, lo, hi);
                     self.insert(graph, nest.index, index);
-                    copy.push(Stmt::For(nest.like(index, nest.role, self.block(graph, &nest.body))));
+                    copy.push(Stmt::For(nest.like(
+                        index,
+                        nest.role,
+                        self.block(graph, &nest.body),
+                    )));
                 }
                 Stmt::If { condition, then, otherwise } => {
                     let condition = self.node(graph, *condition);
                     match graph[condition].op {
-                        Op::Bool(taken) => copy.extend(self.block(graph, if taken { then } else { otherwise })),
+                        Op::Bool(taken) => {
+                            copy.extend(self.block(graph, if taken { then } else { otherwise }))
+                        }
                         _ => {
-                            let (then, otherwise) = (self.block(graph, then), self.block(graph, otherwise));
+                            let (then, otherwise) =
+                                (self.block(graph, then), self.block(graph, otherwise));
                             copy.push(Stmt::If { condition, then, otherwise });
                         }
                     }

@@ -31,7 +31,11 @@ impl IntTy {
     /// `value` modulo this type.
     pub fn wrap(self, value: i128) -> i128 {
         let spare = 128 - self.bits;
-        if self.signed { (value << spare) >> spare } else { ((value as u128) << spare >> spare) as i128 }
+        if self.signed {
+            (value << spare) >> spare
+        } else {
+            ((value as u128) << spare >> spare) as i128
+        }
     }
 }
 
@@ -59,9 +63,10 @@ impl Elem {
             "bool" => Some(Self::Bool),
             "f32" => Some(Self::F32),
             "f64" => Some(Self::F64),
-            _ if Self::NAMES.contains(&name) => {
-                Some(Self::Int(IntTy { bits: name[1..].parse().ok()?, signed: name.starts_with('i') }))
-            }
+            _ if Self::NAMES.contains(&name) => Some(Self::Int(IntTy {
+                bits: name[1..].parse().ok()?,
+                signed: name.starts_with('i'),
+            })),
             _ => None,
         }
     }

@@ -1,0 +1,3 @@
+mod dependence;
+pub mod lanes;
+pub mod walk;
