@@ -2,7 +2,7 @@
 
 use core::fmt;
 
-use crate::print::Tuple;
+use crate::print::{Tuple, message};
 use crate::{DType, EntryError, MAX_RANK};
 
 /// Why a call was refused. A call that returns one has written nothing.
@@ -60,84 +60,91 @@ pub enum Error {
     DTypeMismatch { expected: DType, found: DType },
     /// A descriptor's `bool` array holds a `byte` other than 0 or 1.
     InvalidBool { byte: u8 },
+    /// An image's pixels have `expected` channels, and the view's last axis has `found`.
+    ChannelMismatch { expected: usize, found: usize },
+    /// No kernel has filled an [`Uninit`](crate::Uninit).
+    Uninitialized,
 }
 
-impl fmt::Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match *self {
-            Self::Entry(ref error) => error.fmt(f),
-            Self::LengthMismatch { expected, found } => {
-                write!(f, "the shape needs {expected} elements, but the slice has {found}")
-            }
-            Self::ByteLengthMismatch { expected, found } => {
-                write!(f, "the shape needs {expected} bytes, but the slice has {found}")
-            }
-            Self::BufferTooSmall { needed, found } => {
-                write!(f, "the shape and strides span {needed} bytes, but the slice has {found}")
-            }
-            Self::PitchTooSmall { pitch, row } => {
-                write!(f, "a pitch of {pitch} bytes is less than a row of {row} bytes")
-            }
-            Self::Overflow => f.write_str("the shape or strides are too large to address"),
-            Self::NullPointer => f.write_str("the data pointer is null"),
-            Self::MisalignedPointer { address, align } => {
-                write!(f, "the data pointer {address:#x} is not aligned to {align} bytes")
-            }
-            Self::MisalignedStride { axis, stride, itemsize } => write!(
-                f,
-                "axis {axis} has a stride of {stride} bytes, \
-                 which is not a multiple of the item size {itemsize}"
-            ),
-            Self::SelfOverlap { axis } => write!(
-                f,
-                "the stride of axis {axis} is too small for a writable view: elements may overlap"
-            ),
-            Self::LayoutMismatch { layout, axis, stride, expected } => write!(
-                f,
-                "the view is not {layout}: axis {axis} has a stride of {stride} bytes, \
-                 not {expected}"
-            ),
-            Self::AxisOutOfRange { axis, ndim } => {
-                write!(f, "an array of rank {ndim} has no axis {axis}")
-            }
-            Self::RepeatedAxis { axis } => write!(f, "the transpose names axis {axis} twice"),
-            Self::IndexOutOfRange { axis, index, len } => {
-                write!(f, "index {index} is outside axis {axis}, whose length is {len}")
-            }
-            Self::ZeroStep { axis } => write!(f, "the slice of axis {axis} has a step of 0"),
-            Self::NegativeLength { axis, len } => write!(
-                f,
-                "axis {axis} of the new shape has length {len}: only a single -1 may be negative"
-            ),
-            Self::ReshapeMismatch { size, requested } => {
-                write!(f, "cannot reshape {size} elements into a shape that holds {requested}")
-            }
-            Self::CannotInferLength { size, known } => write!(
-                f,
-                "cannot infer the -1 axis from {size} elements when the other axes hold {known}"
-            ),
-            Self::ReshapeNeedsCopy => {
-                f.write_str("the reshape needs a copy: it joins axes that are not evenly spaced")
-            }
-            Self::CannotBroadcast { from, to } => {
-                write!(f, "cannot broadcast shape {from} to {to}")
-            }
-            Self::RankTooLarge { ndim } => {
-                write!(f, "an array has at most {MAX_RANK} axes, but this one has {ndim}")
-            }
-            Self::RankMismatch { expected, found } => {
-                write!(f, "expected an array of rank {expected}, found rank {found}")
-            }
-            Self::UnknownDType { code } => write!(f, "{code:#04x} is not the code of a dtype"),
-            Self::DTypeMismatch { expected, found } => {
-                write!(f, "expected elements of type {expected}, found {found}")
-            }
-            Self::InvalidBool { byte } => {
-                write!(f, "a bool array holds the byte {byte}, which is neither 0 nor 1")
-            }
+message!(for Error, |error, f| {
+    match *error {
+        Self::Entry(ref error) => put!(f, "{}", error),
+        Self::LengthMismatch { expected, found } => {
+            put!(f, "the shape needs {} elements, but the slice has {}", expected, found)
         }
+        Self::ByteLengthMismatch { expected, found } => {
+            put!(f, "the shape needs {} bytes, but the slice has {}", expected, found)
+        }
+        Self::BufferTooSmall { needed, found } => {
+            put!(f, "the shape and strides span {} bytes, but the slice has {}", needed, found)
+        }
+        Self::PitchTooSmall { pitch, row } => {
+            put!(f, "a pitch of {} bytes is less than a row of {} bytes", pitch, row)
+        }
+        Self::Overflow => put!(f, "the shape or strides are too large to address"),
+        Self::NullPointer => put!(f, "the data pointer is null"),
+        Self::MisalignedPointer { address, align } => {
+            put!(f, "the data pointer {:#x} is not aligned to {} bytes", address, align)
+        }
+        Self::MisalignedStride { axis, stride, itemsize } => put!(
+            f,
+            "axis {} has a stride of {} bytes, which is not a multiple of the item size {}",
+            axis, stride, itemsize
+        ),
+        Self::SelfOverlap { axis } => put!(
+            f,
+            "the stride of axis {} is too small for a writable view: elements may overlap",
+            axis
+        ),
+        Self::LayoutMismatch { layout, axis, stride, expected } => put!(
+            f,
+            "the view is not {}: axis {} has a stride of {} bytes, not {}",
+            layout, axis, stride, expected
+        ),
+        Self::AxisOutOfRange { axis, ndim } => {
+            put!(f, "an array of rank {} has no axis {}", ndim, axis)
+        }
+        Self::RepeatedAxis { axis } => put!(f, "the transpose names axis {} twice", axis),
+        Self::IndexOutOfRange { axis, index, len } => {
+            put!(f, "index {} is outside axis {}, whose length is {}", index, axis, len)
+        }
+        Self::ZeroStep { axis } => put!(f, "the slice of axis {} has a step of 0", axis),
+        Self::NegativeLength { axis, len } => put!(
+            f,
+            "axis {} of the new shape has length {}: only a single -1 may be negative",
+            axis, len
+        ),
+        Self::ReshapeMismatch { size, requested } => {
+            put!(f, "cannot reshape {} elements into a shape that holds {}", size, requested)
+        }
+        Self::CannotInferLength { size, known } => put!(
+            f,
+            "cannot infer the -1 axis from {} elements when the other axes hold {}",
+            size, known
+        ),
+        Self::ReshapeNeedsCopy => {
+            put!(f, "the reshape needs a copy: it joins axes that are not evenly spaced")
+        }
+        Self::CannotBroadcast { from, to } => put!(f, "cannot broadcast shape {} to {}", from, to),
+        Self::RankTooLarge { ndim } => {
+            put!(f, "an array has at most {} axes, but this one has {}", MAX_RANK, ndim)
+        }
+        Self::RankMismatch { expected, found } => {
+            put!(f, "expected an array of rank {}, found rank {}", expected, found)
+        }
+        Self::UnknownDType { code } => put!(f, "{:#04x} is not the code of a dtype", code),
+        Self::DTypeMismatch { expected, found } => {
+            put!(f, "expected elements of type {}, found {}", expected, found)
+        }
+        Self::InvalidBool { byte } => {
+            put!(f, "a bool array holds the byte {}, which is neither 0 nor 1", byte)
+        }
+        Self::ChannelMismatch { expected, found } => {
+            put!(f, "the pixels have {} channels, but the last axis has length {}", expected, found)
+        }
+        Self::Uninitialized => put!(f, "no kernel has filled this uninitialised array"),
     }
-}
+});
 
 impl core::error::Error for Error {}
 
@@ -167,11 +174,9 @@ impl Shape {
     }
 }
 
-impl fmt::Display for Shape {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        Tuple(self.as_slice()).fmt(f)
-    }
-}
+message!(for Shape, |shape, f| {
+    put!(f, "{}", Tuple(shape.as_slice()));
+});
 
 impl fmt::Debug for Shape {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -1,5 +1,7 @@
-//! Array views and run-time support for ndkernel.
+//! Array views and run-time support for ndkernel. Depend on `ndkernel`, which re-exports what is
+//! stable here.
 #![no_std]
+#![deny(missing_docs)]
 
 #[cfg(feature = "std")]
 extern crate std;
@@ -13,6 +15,7 @@ pub mod chain;
 mod descriptor;
 mod element;
 mod error;
+mod interop;
 mod layout;
 mod operand;
 mod print;
@@ -20,6 +23,7 @@ mod rank;
 mod raw;
 mod slice;
 mod source;
+mod uninit;
 mod view;
 
 pub use buffer::Buffer;
@@ -28,9 +32,10 @@ pub use element::{DType, Element, Number};
 pub use error::{Error, Shape};
 pub use kernel::entry::EntryError;
 pub use layout::{Layout, Pitched, RowMajor, Strided};
-pub use operand::{Operand, OperandMut};
+pub use operand::{Operand, OperandMut, Output};
 pub use print::NdInfo;
 pub use rank::MAX_RANK;
 pub use slice::{Integer, Slice};
 pub use source::AsView;
+pub use uninit::Uninit;
 pub use view::{Iter, IterMut, View, ViewMut};

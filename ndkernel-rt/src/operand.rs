@@ -4,7 +4,8 @@
 //! by one. rustc reports the innermost bound that fails, so each mistake gets its own message.
 
 use crate::rank::{Rank, unpad};
-use crate::source::{Source, SourceMut};
+use crate::raw::RawView;
+use crate::source::{Source, SourceMut, Stated};
 use crate::{Layout, Pitched, RowMajor, Strided, View, ViewMut};
 
 /// An argument that a kernel can read as an array of `T`, with rank `N` and the layout `L` or a
@@ -15,7 +16,7 @@ use crate::{Layout, Pitched, RowMajor, Strided, View, ViewMut};
 ///
 /// # Safety
 ///
-/// The shape of every view that `as_operand` gives must agree with `SHAPE`.
+/// Only ndkernel may implement it: kernels trust its hidden items, which may change.
 #[diagnostic::on_unimplemented(
     message = "the kernel expects a borrowed array of `{T}` with rank {N}, but this is `{Self}`",
     label = "not a view, or a reference to an array",
@@ -23,29 +24,60 @@ use crate::{Layout, Pitched, RowMajor, Strided, View, ViewMut};
     note = "`View::new` and `view!` return a `Result`, which needs a `?`"
 )]
 pub unsafe trait Operand<T, const N: usize, L> {
-    /// The length of each axis whose length the type states.
+    /// The length of each axis whose length the type states. Every view agrees with it.
+    #[doc(hidden)]
     const SHAPE: [Option<usize>; N];
 
     /// Lends the elements for reading.
+    #[doc(hidden)]
     fn as_operand(&self) -> View<'_, T, N, L>;
 }
 
-/// An argument that a kernel can write: the writable twin of [`Operand`].
+/// An argument that a kernel can read and write: the writable twin of [`Operand`].
 ///
 /// # Safety
 ///
-/// The shape of every view that `as_operand_mut` gives must agree with `SHAPE`.
+/// Only ndkernel may implement it: kernels trust its hidden items, which may change.
 #[diagnostic::on_unimplemented(
     message = "the kernel writes to this argument, but `{Self}` is not a writable borrow of an array",
     label = "expected a `ViewMut`, or `&mut` of a buffer, a slice or a nested array",
     note = "make a writable view with `ViewMut::new(&mut data, shape)` or `view!(mut a[..])`"
 )]
-pub unsafe trait OperandMut<T, const N: usize, L> {
-    /// The length of each axis whose length the type states.
+pub unsafe trait OperandMut<T, const N: usize, L>: Output<T, N, L> {
+    /// The length of each axis whose length the type states. Every view agrees with it.
+    #[doc(hidden)]
     const SHAPE: [Option<usize>; N];
 
     /// Lends the elements for writing.
+    #[doc(hidden)]
     fn as_operand_mut(&mut self) -> ViewMut<'_, T, N, L>;
+}
+
+/// An argument that a kernel fills without reading what was there: any [`OperandMut`], or a
+/// `&mut` [`Uninit`](crate::Uninit).
+///
+/// # Safety
+///
+/// Only ndkernel may implement it: kernels trust its hidden items, which may change.
+#[diagnostic::on_unimplemented(
+    message = "the kernel writes to this argument, but `{Self}` is not a writable borrow of an array",
+    label = "expected a `ViewMut`, or `&mut` of a buffer, a slice or a nested array",
+    note = "make a writable view with `ViewMut::new(&mut data, shape)` or `view!(mut a[..])`"
+)]
+pub unsafe trait Output<T, const N: usize, L> {
+    /// Lends the memory for writing.
+    ///
+    /// # Safety
+    ///
+    /// The caller neither reads an element nor makes a reference to it before writing it.
+    #[doc(hidden)]
+    unsafe fn as_output(&mut self) -> ViewMut<'_, T, N, L>;
+
+    /// # Safety
+    ///
+    /// Every element of `as_output` has been written.
+    #[doc(hidden)]
+    unsafe fn assume_filled(&mut self);
 }
 
 #[diagnostic::on_unimplemented(
@@ -123,11 +155,52 @@ impl<T, const N: usize, L: Layout> Borrowed for ViewMut<'_, T, N, L> {}
 impl<S: Source + ?Sized> Borrowed for &S {}
 impl<S: Source + ?Sized> Borrowed for &mut S {}
 
-pub trait BorrowedMut: SourceMut {}
+/// Borrowed memory that can be written.
+///
+/// # Safety
+///
+/// As for [`SourceMut`], except that the elements need not be initialised before `filled`.
+pub unsafe trait Destination {
+    type Element;
+    type Rank;
+    type Layout;
+    const STATED: Stated;
 
-#[diagnostic::do_not_recommend]
-impl<T, const N: usize, L: Layout> BorrowedMut for ViewMut<'_, T, N, L> {}
-impl<S: SourceMut + ?Sized> BorrowedMut for &mut S {}
+    fn destination(&mut self) -> RawView;
+
+    /// # Safety
+    ///
+    /// Every element has been written.
+    #[inline(always)]
+    unsafe fn filled(&mut self) {}
+}
+
+/// A destination that is always initialised.
+pub trait BorrowedMut: Destination {}
+
+macro_rules! initialised {
+    ([$($generics:tt)*] $ty:ty) => {
+        // SAFETY: `SourceMut` promises more.
+        #[diagnostic::do_not_recommend]
+        unsafe impl<$($generics)*> Destination for $ty {
+            type Element = <Self as Source>::Element;
+            type Rank = <Self as Source>::Rank;
+            type Layout = <Self as Source>::Layout;
+            const STATED: Stated = <Self as Source>::STATED;
+
+            #[inline(always)]
+            fn destination(&mut self) -> RawView {
+                self.describe_mut()
+            }
+        }
+
+        #[diagnostic::do_not_recommend]
+        impl<$($generics)*> BorrowedMut for $ty {}
+    };
+}
+
+initialised!([T, const N: usize, L: Layout] ViewMut<'_, T, N, L>);
+initialised!([S: SourceMut + ?Sized] &mut S);
 
 // SAFETY: `Source` promises that the shape agrees with `STATED`.
 unsafe impl<T, const N: usize, L, A: Borrowed> Operand<T, N, L> for A
@@ -145,7 +218,7 @@ where
     }
 }
 
-// SAFETY: `Source` promises that the shape agrees with `STATED`.
+// SAFETY: `Destination` promises that the shape agrees with `STATED`.
 unsafe impl<T, const N: usize, L, A: BorrowedMut> OperandMut<T, N, L> for A
 where
     A::Element: ElementIs<T>,
@@ -156,7 +229,28 @@ where
 
     #[inline(always)]
     fn as_operand_mut(&mut self) -> ViewMut<'_, T, N, L> {
-        // SAFETY: the bounds make the source's type and rank these, and its layout as tight.
-        unsafe { ViewMut::from_raw(self.describe_mut()) }
+        // SAFETY: the elements of a `BorrowedMut` are initialised.
+        unsafe { self.as_output() }
+    }
+}
+
+// SAFETY: `Destination` promises that the shape agrees with `STATED`.
+unsafe impl<T, const N: usize, L, A: Destination> Output<T, N, L> for A
+where
+    A::Element: ElementIs<T>,
+    A::Rank: RankIs<N>,
+    A::Layout: Promises<L, N>,
+{
+    #[inline(always)]
+    unsafe fn as_output(&mut self) -> ViewMut<'_, T, N, L> {
+        // SAFETY: the bounds make the destination's type and rank these, and its layout as tight.
+        // The caller reads only what it has written.
+        unsafe { ViewMut::from_raw(self.destination()) }
+    }
+
+    #[inline(always)]
+    unsafe fn assume_filled(&mut self) {
+        // SAFETY: the caller makes the same promise.
+        unsafe { self.filled() }
     }
 }

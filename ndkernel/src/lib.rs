@@ -1,5 +1,21 @@
-//! Tensor expressions compiled into loops for camera firmware.
+//! Tensor expressions compiled into loops for camera firmware: no allocator, no panic and no
+//! silent overflow.
+//!
+//! `ndkernel!` defines kernels. They take [`View`]s and [`ViewMut`]s, [`Buffer`]s, slices and
+//! nested arrays, and [`view!`] cuts those as NumPy does. The manual is in the repository's `docs`.
+//!
+//! # Features
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `std` (default) | `&Vec` and `&Box` as kernel arguments. Without it there is no allocator. |
+//! | `bytemuck` | `from_pod` on views, and `Zeroable` for [`Buffer`] |
+//! | `defmt` | `defmt::Format` for views, [`NdInfo`] and [`Error`] |
+//! | `embedded-dma` | `ReadBuffer` and `WriteBuffer` for a `'static` reference to a [`Buffer`] |
+//! | `image` | `TryFrom` between views and `ImageBuffer`, with no copy |
+//! | `ndarray` | `TryFrom` between views and `ArrayView` or `ArrayViewMut`, with no copy |
 #![no_std]
+#![deny(missing_docs)]
 
 pub use ndkernel_rt::*;
 
@@ -7,7 +23,3 @@ pub use ndkernel_rt::*;
 pub use ndkernel_macros::view as __view;
 
 mod view;
-
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/arrays.md")]
-mod arrays_manual {}

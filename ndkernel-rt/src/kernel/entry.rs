@@ -2,6 +2,8 @@
 
 use core::fmt;
 
+use crate::print::message;
+
 /// What an entry check asks of the value that it finds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Relation {
@@ -64,25 +66,23 @@ impl EntryError {
     }
 }
 
-impl fmt::Display for EntryError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Check { kernel, operand, axis, subject, relation, reason } = self.check;
-        write!(f, "kernel `{kernel}`")?;
-        if let Some(operand) = operand {
-            write!(f, ", operand `{operand}`")?;
-        }
-        if let Some(axis) = axis {
-            write!(f, ", axis {axis}")?;
-        }
-        let relation = match relation {
-            Relation::Equal => "",
-            Relation::AtLeast => "at least ",
-            Relation::AtMost => "at most ",
-        };
-        let (expected, found) = (self.expected, self.found);
-        write!(f, ": expected {subject} to be {relation}{expected} ({reason}), found {found}")
+message!(for EntryError, |error, f| {
+    let Check { kernel, operand, axis, subject, relation, reason } = error.check;
+    put!(f, "kernel `{}`", kernel);
+    if let Some(operand) = operand {
+        put!(f, ", operand `{}`", operand);
     }
-}
+    if let Some(axis) = axis {
+        put!(f, ", axis {}", axis);
+    }
+    let relation = match relation {
+        Relation::Equal => "",
+        Relation::AtLeast => "at least ",
+        Relation::AtMost => "at most ",
+    };
+    let (expected, found) = (error.expected, error.found);
+    put!(f, ": expected {} to be {}{} ({}), found {}", subject, relation, expected, reason, found);
+});
 
 /// The same as `Display`, so that `unwrap` explains itself.
 impl fmt::Debug for EntryError {

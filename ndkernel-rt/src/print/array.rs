@@ -13,13 +13,13 @@ const EDGE: usize = 3;
 
 /// The indices of one axis that are printed.
 #[derive(Clone, Copy)]
-struct Shown {
-    count: usize,
+pub(super) struct Shown {
+    pub count: usize,
     hidden: usize,
 }
 
 impl Shown {
-    fn new(len: usize, size: usize) -> Self {
+    pub fn new(len: usize, size: usize) -> Self {
         let count = if size > SUMMARY_THRESHOLD { len.min(2 * EDGE) } else { len };
         Self { count, hidden: len - count }
     }
@@ -28,13 +28,13 @@ impl Shown {
         if position < EDGE { position } else { position + self.hidden }
     }
 
-    fn gap_before(self, position: usize) -> bool {
+    pub fn gap_before(self, position: usize) -> bool {
         self.hidden > 0 && position == EDGE
     }
 }
 
 /// The printed elements in row-major order.
-fn shown_values<T: Element, const N: usize, L>(
+pub(super) fn shown_values<T: Element, const N: usize, L>(
     view: View<'_, T, N, L>,
     axes: [Shown; N],
 ) -> impl Iterator<Item = T> + Clone {

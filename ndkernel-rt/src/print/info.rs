@@ -1,8 +1,6 @@
 //! The camera's `ndinfo`.
 
-use core::fmt;
-
-use super::Tuple;
+use super::{Tuple, message};
 use crate::raw::RawView;
 use crate::{DType, MAX_RANK};
 
@@ -33,14 +31,12 @@ impl NdInfo {
     }
 }
 
-impl fmt::Display for NdInfo {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let ndim = self.ndim.min(MAX_RANK);
-        writeln!(f, "class: ndarray")?;
-        writeln!(f, "shape: {}", Tuple(&self.shape[..ndim]))?;
-        writeln!(f, "strides: {}", Tuple(&self.strides[..ndim]))?;
-        writeln!(f, "itemsize: {}", self.dtype.itemsize())?;
-        writeln!(f, "data pointer: {:#x}", self.address)?;
-        write!(f, "type: {}", self.dtype)
-    }
-}
+message!(for NdInfo, |info, f| {
+    let ndim = info.ndim.min(MAX_RANK);
+    put!(f, "class: ndarray\n");
+    put!(f, "shape: {}\n", Tuple(&info.shape[..ndim]));
+    put!(f, "strides: {}\n", Tuple(&info.strides[..ndim]));
+    put!(f, "itemsize: {}\n", info.dtype.itemsize());
+    put!(f, "data pointer: {:#x}\n", info.address);
+    put!(f, "type: {}", info.dtype);
+});

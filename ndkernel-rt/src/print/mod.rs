@@ -3,25 +3,27 @@
 mod array;
 mod float;
 mod info;
+#[cfg(feature = "defmt")]
+mod log;
+pub(crate) mod message;
 mod number;
 
 use core::fmt::{self, Write};
 
 pub use info::NdInfo;
+pub(crate) use message::message;
 pub use number::Print;
 
 /// Prints as a Python tuple: `()`, `(6,)` or `(2, 3)`.
 pub(crate) struct Tuple<'a, T>(pub &'a [T]);
 
-impl<T: fmt::Display> fmt::Display for Tuple<'_, T> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_char('(')?;
-        for (position, item) in self.0.iter().enumerate() {
-            write!(f, "{}{item}", if position > 0 { ", " } else { "" })?;
-        }
-        f.write_str(if self.0.len() == 1 { ",)" } else { ")" })
+message!(<T> for Tuple<'_, T>, |tuple, f| {
+    put!(f, "(");
+    for (position, item) in tuple.0.iter().enumerate() {
+        put!(f, "{}{}", if position > 0 { ", " } else { "" }, item);
     }
-}
+    put!(f, "{})", if tuple.0.len() == 1 { "," } else { "" });
+});
 
 /// The text of one number, held on the stack so that it can be measured.
 pub struct Word {

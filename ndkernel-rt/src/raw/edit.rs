@@ -8,6 +8,7 @@ use crate::{Error, Integer, MAX_RANK, Shape, Slice};
 
 /// One item between the brackets of a NumPy subscript.
 #[derive(Clone, Copy)]
+#[doc(hidden)]
 pub enum Subscript {
     Slice(Slice),
     Index(isize),

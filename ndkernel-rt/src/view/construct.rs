@@ -7,7 +7,7 @@ use crate::{Element, Error, Number, Pitched, RowMajor, Strided};
 
 /// `shape` packed over the `found` elements at `first`.
 #[inline]
-const fn packed<T, const N: usize>(
+pub(crate) const fn packed<T, const N: usize>(
     first: *const T,
     found: usize,
     shape: [usize; N],

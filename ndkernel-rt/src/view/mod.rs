@@ -19,6 +19,7 @@ mod iter;
 use core::marker::PhantomData;
 use core::ptr::NonNull;
 
+pub(crate) use construct::packed;
 pub use iter::{Iter, IterMut};
 
 use crate::rank::unpad;
