@@ -50,6 +50,10 @@ impl Diagnostics {
         self.errors.push((None, error));
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.errors.is_empty()
+    }
+
     pub fn into_tokens(self) -> TokenStream {
         self.errors.into_iter().map(|(_, error)| error.into_compile_error()).collect()
     }
@@ -76,7 +80,7 @@ pub fn grouped(value: i128) -> String {
     let digits = value.unsigned_abs().to_string();
     let mut text = String::from(if value < 0 { "-" } else { "" });
     for (i, digit) in digits.chars().enumerate() {
-        if i > 0 && digits.len() > 5 && (digits.len() - i).is_multiple_of(3) {
+        if i > 0 && digits.len() > 4 && (digits.len() - i).is_multiple_of(3) {
             text.push('_');
         }
         text.push(digit);

@@ -2,6 +2,8 @@
 
 /// Brackets within brackets.
 pub const NESTING: usize = 64;
+/// Loops within loops: one for each index of a `for`, a reduction or a left side.
+pub const LOOPS: usize = 32;
 /// Operations within operations, with helpers and stages substituted.
 pub const DEPTH: usize = 400;
 /// Operations in one kernel, with helpers and stages substituted.

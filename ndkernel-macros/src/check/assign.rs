@@ -16,6 +16,11 @@ impl<'a> Checker<'a> {
         };
         let name = format!("`{}`", root.text);
         match (self.scope.get(&root.text), target.as_name()) {
+            (Some(Binding::Slot(slot)), _) if slot < self.sealed_slots => {
+                let fix = "note: a reduction's term, a stage and the like run any number of times, in any order\n\
+               write a `for` loop or an `if` statement";
+                self.fail(assign.loc, &format!("{name} cannot be assigned to from here"), fix)
+            }
             (Some(Binding::Slot(slot)), Some(_)) => {
                 let Slot { elem, node, .. } = self.state.slots[slot];
                 let value = self.new_value(assign, Value::scalar(node), elem, &name)?;
@@ -290,12 +295,14 @@ impl<'a> Checker<'a> {
     fn refuse_overlap(&mut self, place: NodeId, value: NodeId, assign: &Assign) -> Checked<()> {
         let graph = &self.graph;
         let array = graph.dep_of(place);
-        let mut roots: Vec<_> = graph[place].args.iter().copied().chain([value]).collect();
-        let bounds = graph
-            .reachable(roots.clone())
-            .into_iter()
-            .filter(|&node| matches!(graph[node].op, Op::Index(_)));
-        roots.extend(bounds.flat_map(|index| graph[index].args.to_vec()));
+        // `reachable` stops at an index, whose bounds are read too.
+        let mut pending: Vec<_> = graph[place].args.iter().copied().chain([value]).collect();
+        let mut nodes = std::collections::BTreeSet::new();
+        while let Some(node) = pending.pop() {
+            if graph[node].depends_on(array) && nodes.insert(node) {
+                pending.extend(graph[node].args.iter());
+            }
+        }
         let elsewhere = |&read: &NodeId| {
             graph.dep_of(read) == array
                 && !graph[read]
@@ -304,7 +311,7 @@ impl<'a> Checker<'a> {
                     .zip(graph[place].args.iter())
                     .all(|(&a, &b)| graph.same_value(a, b))
         };
-        let Some(read) = graph.accesses(graph.reachable(roots)).into_iter().find(elsewhere) else {
+        let Some(read) = graph.accesses(nodes).into_iter().find(elsewhere) else {
             return Ok(());
         };
         let cause = format!(

@@ -1,7 +1,7 @@
 //! Loop indices: their stated ranges, or the sizes of the axes that they index alone.
 
 use super::*;
-use crate::diagnostics::Reported;
+use crate::limits::LOOPS;
 use crate::syntax::{Binder, Interval, Name};
 
 /// An index that stands alone on an axis.
@@ -61,7 +61,11 @@ impl<'a> Checker<'a> {
             Dep::Local(local) => local.0 >= first_local,
             other => self.graph.is_mutable(other) || matches!(other, Dep::Opaque(_)),
         };
-        uses.retain(|used| !self.graph[used.size].deps.iter().any(from_within));
+        // A length that the body reads from memory may be safe to read only there.
+        let known_before = |size| !self.graph[size].traits.effectful || self.scope.has_length(size);
+        uses.retain(|used| {
+            !self.graph[used.size].deps.iter().any(from_within) && known_before(used.size)
+        });
         let size = |(&(name, range), trial): (&Index, NodeId)| {
             let own: Vec<_> = uses.iter().filter(|used| used.index == trial).collect();
             if range.is_some() { None } else { self.agreed_size(name, &own, incomplete).ok() }
@@ -75,10 +79,11 @@ impl<'a> Checker<'a> {
         let mut deciding = uses.iter().filter(|used| used.stored == any_stored);
         let Some(first) = deciding.next() else {
             let cause = format!("`{text}` indexes no axis alone, so its range is not known");
+            let fix = format!("state it: `{text} in a..b`");
             return if incomplete {
-                Err(Reported)
+                self.last_resort(name.loc, cause, fix)
             } else {
-                self.fail(name.loc, &cause, &format!("state it: `{text} in a..b`"))
+                self.fail(name.loc, &cause, &fix)
             };
         };
         let Some(other) = deciding.find(|used| !self.graph.same_value(used.size, first.size))
@@ -98,6 +103,10 @@ impl<'a> Checker<'a> {
 
     /// Binds an index and enters its loop. The caller leaves it by truncating `loops`.
     pub(super) fn open_loop(&mut self, (name, range): Index<'a>, size: Option<NodeId>) -> NodeId {
+        if self.loops.len() >= LOOPS {
+            let cause = format!("loops are nested more than {LOOPS} deep here");
+            let _ = self.over_limit::<()>(name.loc, &cause, "merge two indices into one");
+        }
         let bounds = range.map(|range| self.interval(range));
         let index = match (bounds, size) {
             (Some(Ok((lo, hi))), _) => self.graph.new_index(&name.text, lo, hi),

@@ -50,7 +50,7 @@ impl<'a> Checker<'a> {
             .iter()
             .for_each(|constant| drop(self.constant(constant, constant.name.loc)));
         for helper in helpers() {
-            (self.steps, self.past_limit) = (0, false);
+            self.steps = 0;
             self.refuse_repeats(helper.params.iter().map(|param| &param.name), "parameter");
             if let Some(bound) = helper.bounds.first() {
                 self.error(
@@ -316,7 +316,7 @@ impl<'a> Checker<'a> {
         loc: Loc,
     ) -> Checked<Item> {
         self.calls.push((&helper.name.text, loc));
-        let scope = std::mem::take(&mut self.scope);
+        let (scope, slots) = (std::mem::take(&mut self.scope), self.state.slots.len());
         let outer = std::mem::replace(&mut self.in_expression, true);
         for ((param, &elem), &arg) in helper.params.iter().zip(params).zip(args) {
             if param.mutable {
@@ -336,6 +336,7 @@ impl<'a> Checker<'a> {
             )
         });
         (self.scope, self.in_expression) = (scope, outer);
+        self.state.slots.truncate(slots);
         self.calls.pop();
         item
     }
@@ -376,7 +377,7 @@ impl<'a> Checker<'a> {
         let outer = self.stage;
         self.stage = Some((stage.since, &name.text, outer.map_or(loc, |outer| outer.2)));
         stage.indices.iter().zip(args).for_each(|(index, &arg)| self.bind_scalar(&index.text, arg));
-        let item = self.item(stage.value, None);
+        let item = self.sealed(|this| this.item(stage.value, None));
         (self.scope, self.stage) = (scope, outer);
         item
     }

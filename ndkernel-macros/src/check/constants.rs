@@ -108,7 +108,9 @@ impl<'a> Checker<'a> {
         let scope = std::mem::take(&mut self.scope);
         let (loops, calls) = (std::mem::take(&mut self.loops), std::mem::take(&mut self.calls));
         let (mode, steps) = (std::mem::replace(&mut self.mode, Mode::Real), self.steps);
+        let uses = std::mem::take(&mut self.uses);
         let value = self.evaluate_constant(constant);
+        self.uses = uses;
         (self.scope, self.loops, self.calls, self.mode, self.steps) =
             (scope, loops, calls, mode, steps);
         self.constants.insert(name, Some(value.clone()));
@@ -178,8 +180,11 @@ impl<'a> Checker<'a> {
     }
 
     fn entry(&mut self, expr: &'a Expr, elem: Elem) -> Checked<NodeId> {
+        let work = self.work;
         self.steps = 0;
         let node = self.scalar(expr, Some(elem))?;
+        // A table that is written out is not expansion.
+        self.work = self.work.saturating_sub(expr.depth).max(work);
         let node = self.coerce(node, elem, "the constant", expr.loc)?;
         if matches!(self.graph[node].op, Op::Int(_) | Op::Bool(_) | Op::Float(..)) {
             return Ok(node);

@@ -167,11 +167,8 @@ impl Checker<'_> {
 
     pub(super) fn cast(&mut self, node: NodeId, ty: &Name, loc: Loc) -> Checked<NodeId> {
         let elem = self.elem(ty)?;
-        let node = if self.graph[node].deps.is_empty() && !self.graph[node].traits.data {
-            node
-        } else {
-            self.decided(node)
-        };
+        let node =
+            if matches!(self.graph[node].op, Op::Float(..)) { node } else { self.decided(node) };
         match (self.graph[node].ty, elem) {
             (Ty::Bool, _) | (Ty::F32 | Ty::F64, Elem::F32 | Elem::F64) => {
                 Ok(self.graph.make(Op::Convert, &[node], elem.ty()))

@@ -1,5 +1,6 @@
 //! What must hold for a kernel to run: proved now, checked at entry, or refused.
 
+use super::pending::Pending;
 use super::*;
 
 /// An index's place.
@@ -8,12 +9,6 @@ pub(super) struct Site<'s> {
     pub axis: usize,
     pub size: NodeId,
     pub loc: Loc,
-}
-
-pub(super) struct Pending {
-    check: EntryCheck,
-    /// Whether it is needed only for an element, and so not if the enclosing array is empty.
-    per_element: bool,
 }
 
 /// What an entry check says if it fails.
@@ -32,8 +27,16 @@ impl Checker<'_> {
             return (bare, false);
         }
         if self.graph[bare].traits.data || self.graph[size].traits.data {
-            if !self.state.facts.proves_inside(&self.graph, index, size) {
-                self.unproven(site.loc, |this| this.data_index_message(index, site));
+            if !self.facts_here().proves_inside(&self.graph, index, size)
+                && !self.is_tainted(&[index, size])
+            {
+                let mut if_not_empty = self.facts_here();
+                let zero = self.graph.int(0);
+                if_not_empty.learn_order(&self.graph, zero, 1, size);
+                let needs_an_element = if_not_empty.proves_inside(&self.graph, index, size);
+                self.unproven(site.loc, |this| {
+                    this.data_index_message(index, site, needs_an_element)
+                });
             }
             return (index, true);
         }
@@ -49,20 +52,32 @@ impl Checker<'_> {
             reason: reason.into(),
         };
         let (zero, last) = (self.graph.int(0), self.graph.shifted(size, -1));
+        let subject = format!("the index `{shown}`");
         let below = self.require(
             bare,
             Relation::AtLeast,
             zero,
-            wording(format!("the index `{shown}`"), "the start of the axis"),
+            wording(subject.clone(), "the start of the axis"),
             true,
         );
+        let mark = self.checks.len();
         let above = self.require(
             bare,
             Relation::AtMost,
             last,
-            wording(format!("the index `{shown}`"), "the end of the axis"),
+            wording(subject, "the end of the axis"),
             true,
         );
+        // It is the length that the caller can change.
+        for Pending { check, .. } in
+            self.checks[mark..].iter_mut().filter(|pending| pending.check.expected == last)
+        {
+            if self.graph[size].deps.is_empty() && self.graph[size].as_int().is_none() {
+                (check.found, check.expected) = (size, self.graph.shifted(check.found, 1));
+                (check.relation, check.subject) = (Relation::AtLeast, "the length".into());
+                check.reason = format!("to hold the index `{shown}`");
+            }
+        }
         if let Some(reached) = below.or(above).filter(|_| self.graph.is_affine(bare, &self.loops)) {
             self.unproven(site.loc, |this| this.always_outside_message(bare, reached, site));
         }
@@ -99,7 +114,12 @@ impl Checker<'_> {
         (cause, fix)
     }
 
-    fn data_index_message(&self, index: NodeId, site: &Site) -> (String, String) {
+    fn data_index_message(
+        &self,
+        index: NodeId,
+        site: &Site,
+        needs_an_element: bool,
+    ) -> (String, String) {
         let (held, size) = (self.describe_range(index), self.graph.show(site.size));
         let cause = format!(
             "this index depends on data and {held}, but axis {} of `{}` has length {size}",
@@ -107,6 +127,9 @@ impl Checker<'_> {
         );
         let range = self.graph[index].range;
         let longer = match self.graph.source(site.size) {
+            Some(_) if needs_an_element => {
+                format!("or rule out an empty axis: `where {size} >= 1`")
+            }
             Some(_) if range.lo >= 0 && range.hi < 1 << 16 => format!(
                 "or make sure that the axis is long enough: `where {size} >= {}`",
                 range.hi + 1
@@ -193,7 +216,9 @@ impl Checker<'_> {
         }
         let reason = wording.reason.clone();
         if self.graph[count].traits.data {
-            if !self.state.facts.proves_order(&self.graph, one, 0, count) {
+            if !self.facts_here().proves_order(&self.graph, one, 0, count)
+                && !self.is_tainted(&[count])
+            {
                 let fix = "test it first, as in `if lo < hi { .. }`, or write the end as `max(hi, lo + 1)`";
                 self.unproven(loc, |_| {
                     (
@@ -241,6 +266,9 @@ impl Checker<'_> {
             .into_iter()
             .for_each(|size| if_not_empty.learn_order(&self.graph, zero, 1, size));
         let data = self.graph[found].traits.data || self.graph[expected].traits.data;
+        if self.is_tainted(&[found, expected]) {
+            return;
+        }
         if data || proves(&if_not_empty, &self.graph, 1).contains(&true) {
             return self.unproven(loc, |this| {
                 let [ours, theirs] = [other, value].map(|value| this.graph.show_shape(&value.shape));
@@ -294,7 +322,7 @@ impl Checker<'_> {
         {
             return None;
         }
-        self.require_exact(&[found], self.graph.loc);
+        self.require_exact(&[&[found], &nest.guards[..]].concat(), self.graph.loc);
         let check = EntryCheck {
             guards: nest.guards,
             found,
@@ -307,83 +335,5 @@ impl Checker<'_> {
         };
         self.checks.push(Pending { check, per_element });
         running.proves_order(&self.graph, high, 1, low).then_some(found)
-    }
-
-    /// Says that the checks made since `mark` matter only if an array of `shape` has an element.
-    pub(super) fn only_if_not_empty(&mut self, mark: usize, shape: &[NodeId]) {
-        // A length that reads data is evaluated even where the array is empty.
-        if shape.iter().any(|&size| self.graph[size].traits.data) {
-            return;
-        }
-        for &size in shape {
-            if self.graph[size].deps.is_empty() && self.graph[size].range.lo < 1 {
-                let end = binders::loop_end(&self.graph, size);
-                let guard = self.graph.shifted(end, -1);
-                self.checks[mark..]
-                    .iter_mut()
-                    .filter(|pending| pending.per_element)
-                    .for_each(|pending| pending.check.guards.push(guard));
-            }
-        }
-    }
-
-    /// The checks, less those that others imply.
-    pub(super) fn finish_checks(&mut self) -> Vec<EntryCheck> {
-        let mut kept: Vec<EntryCheck> = Vec::new();
-        for Pending { mut check, .. } in std::mem::take(&mut self.checks) {
-            check.guards.sort();
-            check.guards.dedup();
-            self.clamp_table_reads(&mut check);
-            let graph = &self.graph;
-            let alike = |other: &EntryCheck| {
-                other.guards == check.guards && other.expected == check.expected
-            };
-            let margin = |other: &EntryCheck| {
-                graph.difference(check.found, other.found).and_then(|margin| margin.as_constant())
-            };
-            let opposite = kept.iter_mut().find(|other| {
-                alike(other) && other.found == check.found && other.subject == check.subject
-            });
-            if let Some(other) = opposite {
-                other.relation =
-                    if other.relation == check.relation { check.relation } else { Relation::Equal };
-                continue;
-            }
-            match kept.iter_mut().find(|other| {
-                alike(other) && other.relation == check.relation && margin(other).is_some()
-            }) {
-                Some(other)
-                    if (margin(other) > Some(0)) == (check.relation == Relation::AtMost) =>
-                {
-                    *other = check
-                }
-                Some(_) => {}
-                None => kept.push(check),
-            }
-        }
-        kept
-    }
-
-    /// A check may read a `const` table before the check on that read has run.
-    fn clamp_table_reads(&mut self, check: &mut EntryCheck) {
-        let mut substitution = Substitution::default();
-        let roots = check.guards.iter().copied().chain([check.found, check.expected]);
-        for load in self.graph.accesses(self.graph.reachable(roots)) {
-            let places = self.graph[load]
-                .args
-                .to_vec()
-                .into_iter()
-                .zip(self.graph.array_of(load).shape.clone());
-            let clamp = |(index, size)| {
-                let index = substitution.node(&mut self.graph, index);
-                self.graph.binary(Op::Border(Border::Edge), index, size)
-            };
-            let indices: Vec<_> = places.map(clamp).collect();
-            let clamped = self.graph.with_args(load, &indices);
-            substitution.insert(&self.graph, load, clamped);
-        }
-        for node in check.guards.iter_mut().chain([&mut check.found, &mut check.expected]) {
-            *node = substitution.node(&mut self.graph, *node);
-        }
     }
 }

@@ -12,6 +12,7 @@ impl<'a> Checker<'a> {
             this.in_expression = outer;
             item
         })?;
+        self.spend(item.size() - 1);
         item.map(&mut |value| match self.narrowed(value.node) {
             node if self.graph[node].depth > DEPTH + DEPTH / 4 => self.too_deep(expr.loc),
             node => Ok(Value { node, ..value }),
@@ -166,63 +167,6 @@ impl<'a> Checker<'a> {
             "this block gives no value",
             "end it with an expression, without a `;`",
         )
-    }
-
-    pub(super) fn no_else<T>(&mut self, loc: Loc) -> Checked<T> {
-        self.fail(
-            loc,
-            "an `if` that gives a value needs an `else`",
-            "add `else { .. }` with the other value",
-        )
-    }
-
-    fn choice(
-        &mut self,
-        condition: &'a Expr,
-        then: &'a Block,
-        otherwise: Option<&'a Block>,
-        want: Option<&Declared>,
-        loc: Loc,
-    ) -> Checked<Item> {
-        let test = self.value(condition, None).and_then(|test| {
-            self.expect_type(test.node, Ty::Bool, "a condition", condition.loc).map(|()| test)
-        });
-        let Some(otherwise) = otherwise else { return self.no_else(loc) };
-        let arms = [(then, true), (otherwise, false)].map(|(arm, holds)| match &test {
-            Ok(test) => self.assuming(test.node, holds, |this| this.block_value(arm, want)),
-            Err(_) => self.in_mode(Mode::Lint, |this| this.block_value(arm, want)),
-        });
-        let (test, [then, otherwise]) = (test?, arms);
-        self.merge(then?, otherwise?, loc, &mut |this, a, b| {
-            let shape = this.broadcast(&[&test, a, b], loc)?;
-            let [a, b] = this.unify_arms(a.node, b.node, "this `if`", loc)?;
-            Ok(Value::computed(this.graph.select(test.node, a, b), shape))
-        })
-    }
-
-    /// Combines the arms of an `if`, part by part.
-    pub(super) fn merge(
-        &mut self,
-        a: Item,
-        b: Item,
-        loc: Loc,
-        f: &mut dyn FnMut(&mut Self, &Value, &Value) -> Checked<Value>,
-    ) -> Checked<Item> {
-        match (a, b) {
-            (Item::One(a), Item::One(b)) => f(self, &a, &b).map(Item::One),
-            (Item::Tuple(a), Item::Tuple(b)) if a.len() == b.len() => {
-                all(a.into_iter().zip(b).map(|(a, b)| self.merge(a, b, loc, f))).map(Item::Tuple)
-            }
-            (a, b) => self.fail(
-                loc,
-                &format!(
-                    "one arm of this `if` gives {}, and the other {}",
-                    a.described(),
-                    b.described()
-                ),
-                "",
-            ),
-        }
     }
 }
 

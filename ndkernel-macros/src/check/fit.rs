@@ -2,6 +2,7 @@
 
 use super::*;
 use crate::diagnostics::grouped;
+use std::collections::BTreeSet;
 
 impl Checker<'_> {
     /// `node`, narrowed by the conditions that hold here.
@@ -16,15 +17,35 @@ impl Checker<'_> {
         self.graph.unary(Op::Assume(range), node)
     }
 
+    /// What the enclosing conditions say, and that the enclosing loops run. The second is kept out
+    /// of `state`, where it would narrow every use of a size.
+    pub(super) fn facts_here(&mut self) -> Facts {
+        let mut facts = self.state.facts.clone();
+        let zero = self.graph.int(0);
+        for &index in &self.loops {
+            let (lo, hi) = self.graph.loop_bounds(index);
+            facts.learn_order(&self.graph, lo, 1, hi);
+            let factors = &self.graph[hi].args;
+            if self.graph[hi].op == Op::Mul
+                && factors.iter().chain([&lo]).all(|&part| self.graph[part].range.lo >= 0)
+            {
+                factors.iter().for_each(|&factor| facts.learn_order(&self.graph, zero, 1, factor));
+            }
+        }
+        facts
+    }
+
     /// `node` known to be in `range`, if that can be proved.
     pub(super) fn within(&mut self, node: NodeId, range: Range) -> Option<NodeId> {
         let held = self.graph[node].range;
         if !range.contains(held) {
-            let (lo, hi) = (self.graph.int(range.lo), self.graph.int(range.hi));
-            let proves = |low, high| self.state.facts.proves_order(&self.graph, low, 0, high);
-            let provable = self.mode == Mode::Real && held.is_bounded();
-            (provable
-                && (held.lo >= range.lo || proves(lo, node))
+            if self.mode != Mode::Real || !held.is_bounded() {
+                return None;
+            }
+            let (lo, hi, facts) =
+                (self.graph.int(range.lo), self.graph.int(range.hi), self.facts_here());
+            let proves = |low, high| facts.proves_order(&self.graph, low, 0, high);
+            ((held.lo >= range.lo || proves(lo, node))
                 && (held.hi <= range.hi || proves(node, hi)))
             .then_some(())?;
         }
@@ -39,19 +60,31 @@ impl Checker<'_> {
         loc: Loc,
         message: impl FnOnce(String) -> (String, String),
     ) -> NodeId {
-        self.within(node, range).unwrap_or_else(|| {
+        if let Some(known) = self.within(node, range) {
+            return known;
+        }
+        if self.mode != Mode::Real {
+            return self.graph.unary(Op::Assume(range), node);
+        }
+        if !self.is_tainted(&[node]) {
             self.unproven(loc, |this| {
                 let (cause, fix) = message(this.describe_range(node));
-                (cause, format!("{}\n{fix}", this.where_hint(node, range).unwrap_or_default()))
+                match this.where_hint(node, range) {
+                    Some(hint) => (cause, format!("{hint}\nor {fix}")),
+                    None => (cause, fix),
+                }
             });
-            // Not `Assume`, which would give a literal back unchanged.
-            let clamped = self.graph[node].range.clamp(range);
-            if self.mode == Mode::Real {
-                self.graph.opaque(Ty::Int, clamped)
-            } else {
-                self.graph.unary(Op::Assume(range), node)
-            }
-        })
+        }
+        self.failed = true;
+        let stand_in = self.graph.opaque(Ty::Int, self.graph[node].range.clamp(range));
+        self.tainted.insert(stand_in);
+        stand_in
+    }
+
+    /// Whether the range of one of `nodes` comes from something that has had its own error.
+    pub(super) fn is_tainted(&self, nodes: &[NodeId]) -> bool {
+        !self.tainted.is_empty()
+            && nodes.iter().any(|&node| !self.sources_of_range(node).is_disjoint(&self.tainted))
     }
 
     /// "lies in 0..=510"
@@ -120,7 +153,9 @@ impl Checker<'_> {
 
     /// Demands that each of `nodes` fit `i128`, as all but modular arithmetic does.
     pub(super) fn require_exact(&mut self, nodes: &[NodeId], loc: Loc) {
-        if let Some(&node) = nodes.iter().find(|&&node| !self.graph[node].range.is_bounded()) {
+        if let Some(&node) = nodes.iter().find(|&&node| !self.graph[node].range.is_bounded())
+            && !self.is_tainted(&[node])
+        {
             self.unproven(loc, |this| {
                 let hint = this.where_hint(node, Range::new(i128::MIN + 1, i128::MAX - 1)).unwrap_or_default();
                 let fix = "narrow a part with `wrap::<u64>(..)` or `sat::<i64>(..)`\n\
@@ -130,24 +165,26 @@ impl Checker<'_> {
         }
     }
 
-    /// The sizes and parameters that the range of `node` comes from.
-    fn inputs_behind(&self, node: NodeId) -> Vec<NodeId> {
-        let (mut seen, mut pending) = (std::collections::BTreeSet::new(), vec![node]);
+    /// The nodes that the range of `node` comes from.
+    fn sources_of_range(&self, node: NodeId) -> BTreeSet<NodeId> {
+        let (mut seen, mut pending) = (BTreeSet::new(), vec![node]);
         while let Some(node) = pending.pop() {
-            if self.graph[node].ty == Ty::Int
-                && !matches!(self.graph[node].op, Op::Load { .. })
-                && seen.insert(node)
-            {
-                pending.extend(self.graph[node].args.iter().copied().chain(self.graph.model(node)));
+            let Node { ty, op, ref args, .. } = self.graph[node];
+            if ty == Ty::Int && !matches!(op, Op::Load { .. } | Op::Call(_)) && seen.insert(node) {
+                pending.extend(args.iter().copied().chain(self.graph.model(node)));
             }
         }
-        seen.into_iter().filter(|&node| self.graph.source(node).is_some()).collect()
+        seen
     }
 
     /// The loosest single `where` bound under which `node` is in `range`.
     pub(super) fn where_hint(&self, node: NodeId, range: Range) -> Option<String> {
         let graph = &self.graph;
-        let inputs = self.inputs_behind(node);
+        let inputs: Vec<_> = self
+            .sources_of_range(node)
+            .into_iter()
+            .filter(|&part| graph.source(part).is_some())
+            .collect();
         let is_size = |input: &NodeId| match graph.source(*input) {
             Some(Source::Checked(passed)) => {
                 !matches!(graph.source(passed), Some(Source::Argument(..)))
@@ -158,7 +195,7 @@ impl Checker<'_> {
         let product = (sizes.len() > 1).then_some(sizes);
         let mut subjects = product.into_iter().chain(inputs.iter().map(|&input| vec![input]));
         subjects.find_map(|subject| {
-            let limits = self.loosest_limits(node, range, &subject)?;
+            let limits = self.loosest_limits(node, range, &subject, is_size(&subject[0]))?;
             let held = graph[subject[0]].range;
             let names: Vec<_> = subject.iter().map(|&input| graph.show(input)).collect();
             let unnamed = names[0].starts_with("shape[");
@@ -177,7 +214,13 @@ impl Checker<'_> {
         })
     }
 
-    fn loosest_limits(&self, node: NodeId, range: Range, subject: &[NodeId]) -> Option<Range> {
+    fn loosest_limits(
+        &self,
+        node: NodeId,
+        range: Range,
+        subject: &[NodeId],
+        is_size: bool,
+    ) -> Option<Range> {
         let fits = |limits: Range| {
             let mut bounds = self.graph.bounds.clone();
             for &input in subject {
@@ -198,13 +241,15 @@ impl Checker<'_> {
         let held = self.graph[subject[0]].range;
         let top = if subject.len() > 1 { 1 << 62 } else { held.hi };
         // A bound that leaves only a trivial size is no help.
-        let small = held.lo.max(2).min(top);
+        let small = held.lo.max(if is_size { 2 } else { 1 }).min(top);
         if subject.len() > 1 {
             let below = |hi| fits(Range::new(0, hi));
             return below(small).then(|| Range::new(0, furthest(small, top, &below)));
         }
         let start = [small, top].into_iter().find(|&value| fits(Range::exactly(value)))?;
         let lo = furthest(start, held.lo, &|lo| fits(Range::new(lo, start)));
-        Some(Range::new(lo, furthest(start, top, &|hi| fits(Range::new(lo, hi)))))
+        let hi = furthest(start, top, &|hi| fits(Range::new(lo, hi)));
+        // Nor is one that pins its subject to a value.
+        (lo < hi).then_some(Range::new(lo, hi))
     }
 }

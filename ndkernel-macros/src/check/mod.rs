@@ -5,6 +5,7 @@
 
 mod assign;
 mod binders;
+mod branch;
 mod calls;
 mod constants;
 mod convert;
@@ -13,6 +14,7 @@ mod expr;
 mod fit;
 mod interface;
 mod operators;
+mod pending;
 mod reduce;
 mod report;
 mod scope;
@@ -66,9 +68,15 @@ struct Checker<'a> {
     graph: Graph,
     mode: Mode,
     failed: bool,
+    /// Values whose range is not what the user meant, because of an error that has been reported.
+    tainted: std::collections::BTreeSet<NodeId>,
+    /// What to say if the kernel fails and nothing else is reported.
+    unexplained: Option<(Loc, String, String)>,
     /// Operations so far, and how deep the current one is, against `limits`.
     steps: usize,
     depth: usize,
+    /// As `steps`, with those of rehearsals.
+    work: usize,
     past_limit: bool,
 
     scope: Scope<'a>,
@@ -81,6 +89,8 @@ struct Checker<'a> {
     state: State,
     /// Whether this is inside an expression, where statements only rename values.
     in_expression: bool,
+    /// How many slots may not be assigned here, where code runs any number of times.
+    sealed_slots: usize,
     /// Inside a stage: when it was defined, and the use that is being substituted.
     stage: Option<(usize, &'a str, Loc)>,
     /// Inside an array that is being viewed or reduced, whose positions are not the enclosing `if`'s.
@@ -94,7 +104,7 @@ struct Checker<'a> {
     given: Facts,
     known: Vec<NodeId>,
     signature_checks: Vec<EntryCheck>,
-    checks: Vec<entry::Pending>,
+    checks: Vec<pending::Pending>,
     body: Vec<Stmt>,
 }
 
@@ -117,8 +127,11 @@ impl<'a> Checker<'a> {
             graph: Graph::new(Loc::at(proc_macro2::Span::call_site())),
             mode: Mode::Real,
             failed: false,
+            tainted: Default::default(),
+            unexplained: None,
             steps: 0,
             depth: 0,
+            work: 0,
             past_limit: false,
             scope: Scope::default(),
             constants: HashMap::new(),
@@ -127,6 +140,7 @@ impl<'a> Checker<'a> {
             reductions: Vec::new(),
             state: State::default(),
             in_expression: false,
+            sealed_slots: 0,
             stage: None,
             realigning: false,
             elementwise_branches: 0,
@@ -150,6 +164,9 @@ impl<'a> Checker<'a> {
         };
         if !interface.options.allow_strided_walk {
             self.check_walk_order();
+        }
+        if let Some((loc, cause, fix)) = self.unexplained.take().filter(|_| self.sink.is_empty()) {
+            self.sink.error(loc, &cause, &fix);
         }
         let program = results.filter(|_| !self.failed).map(|results| Program {
             checks: self.finish_checks(),
@@ -182,8 +199,10 @@ impl<'a> Checker<'a> {
 
     fn scoped<T>(&mut self, f: impl FnOnce(&mut Self) -> T) -> T {
         let (scope, mark) = (self.scope.clone(), self.state.facts.mark());
+        let slots = self.state.slots.len();
         let result = f(self);
         self.scope = scope;
+        self.state.slots.truncate(slots);
         self.state.facts.rewind(mark);
         result
     }
@@ -195,16 +214,11 @@ impl<'a> Checker<'a> {
         (result, std::mem::replace(&mut self.body, outer))
     }
 
-    /// Runs `f` as the arm in which `condition` is `holds`.
-    fn assuming<T>(&mut self, condition: NodeId, holds: bool, f: impl FnOnce(&mut Self) -> T) -> T {
-        let dead = self.graph[condition].op == Op::Bool(!holds);
-        let elementwise = usize::from(self.graph.has_axes(condition));
-        self.elementwise_branches += elementwise;
-        let result = self.scoped(|this| {
-            this.state.facts.learn(&this.graph, condition, holds);
-            this.in_mode(if dead { Mode::Lint } else { Mode::Real }, f)
-        });
-        self.elementwise_branches -= elementwise;
+    /// Runs `f` where it may not assign the variables that exist already.
+    fn sealed<T>(&mut self, f: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.sealed_slots, self.state.slots.len());
+        let result = f(self);
+        self.sealed_slots = outer;
         result
     }
 }

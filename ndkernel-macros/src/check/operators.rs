@@ -45,7 +45,9 @@ impl<'a> Checker<'a> {
         let left = self.value(a, None);
         let right = match (&left, operator) {
             (Ok(left), Operator::And | Operator::Or) if self.graph[left.node].ty == Ty::Bool => {
-                self.assuming(left.node, operator == Operator::And, |this| this.value(b, None))
+                let right = |this: &mut Self| this.sealed(|this| this.value(b, None));
+                self.assuming(left.node, operator == Operator::And, right)
+                    .and_then(|right| self.refuse_branch_shape(&right, b.loc).map(|()| right))
             }
             _ => self.value(b, None),
         };

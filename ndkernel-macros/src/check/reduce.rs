@@ -110,7 +110,7 @@ impl<'a> Checker<'a> {
                 .map(|(&binder, size)| this.open_loop(binder, size))
                 .collect();
             let mode = this.mode_within(&indices);
-            let term = this.in_mode(mode, |this| this.value(term, None));
+            let term = this.in_mode(mode, |this| this.sealed(|this| this.value(term, None)));
             this.loops.truncate(outer);
             let term = term?;
             if term.shape.iter().any(|&size| {
@@ -122,7 +122,13 @@ impl<'a> Checker<'a> {
                     "reduce each to a scalar first",
                 );
             }
-            if mode != this.mode.min(mode) {
+            if !term.shape.is_empty() {
+                let bounds: Vec<_> = indices.iter().copied().map(Value::scalar).collect();
+                this.refuse_hidden_axes(&Vec::from_iter(&bounds), binders[0].0.loc)?;
+                this.refuse_branch_shape(&term, binders[0].0.loc)?;
+            }
+            // An index whose range is in error would make the result's range nonsense.
+            if mode > this.mode {
                 this.follow_on()
             } else {
                 Ok(Terms { term, indices, origin: None })
@@ -191,7 +197,16 @@ impl<'a> Checker<'a> {
 
     /// The node for a reduction: an earlier one if that differs only in the names of its indices.
     fn reduce(&mut self, kind: Reduction, term: NodeId, indices: &[NodeId]) -> NodeId {
-        for at in (0..self.reductions.len()).rev().take(REMEMBERED) {
+        // A loop inside that moves with these has indices of its own, which no renaming matches.
+        let graph = &self.graph;
+        let moves =
+            |part: NodeId| indices.iter().any(|&index| graph[part].depends_on(graph.dep_of(index)));
+        let nested = graph[term].traits.has_loop
+            && graph
+                .reachable([term])
+                .into_iter()
+                .any(|part| matches!(graph[part].op, Op::Reduce(_) | Op::Fold) && moves(part));
+        for at in (0..self.reductions.len()).rev().take(if nested { 0 } else { REMEMBERED }) {
             let earlier = self.reductions[at];
             let (op, args) = (self.graph[earlier].op, self.graph[earlier].args.clone());
             let same_bounds = |(&ours, &theirs): (&NodeId, &NodeId)| {
@@ -210,7 +225,31 @@ impl<'a> Checker<'a> {
         let node =
             self.graph.make(Op::Reduce(kind), &[&[term], indices].concat(), self.graph[term].ty);
         self.reductions.push(node);
+        if matches!(kind, Reduction::Sum | Reduction::Prod) {
+            self.work += self.bounding_effort(node) / 2;
+        }
         node
+    }
+
+    /// About how many operations it takes to bound `node` term by term.
+    fn bounding_effort(&self, node: NodeId) -> usize {
+        const MOST: usize = 200_000;
+        let graph = &self.graph;
+        let mut efforts = HashMap::new();
+        for part in graph.reachable([node]) {
+            let Op::Reduce(Reduction::Sum | Reduction::Prod) = graph[part].op else { continue };
+            let indices = &graph[part].args[1..];
+            let count = graph.count_range(indices);
+            if graph[part].ty == Ty::Int && count.lo == count.hi && count.hi <= 256 {
+                let moves = |inner: &NodeId| {
+                    indices.iter().any(|&index| graph[*inner].depends_on(graph.dep_of(index)))
+                };
+                let term = graph.reachable([graph[part].args[0]]).into_iter().filter(moves);
+                let each: usize = term.map(|inner| efforts.get(&inner).copied().unwrap_or(1)).sum();
+                efforts.insert(part, (each * count.hi as usize).min(MOST));
+            }
+        }
+        efforts.get(&node).copied().unwrap_or(0)
     }
 
     fn count_of(&mut self, indices: &[NodeId]) -> NodeId {

@@ -5,6 +5,9 @@ use crate::diagnostics::{Reported, grouped, nearest};
 use crate::limits::{DEPTH, EXPANSION};
 use crate::syntax::Name;
 
+/// Operations with rehearsals counted: each level of a nest rehearses all that is inside it.
+const WORK: usize = 6 * EXPANSION;
+
 impl Checker<'_> {
     /// A mistake whatever the ranges are. What it is in has no value.
     pub(super) fn error(&mut self, loc: Loc, cause: &str, fix: &str) -> Reported {
@@ -56,14 +59,19 @@ impl Checker<'_> {
         self.fail(name.loc, &format!("cannot find {what} `{}`", name.text), &fix)
     }
 
+    pub(super) fn spend(&mut self, operations: usize) {
+        self.steps += operations;
+        self.work += operations;
+    }
+
     /// Runs `f` as one more operation, one level down.
     pub(super) fn step<T>(
         &mut self,
         loc: Loc,
         f: impl FnOnce(&mut Self) -> Checked<T>,
     ) -> Checked<T> {
-        self.steps += 1;
-        if self.steps > EXPANSION {
+        self.spend(1);
+        if self.steps > EXPANSION || self.work > WORK {
             let cause =
                 format!("this expands to more than {} operations", grouped(EXPANSION as i128));
             let fix = "a stage or helper is substituted at each use, so a chain of them can double at each level\n\
@@ -90,12 +98,18 @@ impl Checker<'_> {
     }
 
     /// Points at the use that started the substitution, and stops all further work on this kernel.
-    fn over_limit<T>(&mut self, loc: Loc, cause: &str, fix: &str) -> Checked<T> {
+    pub(super) fn over_limit<T>(&mut self, loc: Loc, cause: &str, fix: &str) -> Checked<T> {
         if !std::mem::replace(&mut self.past_limit, true) {
             let outermost =
                 self.stage.map(|stage| stage.2).or(self.calls.first().map(|call| call.1));
             self.sink.error(outermost.unwrap_or(loc), cause, fix);
         }
+        self.follow_on()
+    }
+
+    /// A mistake that most likely follows from another, and is reported only if no other is.
+    pub(super) fn last_resort<T>(&mut self, loc: Loc, cause: String, fix: String) -> Checked<T> {
+        self.unexplained.get_or_insert((loc, cause, fix));
         self.follow_on()
     }
 }

@@ -47,6 +47,16 @@ impl<'a> Scope<'a> {
         self.0.get(name).map(|binding| Binding::clone(binding))
     }
 
+    /// Whether some named array has an axis of this length.
+    pub fn has_length(&self, size: NodeId) -> bool {
+        self.0.values().any(|binding| match &**binding {
+            Binding::Item { item, .. } => {
+                item.values().iter().any(|value| value.shape.contains(&size))
+            }
+            _ => false,
+        })
+    }
+
     pub fn bind(&mut self, name: &str, binding: Binding<'a>) {
         if name != "_" {
             Rc::make_mut(&mut self.0).insert(name.to_owned(), Rc::new(binding));

@@ -17,6 +17,7 @@ pub(super) struct Symbol {
 #[derive(Default)]
 pub(super) struct Symbols {
     pub named: HashMap<String, Symbol>,
+    pub arrays: Vec<String>,
     /// Where each size was first seen, for messages.
     origins: HashMap<NodeId, String>,
 }
@@ -71,6 +72,7 @@ impl<'a> Checker<'a> {
                         storage,
                     });
                     arrays.push((array, rank));
+                    symbols.arrays.push(name.clone());
                     for position in 0..rank {
                         let source = Source::Length(array, position);
                         let length = self.graph.input(
@@ -100,7 +102,10 @@ impl<'a> Checker<'a> {
         axes.iter().for_each(|axis| self.name_size(axis, function, &mut symbols));
         let valid: Vec<_> = axes.iter().map(|axis| self.check_axis(axis, &symbols)).collect();
         for bound in &function.bounds {
-            let _ = self.where_bound(bound, &symbols);
+            if self.where_bound(bound, &symbols).is_err() {
+                self.tainted.extend(symbols.named.values().map(|symbol| symbol.checked));
+                self.tainted.extend(self.outside.iter().map(|outside| outside.1));
+            }
         }
 
         for (axis, _) in axes.iter().zip(valid).filter(|(_, valid)| valid.is_ok()) {
@@ -345,6 +350,9 @@ impl<'a> Checker<'a> {
                 Ok(if as_passed { symbol.passed } else { symbol.checked })
             }
             (Some(_), _) => self.fail(expr.loc, "a parameter cannot be part of a size", forms),
+            (_, ExprKind::Name(name)) if symbols.arrays.contains(&name.text) => {
+                self.fail(expr.loc, "an array cannot be part of a size", forms)
+            }
             (_, ExprKind::Name(name)) if !self.is_defined(&name.text) => {
                 let cause = format!(
                     "the size `{}` stands alone on no axis, so nothing gives its value",

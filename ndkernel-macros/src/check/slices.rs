@@ -22,14 +22,22 @@ impl<'a> Checker<'a> {
     pub(super) fn slice(&mut self, size: NodeId, parts: [Option<&'a Expr>; 3]) -> Checked<Slice> {
         let bounds = parts.map(|part| part.map(|part| self.slice_bound(part)).transpose());
         let [start, stop, step] = [bounds[0]?, bounds[1]?, bounds[2]?];
-        let step = step.unwrap_or_else(|| self.graph.int(1));
+        let mut step = step.unwrap_or_else(|| self.graph.int(1));
         if let Some(expr) = parts[2].filter(|_| self.graph[step].range.contains(Range::exactly(0)))
         {
             let cause = format!(
                 "a slice's step must be surely positive or surely negative, and this one {}",
                 self.describe_range(step)
             );
-            return self.fail(expr.loc, &cause, "use a literal, or bound it: `where step >= 1`");
+            // Elsewhere the step may be made of stand-ins, whose ranges mean nothing.
+            if self.mode == Mode::Real {
+                return self.fail(
+                    expr.loc,
+                    &cause,
+                    "use a literal, or bound it: `where step >= 1`",
+                );
+            }
+            step = self.graph.with_int(Op::Max, step, 1);
         }
         let forwards = self.graph[step].range.lo > 0;
         let (zero, before, last) =
@@ -45,14 +53,16 @@ impl<'a> Checker<'a> {
         let extent = self.graph.gap(upper, lower, -1);
         let extent = self.graph.binary(Op::Add, extent, stride);
         let extent = self.graph.collected(extent);
-        let length = self.graph.binary(Op::Div, extent, stride);
+        let length = self.quotient(extent, stride);
         let length = self.extreme(Op::Max, length, zero);
         Ok(Slice { first: if forwards { lower } else { upper }, step, length })
     }
 
     /// Without assumptions, so that a view is in bounds in any branch.
     fn slice_bound(&mut self, expr: &'a Expr) -> Checked<NodeId> {
+        let mark = self.checks.len();
         let bound = self.integer(expr, "a slice's bound")?;
+        self.even_if_empty(mark);
         let value = Value::scalar(bound);
         self.refuse_hidden_axes(&[&value], expr.loc)?;
         if self.graph[self.graph[bound].bare].traits.assumed {
@@ -89,5 +99,17 @@ impl<'a> Checker<'a> {
 
     fn extreme(&mut self, op: Op, a: NodeId, b: NodeId) -> NodeId {
         self.given.extreme(&mut self.graph, op, a, b)
+    }
+
+    /// `(2 * N + 1) / 2` as `N`, so that the lengths of `a[0::2]` and `a[1::2]` compare equal.
+    fn quotient(&mut self, extent: NodeId, stride: NodeId) -> NodeId {
+        let form = self.graph[extent].linear.clone();
+        match self.graph[stride].as_int() {
+            Some(by) if form.terms.iter().all(|term| term.1 % by == 0) => {
+                let terms = form.terms.iter().map(|&(atom, weight)| (atom, weight / by)).collect();
+                self.graph.node_of(&Linear { terms, constant: form.constant.div_euclid(by) })
+            }
+            _ => self.graph.binary(Op::Div, extent, stride),
+        }
     }
 }

@@ -5,6 +5,7 @@ use super::binders::{Index, indices_of};
 use super::expr::part_locs;
 use super::*;
 use crate::syntax::{self, Block, Expr, ExprKind, Part, Pattern, Type};
+use std::collections::BTreeSet;
 
 /// A `let` deeper than this gets a local of its own, which keeps recursion over nodes shallow.
 const DEEPEST_SUBSTITUTED: usize = 48;
@@ -65,7 +66,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn block_statements(&mut self, block: &'a Block) {
+    pub(super) fn block_statements(&mut self, block: &'a Block) {
         self.scoped(|this| {
             this.statements(&block.statements);
             let _ = block.value.as_ref().map(|value| this.unused(value));
@@ -87,54 +88,11 @@ impl<'a> Checker<'a> {
         match &*expr.kind {
             ExprKind::Block(block) => self.block_statements(block),
             ExprKind::If(condition, then, otherwise) => {
-                let condition = self.condition(condition);
-                let before = self.state.slots.clone();
-                let mut arm = |block: Option<&'a Block>, holds| {
-                    let ((), body) = self.arm(condition, holds, |this| {
-                        block.into_iter().for_each(|block| this.block_statements(block))
-                    });
-                    (body, std::mem::replace(&mut self.state.slots, before.clone()))
-                };
-                let ((then, if_true), (otherwise, if_false)) =
-                    (arm(Some(then), true), arm(otherwise.as_ref(), false));
-                let condition = condition?;
-                for slot in (0..before.len()).filter(|&slot| {
-                    [&if_true, &if_false].iter().any(|arm| arm[slot].node != before[slot].node)
-                }) {
-                    let merged =
-                        self.graph.select(condition, if_true[slot].node, if_false[slot].node);
-                    self.set_slot(slot, merged);
-                }
-                self.branch(condition, then, otherwise);
+                self.if_statement(condition, then, otherwise.as_ref())?
             }
             _ => self.unused(expr)?,
         }
         Ok(())
-    }
-
-    fn condition(&mut self, expr: &'a Expr) -> Checked<NodeId> {
-        let node = self.scalar(expr, None)?;
-        self.expect_type(node, Ty::Bool, "a condition", expr.loc).map(|()| node)
-    }
-
-    fn arm<T>(
-        &mut self,
-        condition: Checked<NodeId>,
-        holds: bool,
-        f: impl FnOnce(&mut Self) -> T,
-    ) -> (T, Vec<Stmt>) {
-        self.collecting(|this| match condition {
-            Ok(condition) => this.assuming(condition, holds, f),
-            Err(_) => this.in_mode(Mode::Lint, f),
-        })
-    }
-
-    fn branch(&mut self, condition: NodeId, then: Vec<Stmt>, otherwise: Vec<Stmt>) {
-        match self.graph[condition].op {
-            Op::Bool(taken) => self.body.extend(if taken { then } else { otherwise }),
-            _ if then.is_empty() && otherwise.is_empty() => {}
-            _ => self.body.push(Stmt::If { condition, then, otherwise }),
-        }
     }
 
     /// A local that keeps the value that `node` has now.
@@ -148,7 +106,7 @@ impl<'a> Checker<'a> {
     }
 
     fn binding(&mut self, pattern: &'a Pattern, ty: Option<&Type>, value: &'a Expr) -> Checked<()> {
-        let mark = self.checks.len();
+        let (mark, statements) = (self.checks.len(), self.body.len());
         let declared = ty.map(|ty| self.declared(ty)).transpose();
         let item = declared.clone().and_then(|declared| {
             let item = self.outer_item(value, declared.as_ref())?;
@@ -161,7 +119,10 @@ impl<'a> Checker<'a> {
                 self.coerce_item(item, &declared, &destination, &part_locs(value))
             })
         });
-        if let Ok(Item::One(Value { shape, is_view: false, .. })) = &item {
+        // Statements in the value's block run whether or not the value has elements.
+        if let Ok(Item::One(Value { shape, is_view: false, .. })) = &item
+            && self.body.len() == statements
+        {
             self.only_if_not_empty(mark, shape);
         }
         pattern.names().into_iter().for_each(|name| self.scope.bind(&name.text, Binding::Broken));
@@ -231,57 +192,68 @@ impl<'a> Checker<'a> {
 
     /// `value` as a `let` keeps it: later stores change neither a scalar nor where a view points.
     fn named(&mut self, name: &str, value: Value) -> Value {
-        let is_literal = matches!(self.graph[value.node].op, Op::Float(..))
-            || !self.graph[value.node].traits.data && value.shape.is_empty();
-        let node = if is_literal { value.node } else { self.decided(value.node) };
+        let data = self.graph[value.node].traits.data || !value.shape.is_empty();
+        let node = if data { self.decided(value.node) } else { value.node };
         let Node { traits, depth, .. } = self.graph[node];
         if self.in_expression || !value.shape.is_empty() && !value.is_view {
             return Value { node, is_view: value.is_view && !value.shape.is_empty(), ..value };
         }
-        if value.shape.is_empty() {
-            let costly = traits.has_loop || traits.pinned || depth > DEEPEST_SUBSTITUTED;
-            let node = if costly || self.graph.reads_mutable(node) {
-                self.decided(node)
-            } else {
-                return Value::scalar(node);
-            };
-            return Value::scalar(self.snapshot(name, node));
+        if !value.shape.is_empty() {
+            return self.pinned_view(&value);
         }
-        let mut fixed = Substitution::default();
-        let place = self.graph[node].bare;
-        for part in self.graph.reachable(self.graph[place].args.iter().chain(&value.shape).copied())
-        {
-            if matches!(self.graph[part].op, Op::Local(_) | Op::Load { .. })
-                && self.graph.is_mutable(self.graph.dep_of(part))
-            {
+        let costly = traits.has_loop || traits.pinned || depth > DEEPEST_SUBSTITUTED;
+        if !costly && !self.graph.reads_mutable(node) {
+            return Value::scalar(node);
+        }
+        let node = self.decided(node);
+        Value::scalar(self.snapshot(name, node))
+    }
+
+    /// `view`, with a snapshot in place of each part of its position that may change.
+    fn pinned_view(&mut self, view: &Value) -> Value {
+        let place = self.graph[view.node].bare;
+        let mut pending: Vec<_> =
+            self.graph[place].args.iter().chain(&view.shape).copied().collect();
+        let (mut seen, mut fixed) = (BTreeSet::new(), Substitution::default());
+        while let Some(part) = pending.pop() {
+            if !self.graph.reads_mutable(part) || !seen.insert(part) {
+                continue;
+            }
+            // What is under a loop or a guard has no value on its own.
+            let whole = match self.graph[part].op {
+                Op::Local(_) | Op::Load { .. } | Op::Reduce(_) | Op::Project(_) => true,
+                op => op == Op::Select && self.graph[part].traits.pinned,
+            };
+            if whole && !self.graph.has_axes(part) {
                 let kept = self.snapshot("at", part);
                 fixed.insert(&self.graph, part, kept);
+            } else {
+                pending.extend(self.graph[part].args.iter());
             }
         }
-        let shape = value.shape.iter().map(|&size| fixed.node(&mut self.graph, size)).collect();
+        let shape = view.shape.iter().map(|&size| fixed.node(&mut self.graph, size)).collect();
         Value { node: fixed.node(&mut self.graph, place), shape, is_view: true }
     }
 
     /// The names that `block` may assign or store through, under what they were called outside it.
-    fn assigned_names(block: &Block) -> Vec<&str> {
+    fn assigned_names(block: &Block) -> BTreeSet<String> {
         let mut statements = Vec::new();
         block.walk(&mut |part| {
             statements.extend(if let Part::Stmt(stmt) = part { Some(stmt) } else { None })
         });
-        let mut names = Vec::new();
+        let mut names = BTreeSet::new();
         for stmt in statements.into_iter().rev() {
             match stmt {
                 syntax::Stmt::Assign(assign) => {
-                    names.extend(assign.target.root().map(|name| name.text.as_str()))
+                    names.extend(assign.target.root().map(|name| name.text.clone()))
                 }
+                // It may name a view, of any array that it does not merely read for an index.
                 syntax::Stmt::Let { pattern, value, ty: None }
-                    if pattern.names().iter().any(|name| names.contains(&name.text.as_str())) =>
+                    if pattern.names().iter().any(|name| names.contains(&name.text)) =>
                 {
-                    value.walk(&mut |part| {
-                        if let Part::Expr(expr) = part {
-                            names.extend(expr.as_name().map(|name| name.text.as_str()));
-                        }
-                    });
+                    names.extend(
+                        value.root().map_or_else(|| value.names(), |root| vec![root.text.clone()]),
+                    );
                 }
                 _ => {}
             }
@@ -290,14 +262,12 @@ impl<'a> Checker<'a> {
     }
 
     /// What outlives `block` and may be changed by it: variables and arrays, and slots.
-    fn assigned_by(&self, block: &Block) -> (Vec<Dep>, Vec<usize>) {
+    pub(super) fn assigned_by(&self, block: &Block) -> (Vec<Dep>, Vec<usize>) {
         let (mut deps, mut slots) = (Vec::new(), Vec::new());
-        for binding in
-            Self::assigned_names(block).into_iter().filter_map(|name| self.scope.get(name))
-        {
+        for binding in Self::assigned_names(block).iter().filter_map(|name| self.scope.get(name)) {
             match binding {
                 Binding::Variable(_, node) => deps.push(self.graph.dep_of(node)),
-                Binding::Slot(slot) if !slots.contains(&slot) => slots.push(slot),
+                Binding::Slot(slot) => slots.push(slot),
                 Binding::Item { item, .. } => {
                     let read = item
                         .values()
@@ -369,56 +339,5 @@ impl<'a> Checker<'a> {
                 this.set_slot(slot, last);
             }
         });
-    }
-
-    /// Evaluates the whole right side of a statement, where an `if` or a block may also store.
-    pub(super) fn outer_item(&mut self, expr: &'a Expr, want: Option<&Declared>) -> Checked<Item> {
-        let stores = |this: &Self, block: &Block| {
-            !this.in_expression && !this.assigned_by(block).0.is_empty()
-        };
-        match &*expr.kind {
-            ExprKind::Block(block) if stores(self, block) => self.storing_block(block, want),
-            ExprKind::If(condition, then, otherwise)
-                if stores(self, then) || otherwise.iter().any(|block| stores(self, block)) =>
-            {
-                let Some(otherwise) = otherwise else { return self.no_else(expr.loc) };
-                let condition = self.condition(condition);
-                let [(a, mut then), (b, mut otherwise)] =
-                    [(then, true), (otherwise, false)].map(|(block, holds)| {
-                        self.arm(condition, holds, |this| {
-                            this.step(block.loc, |this| this.storing_block(block, want))
-                        })
-                    });
-                let item = self.merge(a?, b?, expr.loc, &mut |this, a, b| {
-                    let (a, b) =
-                        (this.expect_scalar(a, expr.loc)?, this.expect_scalar(b, expr.loc)?);
-                    let [a, b] =
-                        this.unify_arms(a, b, "this `if`", expr.loc)?.map(|arm| this.decided(arm));
-                    let (ty, range) =
-                        (this.graph[a].ty, this.graph[a].range.union(this.graph[b].range));
-                    let ((local, chosen), unset) = (
-                        this.graph.variable("chosen", ty, range),
-                        this.graph.literal(range.lo.max(range.hi.min(0)), ty),
-                    );
-                    this.body.push(Stmt::bind(local, unset));
-                    then.push(Stmt::set(chosen, a));
-                    otherwise.push(Stmt::set(chosen, b));
-                    Ok(Value::scalar(chosen))
-                })?;
-                self.branch(condition?, then, otherwise);
-                Ok(item)
-            }
-            _ => self.item(expr, want),
-        }
-    }
-
-    fn storing_block(&mut self, block: &'a Block, want: Option<&Declared>) -> Checked<Item> {
-        self.scoped(|this| {
-            this.statements(&block.statements);
-            match &block.value {
-                Some(value) => this.outer_item(value, want),
-                None => this.no_value(block),
-            }
-        })
     }
 }

@@ -126,8 +126,7 @@ impl<'a> Checker<'a> {
             }
         }
         self.graph.loc = loc;
-        let array =
-            if guarded { Value { node: self.guard_loads(array.node), ..array } } else { array };
+        let array = if guarded { Value { node: self.guard_loads(&array), ..array } } else { array };
         self.apply_picks(&array, &all(picks)?, is_element, loc)
     }
 
@@ -267,12 +266,14 @@ impl<'a> Checker<'a> {
         Ok(Value { node: self.element(array, &indices), shape, is_view: array.is_view && !gathers })
     }
 
-    /// Marks the accesses that move with the array's position as safe only inside their branch.
-    fn guard_loads(&mut self, node: NodeId) -> NodeId {
+    /// Marks the accesses in an element of `array` as safe only inside their branch. Those that place
+    /// a view are safe anywhere; those of a computed array were checked only if it has elements.
+    fn guard_loads(&mut self, array: &Value) -> NodeId {
+        let Value { node, is_view, .. } = *array;
         let mut substitution = Substitution::default();
         for load in self.graph.accesses(self.graph.reachable([node])) {
             if let Op::Load { array, .. } = self.graph[load].op
-                && self.graph.has_axes(load)
+                && (!is_view || self.graph.has_axes(load))
             {
                 let indices: Vec<_> = self.graph[load]
                     .args
@@ -352,7 +353,8 @@ impl<'a> Checker<'a> {
     ) -> Checked<Value> {
         let [access, outside] = self.arguments(call, loc)?;
         let wanted = if let Some(Declared::Scalar(elem)) = want { Some(*elem) } else { None };
-        let (element, outside) = (self.tested_element(access, "pad"), self.value(outside, wanted));
+        let element = self.tested_element(access, "pad");
+        let outside = self.sealed(|this| this.value(outside, wanted));
         let ((element, exists), outside) = (element?, outside?);
         let shape = self.broadcast(&[&element, &outside], loc)?;
         let [within, beyond] = self.unify_arms(element.node, outside.node, "`pad`", loc)?;

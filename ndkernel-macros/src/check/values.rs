@@ -46,6 +46,14 @@ impl Item {
         }
     }
 
+    /// Counts values and tuples alike: naming a pair of the last pair doubles them.
+    pub fn size(&self) -> usize {
+        match self {
+            Self::One(_) => 1,
+            Self::Tuple(items) => 1 + items.iter().map(Self::size).sum::<usize>(),
+        }
+    }
+
     pub fn described(&self) -> String {
         match self {
             Self::One(_) => "one value".into(),
@@ -70,7 +78,11 @@ impl Checker<'_> {
         let axes = (0..value.shape.len())
             .map(|from_last| self.graph.make(Op::Axis(from_last), &[], Ty::Int));
         let pairs: Vec<_> = axes.zip(indices.iter().rev().copied()).collect();
-        Substitution::of(&self.graph, pairs).node(&mut self.graph, value.node)
+        let before = self.graph.node_count();
+        let element = Substitution::of(&self.graph, pairs).node(&mut self.graph, value.node);
+        // A whole-array `let` is substituted too.
+        self.spend(self.graph.node_count() - before);
+        element
     }
 
     pub(super) fn whole_array(&mut self, array: ArrayId) -> Value {

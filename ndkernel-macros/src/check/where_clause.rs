@@ -2,6 +2,7 @@
 
 use super::sizes::{Symbol, Symbols};
 use super::*;
+use crate::limits::ELEMENTS;
 use crate::syntax::{Expr, ExprKind, Operator};
 
 /// Beyond every parameter's range, and small enough to multiply by a size.
@@ -37,11 +38,14 @@ impl<'a> Checker<'a> {
         let limit = limit.clamp(-LARGEST_BOUND, LARGEST_BOUND);
 
         let mut factors = Vec::new();
-        self.factors(subject, symbols, &mut factors, form)?;
-        let is_product = factors.len() > 1;
-        if factors
-            .iter()
-            .any(|factor| self.graph[factor.passed].ty != Ty::Int || is_product && !factor.is_size)
+        let scale = self.factors(subject, symbols, &mut factors, form)?;
+        let (stated, is_product) = (limit, factors.len() > 1);
+        let limit =
+            if upper { limit.div_euclid(scale) } else { (limit + scale - 1).div_euclid(scale) };
+        if factors.is_empty()
+            || factors.iter().any(|factor| {
+                self.graph[factor.passed].ty != Ty::Int || is_product && !factor.is_size
+            })
         {
             return self.fail(subject.loc, "`where` cannot bound this", form);
         }
@@ -69,7 +73,7 @@ impl<'a> Checker<'a> {
                 .push((factors.iter().map(|factor| factor.checked).collect(), limit));
         }
 
-        let mut found = self.graph.int(1);
+        let mut found = self.graph.int(scale);
         for factor in &factors {
             let factor = if upper && is_product {
                 self.graph.with_int(Op::Max, factor.passed, 1)
@@ -89,7 +93,7 @@ impl<'a> Checker<'a> {
             format!("`{}`", self.spell_size(subject)),
             format!("`where {}`", self.spell_size(bound)),
         );
-        self.signature_check(found, relation, limit, subject, reason);
+        self.signature_check(found, relation, stated, subject, reason);
         match self.graph.source(factors[0].passed) {
             Some(Source::Length(array, axis)) if !is_product => self.blame(array, axis),
             Some(Source::Length(array, _)) => {
@@ -101,20 +105,28 @@ impl<'a> Checker<'a> {
         Ok(())
     }
 
+    /// Collects the sizes of a product, and gives the product of its literals.
     fn factors(
         &mut self,
-        expr: &Expr,
+        expr: &'a Expr,
         symbols: &Symbols,
         factors: &mut Vec<Symbol>,
         form: &str,
-    ) -> Checked<()> {
-        match (self.find_symbol(expr, symbols), &*expr.kind) {
-            (Some(symbol), _) => factors.push(symbol),
-            (_, ExprKind::Binary(Operator::Mul, a, b)) => {
-                all([a, b].map(|factor| self.factors(factor, symbols, factors, form)))?;
+    ) -> Checked<i128> {
+        let literal = expr.names().iter().all(|name| self.is_constant(name));
+        let scale = match (self.find_symbol(expr, symbols), &*expr.kind) {
+            (Some(symbol), _) => {
+                factors.push(symbol);
+                1
             }
+            (_, ExprKind::Binary(Operator::Mul, a, b)) => {
+                let both = all([a, b].map(|factor| self.factors(factor, symbols, factors, form)))?;
+                both[0] * both[1]
+            }
+            _ if literal => self.literal_integer(expr, "a factor")?,
+            // A parameter or a size whose own error has been reported.
             (_, ExprKind::Name(name))
-                if matches!(self.scope.get(&name.text), Some(Binding::Broken)) && self.failed =>
+                if self.scope.get(&name.text).is_some() && !symbols.arrays.contains(&name.text) =>
             {
                 return self.follow_on();
             }
@@ -124,7 +136,11 @@ impl<'a> Checker<'a> {
                 return self.unknown(name, "the size or parameter", &Vec::from_iter(known), "");
             }
             _ => return self.fail(expr.loc, "`where` cannot bound this", form),
+        };
+        if (1..=ELEMENTS).contains(&scale) {
+            Ok(scale)
+        } else {
+            self.fail(expr.loc, "`where` cannot bound this", form)
         }
-        Ok(())
     }
 }

@@ -4,7 +4,7 @@
 //! `y * step + 1` over `y in 0..H` is `1` to `(H - 1) * step + 1`, if `H - 1 >= 0`.
 
 use super::*;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 /// Pairs of a lower and an upper bound multiply from loop to loop, so only this many are followed.
 const MOST_PAIRS: usize = 16;
@@ -87,18 +87,19 @@ impl Graph {
     pub fn is_affine(&self, value: NodeId, indices: &[NodeId]) -> bool {
         let moves =
             |node: NodeId| indices.iter().any(|&index| self[node].depends_on(self.dep_of(index)));
-        self[value].linear.terms.iter().all(|&(atom, _)| {
-            match (self[atom].op, &self[atom].args[..]) {
-                _ if !moves(atom) => true,
-                (Op::Index(_), _) => true,
-                (Op::Mul, &[a, b]) => {
-                    !moves(a) && self.is_affine(b, indices)
-                        || !moves(b) && self.is_affine(a, indices)
+        let (mut seen, mut pending) = (HashSet::new(), vec![value]);
+        while let Some(sum) = pending.pop() {
+            for &(atom, _) in &self[sum].linear.terms {
+                match (self[atom].op, &self[atom].args[..]) {
+                    _ if !moves(atom) || !seen.insert(atom) => {}
+                    (Op::Index(_), _) => {}
+                    (Op::Mul, &[a, b]) if !moves(a) => pending.push(b),
+                    (Op::Mul | Op::Shl, &[a, b]) if !moves(b) => pending.push(a),
+                    _ => return false,
                 }
-                (Op::Shl, &[a, count]) => !moves(count) && self.is_affine(a, indices),
-                _ => false,
             }
-        })
+        }
+        true
     }
 }
 

@@ -7,7 +7,7 @@ use std::collections::HashMap;
 /// The longest sum that is bounded term by term.
 const TERM_BY_TERM: i128 = 256;
 /// Nested literal sums multiply; past this many steps they are bounded by their count instead.
-const FUEL: usize = 400_000;
+const FUEL: usize = 200_000;
 
 /// Works out ranges again, with some indices fixed or under other bounds.
 struct Evaluator<'a> {
@@ -149,6 +149,10 @@ impl Evaluator<'_> {
         if graph[a].bare == graph[b].bare && plain.is_bounded() {
             return self.range(a).abs().mul(self.range(a).abs());
         }
+        let within = |(_, limit): &(_, i128)| Range::new(-limit, *limit).contains(plain);
+        if self.bounds.products.iter().all(within) {
+            return plain;
+        }
         let (mut factors, mut pending) = (Vec::new(), vec![a, b]);
         while let Some(factor) = pending.pop() {
             match graph[factor].op {
@@ -191,7 +195,7 @@ impl Evaluator<'_> {
             }
             self.range(term).mul(self.count(&indices)).meet(nested)
         };
-        if literal && (1..=TERM_BY_TERM).contains(&own_count.hi) {
+        if literal && self.fuel > 0 && (1..=TERM_BY_TERM).contains(&own_count.hi) {
             return self
                 .term_by_term(kind, args[0], &args[1..])
                 .map_or(by_count, |sum| sum.meet(by_count));

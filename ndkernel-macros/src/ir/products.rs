@@ -57,7 +57,11 @@ fn at_most(graph: &Graph, value: &Linear, size: NodeId) -> bool {
     {
         return true;
     }
-    let [(atom, 1)] = value.terms[..] else { return false };
+    // A slice's length is its end less a start, which only makes it shorter.
+    let raises = |&(atom, weight): &(NodeId, i128)| weight > 0 || graph[atom].range.lo < 0;
+    let [(atom, 1)] = value.terms.iter().copied().filter(raises).collect::<Vec<_>>()[..] else {
+        return false;
+    };
     let args = &graph[atom].args;
     let within = |node: NodeId, offset: i128| {
         let moved = graph[node].linear.offset(value.constant.saturating_add(offset));

@@ -359,6 +359,19 @@ impl Search<'_> {
                         || self.at_least(args[0], 0, depth)
                             && self.with(goal, atom, args[0], 0, depth))
             }
+            // Scaling a byte to a size: `p * N` is at most `255 * N`.
+            Op::Mul if needs_upper && args.iter().all(|&arg| graph[arg].range.lo >= 0) => {
+                let (small, large) = if graph[args[0]].range.hi <= graph[args[1]].range.hi {
+                    (args[0], args[1])
+                } else {
+                    (args[1], args[0])
+                };
+                let most = graph[large].linear.times(graph[small].range.hi);
+                self.prove(
+                    most.and_then(|most| goal.without(atom).plus(goal.coefficient(atom), &most)),
+                    depth + 1,
+                )
+            }
             Op::And => args.iter().any(|&mask| {
                 self.at_least(mask, 0, depth)
                     && if needs_upper {

@@ -27,7 +27,8 @@ fn too_deep(loc: Loc) -> syn::Error {
 }
 
 fn node(kind: ExprKind, loc: Loc) -> Result<Expr> {
-    let depth = 1 + kind.parts().iter().map(|part| part.depth).max().unwrap_or(0);
+    let blocks = kind.blocks().into_iter().map(Block::depth);
+    let depth = 1 + kind.parts().iter().map(|part| part.depth).chain(blocks).max().unwrap_or(0);
     if depth > DEPTH {
         return Err(too_deep(loc));
     }

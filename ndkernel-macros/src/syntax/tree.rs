@@ -318,7 +318,7 @@ impl ExprKind {
         }
     }
 
-    fn blocks(&self) -> Vec<&Block> {
+    pub(super) fn blocks(&self) -> Vec<&Block> {
         match self {
             Self::If(_, then, otherwise) => [then].into_iter().chain(otherwise).collect(),
             Self::Block(block) => vec![block],
@@ -328,6 +328,18 @@ impl ExprKind {
 }
 
 impl Block {
+    /// That of its deepest expression.
+    pub(super) fn depth(&self) -> usize {
+        let depths = self.statements.iter().map(|stmt| match stmt {
+            Stmt::Let { value, .. } | Stmt::Stage { value, .. } | Stmt::Expr(value) => value.depth,
+            Stmt::Assign(assign) => assign.target.depth.max(assign.value.depth),
+            Stmt::For { binders, body, .. } => {
+                range_ends(binders).map(|end| end.depth).fold(body.depth(), usize::max)
+            }
+        });
+        depths.chain(self.value.as_ref().map(|value| value.depth)).max().unwrap_or(0)
+    }
+
     pub fn walk<'a>(&'a self, visit: &mut dyn FnMut(Part<'a>)) {
         for stmt in &self.statements {
             visit(Part::Stmt(stmt));
