@@ -29,6 +29,11 @@ class Core:
     cpu: str
     board: str
 
+    @property
+    def memory_map(self) -> Path:
+        """The folder that holds the board's memory.x."""
+        return HERE / "boards" / self.board.partition("-")[0]
+
 
 CORES = {
     "m3": Core("thumbv7m-none-eabi", "cortex-m3", "mps2-an385"),
@@ -40,9 +45,8 @@ CORES = {
 
 def environment(core: Core, opt_level: str) -> dict[str, str]:
     """Makes cargo's release profile build for `core`, and link for its board."""
-    memory_map = HERE / "boards" / core.board.partition("-")[0]
     flags = [f"--sysroot={sysroot_for(core.target)}", f"-Ctarget-cpu={core.cpu}"]
-    flags += [f"-L{memory_map}", "-Clink-arg=-Tlink.x"]
+    flags += [f"-L{core.memory_map}", "-Clink-arg=-Tlink.x"]
     return {
         "CARGO_TARGET_DIR": str(TARGET_DIR),
         **os.environ,
@@ -53,7 +57,7 @@ def environment(core: Core, opt_level: str) -> dict[str, str]:
 
 
 def build(core: Core, opt_level: str, cargo_arguments: list[str]) -> Path:
-    """Builds the one binary that `cargo_arguments` select."""
+    """Builds the one binary or static library that `cargo_arguments` select."""
     command = ["cargo", "build", "--release", "--message-format=json-render-diagnostics"]
     cargo = subprocess.run(
         command + cargo_arguments, env=environment(core, opt_level), stdout=subprocess.PIPE
@@ -61,7 +65,12 @@ def build(core: Core, opt_level: str, cargo_arguments: list[str]) -> Path:
     if cargo.returncode:
         sys.exit(f"error: the firmware does not build for {core.cpu}")
     messages = map(json.loads, cargo.stdout.splitlines())
-    binaries = [message["executable"] for message in messages if message.get("executable")]
+    binaries = [
+        message["executable"] or message["filenames"][0]
+        for message in messages
+        if message["reason"] == "compiler-artifact"
+        and (message["executable"] or "staticlib" in message["target"]["kind"])
+    ]
     if len(binaries) != 1:
         sys.exit(f"error: cargo built {len(binaries)} binaries: choose one with --bin")
     return Path(binaries[0])
@@ -75,24 +84,26 @@ def require_qemu() -> None:
         )
 
 
-def emulate(core: Core, binary: Path) -> str:
+def emulate_raw(core: Core, binary: Path) -> bytes:
     """Runs `binary` until it exits, and returns what it printed. A failure ends this program."""
     # With -icount the clock advances by instructions, so SysTick reads the same on every run.
     command = ["qemu-system-arm", "-machine", core.board, "-icount", "shift=0", "-semihosting"]
     command += ["-nographic", "-nic", "none", "-kernel", str(binary)]
     try:
         qemu = subprocess.run(
-            command,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            text=True,
-            timeout=TIME_LIMIT_SECONDS,
+            command, stdin=subprocess.DEVNULL, capture_output=True, timeout=TIME_LIMIT_SECONDS
         )
     except subprocess.TimeoutExpired:
         sys.exit(f"error: the firmware did not exit on {core.board} in {TIME_LIMIT_SECONDS} s")
     if qemu.returncode:
-        sys.exit(f"{qemu.stdout}{qemu.stderr}error: the firmware failed on {core.board}")
+        printed = (qemu.stdout + qemu.stderr).decode(errors="replace")
+        sys.exit(f"{printed}error: the firmware failed on {core.board}")
     return qemu.stdout
+
+
+def emulate(core: Core, binary: Path) -> str:
+    """`emulate_raw`, for firmware that prints text."""
+    return emulate_raw(core, binary).decode(errors="replace")
 
 
 def main() -> None:
