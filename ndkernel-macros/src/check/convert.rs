@@ -166,6 +166,14 @@ impl Checker<'_> {
     }
 
     pub(super) fn cast(&mut self, node: NodeId, ty: &Name, loc: Loc) -> Checked<NodeId> {
+        if matches!(ty.text.as_str(), "usize" | "isize") {
+            let cause = format!("`{}` differs between targets, so kernels do not use it", ty.text);
+            return self.fail(
+                ty.loc,
+                &cause,
+                "remove the cast: any integer is an index, and arithmetic is exact",
+            );
+        }
         let elem = self.elem(ty)?;
         let node =
             if matches!(self.graph[node].op, Op::Float(..)) { node } else { self.decided(node) };

@@ -162,6 +162,9 @@ impl Checker<'_> {
                            note: only `+ - * << & | ^ !` may lie between so large a value and a `wrap`";
                 ("an intermediate value here may exceed `i128`".into(), format!("{hint}\n{fix}"))
             });
+            if self.mode == Mode::Real {
+                self.tainted.insert(node);
+            }
         }
     }
 

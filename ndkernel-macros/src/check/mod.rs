@@ -70,6 +70,8 @@ struct Checker<'a> {
     failed: bool,
     /// Values whose range is not what the user meant, because of an error that has been reported.
     tainted: std::collections::BTreeSet<NodeId>,
+    /// Whether a parameter's type could not be parsed, so that it may have named any size.
+    sizes_unknown: bool,
     /// What to say if the kernel fails and nothing else is reported.
     unexplained: Option<(Loc, String, String)>,
     /// Operations so far, and how deep the current one is, against `limits`.
@@ -98,6 +100,7 @@ struct Checker<'a> {
     elementwise_branches: usize,
     loops: Vec<NodeId>,
     written_loops: usize,
+    folds: Vec<walk_order::Fold>,
     uses: Vec<binders::Use>,
 
     /// What the signature alone guarantees.
@@ -128,6 +131,7 @@ impl<'a> Checker<'a> {
             mode: Mode::Real,
             failed: false,
             tainted: Default::default(),
+            sizes_unknown: false,
             unexplained: None,
             steps: 0,
             depth: 0,
@@ -146,6 +150,7 @@ impl<'a> Checker<'a> {
             elementwise_branches: 0,
             loops: Vec::new(),
             written_loops: 0,
+            folds: Vec::new(),
             uses: Vec::new(),
             given: Facts::default(),
             known: Vec::new(),

@@ -50,6 +50,13 @@ impl Checker<'_> {
                 };
                 !kept[recent..].iter().any(ensures)
             });
+            let guards = check.guards.clone();
+            check.guards.retain(|&guard| {
+                let stricter = |&other: &NodeId| {
+                    graph.difference(guard, other).and_then(|margin| margin.as_constant()) > Some(0)
+                };
+                !guards.iter().any(stricter)
+            });
             let vacuous = check
                 .guards
                 .iter()

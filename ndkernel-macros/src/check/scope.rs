@@ -1,6 +1,7 @@
 //! What names stand for, and whether what they read has been stored to since.
 
 use super::*;
+use crate::diagnostics::nearest;
 use crate::syntax::{Expr, Name};
 use std::rc::Rc;
 
@@ -90,6 +91,12 @@ impl<'a> Checker<'a> {
         self.scope.get(name).is_some()
             || self.module.constants.iter().any(|constant| constant.name.text == name)
             || self.is_broken_item(name)
+    }
+
+    /// Whether `name`, alone in brackets, is more likely a new index than a misspelling.
+    pub(super) fn is_unbound_index(&self, name: &str) -> bool {
+        let misspelt = || nearest(name, self.scope.0.keys().map(String::as_str)).is_some();
+        !self.is_defined(name) && name == name.to_lowercase() && (name.len() < 3 || !misspelt())
     }
 
     pub(super) fn is_broken_item(&self, name: &str) -> bool {
@@ -197,6 +204,9 @@ impl<'a> Checker<'a> {
 
     pub(super) fn unknown_value<T>(&mut self, name: &Name) -> Checked<T> {
         let text = &name.text;
+        if self.sizes_unknown && *text == text.to_uppercase() {
+            return self.follow_on();
+        }
         let scope = self.scope.clone();
         let mut candidates: Vec<_> = scope.0.keys().map(String::as_str).collect();
         candidates.extend(self.module.constants.iter().map(|constant| constant.name.text.as_str()));

@@ -5,7 +5,7 @@
 
 use super::*;
 use crate::limits::ELEMENTS;
-use crate::syntax::{Expr, ExprKind, Operator, TypeKind};
+use crate::syntax::{Expr, ExprKind, Operator, TypeKind, spelled};
 
 #[derive(Clone, Copy)]
 pub(super) struct Symbol {
@@ -96,7 +96,7 @@ impl<'a> Checker<'a> {
                         .flat_map(Expr::names)
                         .for_each(|size| self.scope.bind(&size, Binding::Broken));
                 }
-                _ => {}
+                (_, kind) => self.sizes_unknown |= matches!(kind, TypeKind::Broken),
             }
         }
         axes.iter().for_each(|axis| self.name_size(axis, function, &mut symbols));
@@ -192,8 +192,6 @@ impl<'a> Checker<'a> {
 
     /// The checked node of `{CONST}`.
     pub(super) fn outside_constant(&mut self, path: &syn::Path) -> NodeId {
-        let spelled =
-            |path: &syn::Path| quote::ToTokens::to_token_stream(path).to_string().replace(' ', "");
         if let Some(known) = self.outside.iter().find(|known| spelled(&known.0) == spelled(path)) {
             return known.1;
         }
@@ -308,7 +306,7 @@ impl<'a> Checker<'a> {
             ExprKind::Negate(a) => format!("-{}", part(a)),
             ExprKind::Name(name) => name.text.clone(),
             ExprKind::TypeConstant(ty, name) => format!("{}::{}", ty.text, name.text),
-            ExprKind::Braced(path) => format!("{{{}}}", quote::ToTokens::to_token_stream(path)),
+            ExprKind::Braced(path) => format!("{{{}}}", spelled(path)),
             ExprKind::Literal(literal) => quote::ToTokens::to_token_stream(literal).to_string(),
             _ => "..".into(),
         }
@@ -352,6 +350,9 @@ impl<'a> Checker<'a> {
             (Some(_), _) => self.fail(expr.loc, "a parameter cannot be part of a size", forms),
             (_, ExprKind::Name(name)) if symbols.arrays.contains(&name.text) => {
                 self.fail(expr.loc, "an array cannot be part of a size", forms)
+            }
+            (_, ExprKind::Name(name)) if !self.is_defined(&name.text) && self.sizes_unknown => {
+                self.follow_on()
             }
             (_, ExprKind::Name(name)) if !self.is_defined(&name.text) => {
                 let cause = format!(

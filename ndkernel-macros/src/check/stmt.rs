@@ -3,6 +3,7 @@
 
 use super::binders::{Index, indices_of};
 use super::expr::part_locs;
+use super::walk_order::Fold;
 use super::*;
 use crate::syntax::{self, Block, Expr, ExprKind, Part, Pattern, Type};
 use std::collections::BTreeSet;
@@ -334,6 +335,13 @@ impl<'a> Checker<'a> {
             let args: Vec<_> = [index].into_iter().chain(parts).collect();
             this.graph.loc = loc;
             let fold = this.graph.make(Op::Fold, &args, Ty::Bool);
+            if this.mode == Mode::Real {
+                this.folds.push(Fold {
+                    indices: [&this.loops[..], &[index]].concat(),
+                    node: fold,
+                    loc,
+                });
+            }
             for (at, &(slot, current, _)) in carried.iter().enumerate() {
                 let last = this.graph.make(Op::Project(at), &[fold], this.graph[current].ty);
                 this.set_slot(slot, last);

@@ -53,9 +53,7 @@ impl<'a> Checker<'a> {
 
     /// An index, or an array of them.
     pub(super) fn index_value(&mut self, index: &'a Expr) -> Checked<Value> {
-        if let Some(name) =
-            index.as_name().filter(|name| !self.is_defined(&name.text) && name.text.len() < 3)
-        {
+        if let Some(name) = index.as_name().filter(|name| self.is_unbound_index(&name.text)) {
             let text = &name.text;
             let fix = format!(
                 "nothing is summed implicitly: write `sum(|{text}| ..)`, put `{text}` alone as an index on the left, or write `for {text} {{ .. }}`"

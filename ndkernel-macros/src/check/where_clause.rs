@@ -130,6 +130,7 @@ impl<'a> Checker<'a> {
             {
                 return self.follow_on();
             }
+            (_, ExprKind::Name(_)) if self.sizes_unknown => return self.follow_on(),
             (_, ExprKind::Name(name)) if !self.is_defined(&name.text) => {
                 let known =
                     std::collections::BTreeSet::from_iter(symbols.named.keys().map(String::as_str));

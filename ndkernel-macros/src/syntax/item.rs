@@ -4,6 +4,7 @@ use super::expr::{expr, operator, skip};
 use super::stmt::block;
 use super::*;
 use crate::diagnostics::{Diagnostics, Reported};
+use proc_macro2::Delimiter;
 use syn::parse::{Parser, Result};
 use syn::{bracketed, parenthesized, token};
 
@@ -33,6 +34,15 @@ fn is_punct(token: &TokenTree, mark: char) -> bool {
     matches!(token, TokenTree::Punct(punct) if punct.as_char() == mark)
 }
 
+/// Also of the `$body:block` of a `macro_rules!`.
+fn is_braces(token: &TokenTree) -> bool {
+    let TokenTree::Group(group) = token else { return false };
+    match group.delimiter() {
+        Delimiter::None => group.stream().into_iter().next().is_some_and(|first| is_braces(&first)),
+        delimiter => delimiter == Delimiter::Brace,
+    }
+}
+
 /// The tokens up to and including `mark`.
 fn take_through(tokens: &mut Tokens, mark: char) -> TokenStream {
     let mut taken = TokenStream::new();
@@ -50,11 +60,10 @@ fn take_through(tokens: &mut Tokens, mark: char) -> TokenStream {
 fn take_item(tokens: &mut Tokens) -> TokenStream {
     let mut taken = TokenStream::new();
     while let Some(token) = tokens.next() {
-        let braces = matches!(&token, TokenTree::Group(group) if group.delimiter() == proc_macro2::Delimiter::Brace);
+        let braces = is_braces(&token);
         let goes_on = tokens.peek().is_some_and(|next| match next {
             TokenTree::Punct(punct) => punct.as_char() != '#',
-            TokenTree::Group(group) => group.delimiter() == proc_macro2::Delimiter::Brace,
-            _ => false,
+            other => is_braces(other),
         });
         let last = is_punct(&token, ';') || braces && !goes_on;
         taken.extend([token]);

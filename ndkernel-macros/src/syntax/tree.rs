@@ -270,13 +270,18 @@ impl Expr {
             if let Part::Expr(expr) = part {
                 match &*expr.kind {
                     ExprKind::Name(name) => names.push(name.text.clone()),
-                    ExprKind::Braced(path) => names.extend(path.get_ident().map(Ident::to_string)),
+                    ExprKind::Braced(path) => names.push(spelled(path)),
                     _ => {}
                 }
             }
         });
         names
     }
+}
+
+/// `config::WIDTH`
+pub fn spelled(path: &syn::Path) -> String {
+    quote::ToTokens::to_token_stream(path).to_string().replace(' ', "")
 }
 
 pub enum Part<'a> {
