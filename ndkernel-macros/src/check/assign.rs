@@ -280,13 +280,9 @@ impl<'a> Checker<'a> {
             };
             return self.fail(loc, &format!("this is {what}, so it cannot be stored to"), fix);
         }
-        let Array { name, writable, elem, .. } = self.graph.array_of(node).clone();
+        let Array { name, writable, .. } = self.graph.array_of(node).clone();
         if !writable {
-            return self.fail(
-                loc,
-                &format!("`{name}` is read-only"),
-                &format!("declare it as `{name}: &mut [{elem}; ..]`"),
-            );
+            return self.fail(loc, &format!("`{name}` is read-only"), "write `&mut` in its type");
         }
         Ok(Value { node, ..target })
     }

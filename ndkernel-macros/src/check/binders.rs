@@ -40,9 +40,9 @@ impl<'a> Checker<'a> {
         indices: &[Index<'a>],
         body: &mut dyn FnMut(&mut Self),
     ) -> Vec<Option<NodeId>> {
-        self.refuse_repeats(indices.iter().map(|index| index.0), "loop index");
+        let repeated = self.refuse_repeats(indices.iter().map(|index| index.0), "loop index");
         let unknown = vec![None; indices.len()];
-        if self.mode != Mode::Real || indices.iter().all(|index| index.1.is_some()) {
+        if repeated || self.mode != Mode::Real || indices.iter().all(|index| index.1.is_some()) {
             return unknown;
         }
         let (first_index, first_local) = (self.graph.indices.len(), self.graph.locals.len());

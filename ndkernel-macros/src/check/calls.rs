@@ -377,7 +377,9 @@ impl<'a> Checker<'a> {
         let outer = self.stage;
         self.stage = Some((stage.since, &name.text, outer.map_or(loc, |outer| outer.2)));
         stage.indices.iter().zip(args).for_each(|(index, &arg)| self.bind_scalar(&index.text, arg));
+        self.stage_uses.push((&name.text, args.to_vec()));
         let item = self.sealed(|this| this.item(stage.value, None));
+        self.stage_uses.pop();
         (self.scope, self.stage) = (scope, outer);
         item
     }

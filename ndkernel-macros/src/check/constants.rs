@@ -28,7 +28,7 @@ impl<'a> Checker<'a> {
                 );
             }
         };
-        match (float, digits.parse::<i128>(), digits.parse(), digits.parse::<f64>()) {
+        match (float, digits.parse::<i128>(), digits.parse::<f32>(), digits.parse::<f64>()) {
             // The magnitude of the least value is allowed, as it follows a minus sign.
             (Ty::Int, Ok(value), ..)
                 if suffix.is_none_or(|elem| value <= elem.range().hi.max(-elem.range().lo))
@@ -44,12 +44,16 @@ impl<'a> Checker<'a> {
                 ),
                 "",
             ),
-            (_, _, Ok(single), Ok(double)) if double.is_finite() => {
-                Ok(self.graph.float(single, double, float))
+            (_, _, Ok(single), Ok(double))
+                if double.is_finite() && (float != Ty::F32 || single.is_finite()) =>
+            {
+                let node = self.graph.float(single, double, float);
+                self.beyond_f32.extend(single.is_infinite().then_some((node, loc)));
+                Ok(node)
             }
             _ => self.fail(
                 loc,
-                "this literal is too large for a float",
+                "this literal is too large for its float type",
                 "write `f32::INFINITY` if that is meant",
             ),
         }
@@ -74,11 +78,14 @@ impl<'a> Checker<'a> {
             (Elem::F32 | Elem::F64, Some(at)) => {
                 Ok(self.graph.float(floats[at].1, floats[at].2, elem.ty()))
             }
+            (Elem::Bool, _) => {
+                self.fail(name.loc, "`bool` has no constants", "write `true` or `false`")
+            }
             _ => self.unknown(
                 name,
-                &format!("in `{elem}` the constant"),
+                "the constant",
                 names,
-                &format!("there are {}", names.join(", ")),
+                &format!("`{elem}` has `{}`", names.join("`, `")),
             ),
         }
     }

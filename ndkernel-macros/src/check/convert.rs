@@ -17,6 +17,13 @@ impl Checker<'_> {
         if self.graph[node].ty != Ty::Float {
             return node;
         }
+        if let Some(&loc) = self.beyond_f32.get(&node).filter(|_| ty == Ty::F32) {
+            self.error(
+                loc,
+                "this literal is too large for an `f32`",
+                "write `f32::INFINITY` if that is meant",
+            );
+        }
         if let Some(&new) = done.get(&node) {
             return new;
         }
@@ -152,6 +159,12 @@ impl Checker<'_> {
                 .map(Item::Tuple)
             }
             (item, declared) => {
+                let is_index = |part: &&Value| matches!(self.graph[part.node].op, Op::Project(_));
+                let fix = if item.values().iter().all(is_index) {
+                    "note: `argmin` and `argmax` give one index for each axis"
+                } else {
+                    ""
+                };
                 let expected = match declared {
                     Declared::Scalar(elem) => format!("one `{elem}`"),
                     Declared::Tuple(parts) => format!("a tuple of {}", parts.len()),
@@ -159,7 +172,7 @@ impl Checker<'_> {
                 self.fail(
                     locs(usize::MAX),
                     &format!("{destination} is {expected}, and this is {}", item.described()),
-                    "",
+                    fix,
                 )
             }
         }

@@ -126,6 +126,14 @@ impl Checker<'_> {
             site.axis, site.array
         );
         let range = self.graph[index].range;
+        let assigned =
+            self.graph[index].deps.iter().find(|dep| self.state.stored_at.contains_key(dep));
+        let note = assigned.map_or(String::new(), |&dep| {
+            format!(
+                "note: a test of `{}` holds only until it may have been assigned",
+                self.graph.name_of(dep)
+            )
+        });
         let longer = match self.graph.source(site.size) {
             Some(_) if needs_an_element => {
                 format!("or rule out an empty axis: `where {size} >= 1`")
@@ -142,7 +150,7 @@ impl Checker<'_> {
         (
             cause,
             format!(
-                "say what happens outside: `edge(i)`, `reflect(i)`, `periodic(i)`, `pad(a[i], 0)` or `if inside(a[i]) {{ .. }}`\n{longer}"
+                "say what happens outside: `edge(i)`, `reflect(i)`, `periodic(i)`, `pad(a[i], 0)` or `if inside(a[i]) {{ .. }}`\n{longer}\n{note}"
             ),
         )
     }
@@ -271,8 +279,9 @@ impl Checker<'_> {
         }
         if data || proves(&if_not_empty, &self.graph, 1).contains(&true) {
             return self.unproven(loc, |this| {
-                let [ours, theirs] = [other, value].map(|value| this.graph.show_shape(&value.shape));
-                let [expected, found] = [expected, found].map(|size| this.graph.show(size));
+                let plain = |&size: &NodeId| binders::loop_end(&this.graph, size);
+let [ours, theirs] = [other, value].map(|value| this.graph.show_shape(&Vec::from_iter(value.shape.iter().map(plain))));
+                let [expected, found] = [expected, found].map(|size| this.graph.show(plain(&size)));
                 let fix = match data {
                     true => "a length that depends on data cannot be checked at entry: use indices, with `pad` or `inside`",
                     false => "slice both to one length, or change a declared size; only an axis of literal length 1 broadcasts",

@@ -76,7 +76,10 @@ impl Checker<'_> {
             });
         }
         self.failed = true;
-        let stand_in = self.graph.opaque(Ty::Int, self.graph[node].range.clamp(range));
+        // A single value would be folded, and forget where it came from.
+        let clamped = self.graph[node].range.clamp(range);
+        let stand_in =
+            self.graph.opaque(Ty::Int, if clamped.lo < clamped.hi { clamped } else { range });
         self.tainted.insert(stand_in);
         stand_in
     }

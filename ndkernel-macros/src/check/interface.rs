@@ -84,10 +84,16 @@ impl<'a> Checker<'a> {
         function.result.as_ref().map_or(Ok(Declared::Tuple(Vec::new())), |ty| self.declared(ty))
     }
 
-    pub(super) fn refuse_repeats<'n>(&mut self, names: impl Iterator<Item = &'n Name>, what: &str) {
-        let mut seen = std::collections::HashSet::new();
+    /// Gives whether there was one.
+    pub(super) fn refuse_repeats<'n>(
+        &mut self,
+        names: impl Iterator<Item = &'n Name>,
+        what: &str,
+    ) -> bool {
+        let (mut seen, mut repeated) = (std::collections::HashSet::new(), false);
         for name in names.filter(|name| name.text != "_") {
             if !seen.insert(&name.text) {
+                repeated = true;
                 self.error(
                     name.loc,
                     &format!("there is already a {what} named `{}`", name.text),
@@ -95,6 +101,7 @@ impl<'a> Checker<'a> {
                 );
             }
         }
+        repeated
     }
 
     /// Takes what is the language's own, and gives back what is left for rustc.

@@ -86,6 +86,10 @@ struct Checker<'a> {
     outside: Vec<(syn::Path, NodeId)>,
     /// The helpers being substituted, and where the outermost was called.
     calls: Vec<(&'a str, Loc)>,
+    /// The stages being substituted, with their arguments.
+    stage_uses: Vec<(&'a str, Vec<NodeId>)>,
+    /// Float literals that only an `f64` holds.
+    beyond_f32: HashMap<NodeId, Loc>,
     reductions: Vec<NodeId>,
 
     state: State,
@@ -141,6 +145,8 @@ impl<'a> Checker<'a> {
             constants: HashMap::new(),
             outside: Vec::new(),
             calls: Vec::new(),
+            stage_uses: Vec::new(),
+            beyond_f32: HashMap::new(),
             reductions: Vec::new(),
             state: State::default(),
             in_expression: false,

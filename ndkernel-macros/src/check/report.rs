@@ -15,16 +15,20 @@ impl Checker<'_> {
         if self.mode == Mode::Probe || self.past_limit {
             return Reported;
         }
-        match self.calls.first().filter(|_| self.mode == Mode::Real) {
-            Some((helper, _)) => {
-                let note = format!(
-                    "note: with the arguments that `{}` passes to `{helper}`",
+        let mut fix = fix.to_owned();
+        if self.mode == Mode::Real {
+            if let Some((helper, _)) = self.calls.first() {
+                fix += &format!(
+                    "\nnote: with the arguments that `{}` passes to `{helper}`",
                     self.kernel_name
                 );
-                self.sink.error(loc, cause, &format!("{fix}\n{note}"))
             }
-            None => self.sink.error(loc, cause, fix),
+            if let Some((stage, args)) = self.stage_uses.first() {
+                let args: Vec<_> = args.iter().map(|&arg| self.graph.show(arg)).collect();
+                fix += &format!("\nnote: where `{stage}[{}]` is substituted", args.join(", "));
+            }
         }
+        self.sink.error(loc, cause, &fix)
     }
 
     pub(super) fn fail<T>(&mut self, loc: Loc, cause: &str, fix: &str) -> Checked<T> {

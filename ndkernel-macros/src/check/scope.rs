@@ -199,7 +199,11 @@ impl<'a> Checker<'a> {
             "note: `{name}` has no storage, so it cannot keep the old values\n\
              define `{name}` again after the store, or store it in an array argument first"
         );
-        self.fail(loc, &cause, &fix)
+        // The error is at the use, so it needs no note on where that is.
+        let uses = std::mem::take(&mut self.stage_uses);
+        let result = self.fail(loc, &cause, &fix);
+        self.stage_uses = uses;
+        result
     }
 
     pub(super) fn unknown_value<T>(&mut self, name: &Name) -> Checked<T> {

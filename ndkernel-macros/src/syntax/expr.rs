@@ -70,7 +70,18 @@ pub(super) fn operator(input: ParseStream) -> Option<(Operator, u8, bool)> {
 }
 
 pub(super) fn expr(input: ParseStream) -> Result<Expr> {
-    climb(input, 0, Stop::Nowhere)
+    let value = climb(input, 0, Stop::Nowhere)?;
+    let (cause, fix) = match punctuation(input).as_str() {
+        "::" => (
+            "a kernel cannot use a path",
+            "an integer constant goes in braces, as in `{config::WIDTH}`\nwrite a float out, or pass it as a parameter",
+        ),
+        "!" if value.as_name().is_some() => {
+            ("a kernel cannot use a macro", "to call Rust, declare an `extern fn`")
+        }
+        _ => return Ok(value),
+    };
+    Err(error(Loc::at(input.cursor().prev_span()).to(Loc::at(input.span())), cause, fix))
 }
 
 fn climb(input: ParseStream, above: u8, stop: Stop) -> Result<Expr> {
@@ -162,7 +173,7 @@ fn subscript(input: ParseStream) -> Result<Subscript> {
     let start = input.span();
     let bound = || {
         let absent = input.is_empty() || input.peek(Token![:]) || input.peek(Token![,]);
-        (!absent).then(|| expr(input)).transpose()
+        (!absent).then(|| climb(input, 0, Stop::Nowhere)).transpose()
     };
     let rust_range = |loc| {
         Err(error(
