@@ -1,8 +1,10 @@
 //! What the checker proves, and what it makes. The wording of its refusals is in tests/ui/kernel/.
 
 mod entry;
+mod interpret;
 mod limits;
 mod outline;
+mod random;
 mod ranges;
 mod statements;
 
