@@ -1,0 +1,380 @@
+//! The outline of each family of kernel.
+
+use super::reduce::Span;
+use super::{Family, Generator, Typed};
+use crate::tree::*;
+
+impl Generator {
+    pub(super) fn job(&mut self) {
+        let shape = self.frame();
+        let repeats = if self.family == Family::Mixed { self.rng.u8(2..=3) } else { 1 };
+        for _ in 0..repeats {
+            let family = self.family;
+            let family = match family {
+                Family::Mixed => self.pick(&[
+                    Family::Elementwise,
+                    Family::Elementwise,
+                    Family::Rows,
+                    Family::Sequential,
+                    Family::Stencil,
+                ]),
+                family => family,
+            };
+            let outer = std::mem::replace(&mut self.family, family);
+            if outer == Family::Mixed && self.chance(25) {
+                let total = self.total(&shape);
+                let stmt = self.bind(total);
+                self.kernel.body.push(stmt);
+            }
+            let mut stmts = self.work(&shape);
+            if outer == Family::Mixed && self.chance(10) && !stmts.iter().any(Self::declares) {
+                let condition = self.parameter(Ty::Bool, None).expr;
+                stmts = vec![Stmt::If { condition, then: stmts, otherwise: Vec::new() }];
+            }
+            self.kernel.body.extend(stmts);
+            self.family = outer;
+        }
+        for (var, ty) in self.scope.variables.clone() {
+            self.kernel.results.push((ty, Expr::leaf(Op::Var(var), ty.kind())));
+        }
+        let family = self.family;
+        let totals = match family {
+            Family::Reduce => self.pick(&[1, 1, 1, 2, 3]),
+            Family::Mixed => self.pick(&[0, 1]),
+            Family::Elementwise | Family::Stencil => u8::from(self.chance(12)),
+            _ => 0,
+        };
+        for _ in 0..totals {
+            let total = self.total(&shape);
+            self.give(total);
+        }
+    }
+
+    fn declares(stmt: &Stmt) -> bool {
+        matches!(stmt, Stmt::Let { .. } | Stmt::LetMut { .. } | Stmt::Stage(_))
+    }
+
+    /// The shape that the kernel mainly loops over.
+    fn frame(&mut self) -> Vec<Size> {
+        let family = self.family;
+        let rank = match family {
+            Family::Product => return Vec::new(),
+            Family::Rows | Family::Mixed => 2,
+            _ if self.oddity(15) => self.rng.usize(3..=4),
+            _ => self.pick(&[1, 2, 2]),
+        };
+        let names = [("A", 2), ("B", 2), ("H", 5), ("W", 70)];
+        let mut shape =
+            Vec::from_iter(names[4 - rank..].iter().map(|&(name, usual)| self.size(name, usual)));
+        if rank == 2 && self.chance(15) {
+            self.kernel.product_bound = Some((0, 1, self.pick(&[257, 65_537, 1_000_000])));
+        }
+        let family = self.family;
+        match family {
+            Family::Stencil if self.chance(30) => {
+                shape = shape.iter().map(|size| size.plus(-2)).collect()
+            }
+            Family::Resample if self.chance(30) => {
+                let offset = self.rng.i64(0..=1);
+                shape =
+                    shape.iter().map(|size| Size { offset, divisor: 2, ..size.clone() }).collect();
+            }
+            Family::Channels => {}
+            _ if rank > 1 && self.chance(5) => shape[0] = Size::literal(self.pick(&[2, 3, 4])),
+            _ if self.chance(5) => {
+                shape[rank - 1] = Size::literal(self.pick(&[3, 4, 5, 8, 16, 19, 32]))
+            }
+            _ => {}
+        }
+        shape
+    }
+
+    fn work(&mut self, shape: &[Size]) -> Vec<Stmt> {
+        let mut stmts = Vec::new();
+        if !shape.is_empty() && self.chance(if self.family == Family::Stencil { 35 } else { 8 }) {
+            stmts.push(self.stage(shape));
+        }
+        if !shape.is_empty() && self.chance(8) {
+            stmts.push(self.let_array(shape));
+        }
+        let family = self.family;
+        match family {
+            Family::Elementwise | Family::Resample => {
+                stmts.extend((0..self.pick(&[1, 1, 1, 2])).map(|_| self.map(shape)));
+            }
+            Family::Stencil if self.chance(50) => stmts.push(self.map(shape)),
+            Family::Stencil => stmts.push(self.store_each(shape, |this| {
+                let kind = this.number_kind();
+                this.small_reduction(kind)
+            })),
+            Family::Channels => stmts.extend(self.channels(shape)),
+            Family::Lookup => stmts.push(self.store_each(shape, |this| {
+                let (kind, depth) = (this.any_type().kind(), this.rng.u32(..2));
+                let key = this.expr(Kind::Int, depth);
+                this.lookup(kind, key)
+            })),
+            Family::Reduce if shape.len() > 1 && self.chance(12) => {
+                stmts.push(self.locate_extreme(shape))
+            }
+            Family::Reduce | Family::Mixed => {}
+            Family::Rows => stmts.extend(self.rows(shape)),
+            Family::Product => stmts.push(self.products()),
+            Family::Sequential => stmts.extend(self.sequential(shape)),
+        }
+        stmts
+    }
+
+    fn number_kind(&mut self) -> Kind {
+        Some(self.any_type().kind()).filter(|&kind| kind != Kind::Bool).unwrap_or(Kind::Int)
+    }
+
+    fn map(&mut self, shape: &[Size]) -> Stmt {
+        let value = |this: &mut Self, target: &Typed, ty| match ty {
+            Ty::U8 | Ty::I16 if this.chance(10) => {
+                let argument = this.leaf(Kind::Int);
+                let call = this.helper_call(argument);
+                this.fitted(call, ty).expr
+            }
+            _ => this.update(target, ty, 12),
+        };
+        if self.chance(45) {
+            return self.whole_store(shape, value);
+        }
+        let output = self.output(shape);
+        self.looping_store(&output, &[], value)
+    }
+
+    /// Stores `value` to each element of an output of `shape`.
+    fn store_each(&mut self, shape: &[Size], value: impl FnOnce(&mut Self) -> Typed) -> Stmt {
+        let output = self.output(shape);
+        self.looping_store(&output, &[], |this, _, ty| {
+            let value = value(this);
+            this.finished(value, ty)
+        })
+    }
+
+    /// Adds the kind of bias or scaling that follows a reduction.
+    fn finished(&mut self, mut value: Typed, ty: Ty) -> Expr {
+        match value.expr.kind {
+            Kind::Int if self.chance(30) => {
+                let bias = if self.chance(50) {
+                    self.leaf(Kind::Int)
+                } else {
+                    Typed::int(self.pick(&[1, 4, 8, 128]))
+                };
+                value = value.binary(Binary::Add, bias);
+            }
+            kind @ (Kind::F32 | Kind::F64) if self.chance(25) => {
+                value = Typed::plain(value.expr.binary(Binary::Mul, self.float_partner(kind, 0)));
+            }
+            _ => {}
+        }
+        self.fitted(value, ty).expr
+    }
+
+    fn channels(&mut self, frame: &[Size]) -> Vec<Stmt> {
+        let (frame, count) = (&frame[frame.len().saturating_sub(3)..], self.pick(&[2, 3, 3, 4]));
+        let channel = Size::literal(count);
+        let interleaved = [frame, std::slice::from_ref(&channel)].concat();
+        match self.rng.u8(..7) {
+            0 | 1 => vec![self.map(frame)],
+            2 => vec![self.map(&interleaved)],
+            3 => {
+                let (ty, planar) = (self.any_type(), [&[channel], frame].concat());
+                let [from, to] =
+                    if self.chance(50) { [interleaved, planar] } else { [planar, interleaved] };
+                vec![self.store_each(&to, |this| this.read_new(ty, from))]
+            }
+            4 => {
+                let kind = self.number_kind();
+                let to = if self.chance(50) { frame.to_vec() } else { interleaved.clone() };
+                vec![self.store_each(&to, |this| this.mix_channels(kind, &interleaved))]
+            }
+            5 => {
+                let output = self.output(&interleaved);
+                let fixed =
+                    |channel| [vec![None; frame.len()], vec![Some(Expr::int(channel))]].concat();
+                let store = |c| {
+                    self.looping_store(&output, &fixed(c), |this, old, ty| this.update(old, ty, 5))
+                };
+                (0..count).map(store).collect()
+            }
+            _ => {
+                let output = self.output(&interleaved);
+                vec![self.for_loop(frame, |this| {
+                    let indices = Vec::from_iter(
+                        this.scope.loops.iter().map(|open| Some(Expr::index(open.var))),
+                    );
+                    let mut body = vec![this.let_scalars()];
+                    for channel in 0..count - i64::from(this.chance(15)) {
+                        let fixed = [&indices[..], &[Some(Expr::int(channel))]].concat();
+                        body.push(
+                            this.looping_store(&output, &fixed, |this, _, ty| {
+                                this.value_for(ty, 1)
+                            }),
+                        );
+                    }
+                    body
+                })]
+            }
+        }
+    }
+
+    /// `sum(|k| weights[c, k] * src[y, x, k])`.
+    fn mix_channels(&mut self, kind: Kind, interleaved: &[Size]) -> Typed {
+        let channel = &interleaved[interleaved.len() - 1];
+        let outer =
+            self.scope.loops.last().filter(|open| open.extent == *channel).map(|open| open.var);
+        self.reduce(Reduction::Sum, &[Span::over(channel)], |this| {
+            let inner = this.scope.loops.last().map(|open| open.var);
+            let indices = Vec::from_iter(outer.into_iter().chain(inner).map(Expr::index));
+            let types = [this.type_of(kind), this.type_of(kind)];
+            let weights =
+                this.operand(types[0], vec![channel.clone(); indices.len()], Role::Input).base;
+            let weight = weights.renamed(Expr::new(
+                Op::At,
+                kind,
+                [vec![weights.expr.clone()], indices].concat(),
+            ));
+            let pixel = this.read_new(types[1], interleaved.to_vec());
+            this.product(weight, pixel)
+        })
+    }
+
+    /// One value from all of `shape`.
+    fn total(&mut self, shape: &[Size]) -> Typed {
+        let (reduction, kind) = self.any_reduction(shape.len() == 1);
+        if self.chance(50) {
+            return self.reduce_array((reduction, kind), shape, None);
+        }
+        self.reduce_over((reduction, kind), shape)
+    }
+
+    fn reduce_over(&mut self, (reduction, kind): (Reduction, Kind), extents: &[Size]) -> Typed {
+        self.reduce(reduction, &Vec::from_iter(extents.iter().map(Span::over)), |this| {
+            if reduction == Reduction::Sum && this.chance(30) {
+                let (a, b) = (this.leaf(kind), this.leaf(kind));
+                return this.product(a, b);
+            }
+            if kind == Kind::Int && this.chance(6) {
+                return this.small_reduction(kind);
+            }
+            let depth = this.pick(&[0, 0, 1, 1, 2]);
+            this.expr(kind, depth)
+        })
+    }
+
+    /// `let (y, x) = argmax(..);`, and both are returned.
+    fn locate_extreme(&mut self, shape: &[Size]) -> Stmt {
+        let reduction = (self.pick(&[Reduction::Argmin, Reduction::Argmax]), self.number_kind());
+        let value = match self.chance(50) {
+            true => self.reduce_array(reduction, shape, None),
+            false => self.reduce_over(reduction, shape),
+        };
+        let vars = Vec::from_iter(shape.iter().map(|_| self.global_var("at")));
+        self.kernel.results.extend(vars.iter().map(|&var| (Ty::U32, Expr::index(var))));
+        Stmt::Let { vars, values: vec![value.expr] }
+    }
+
+    /// Reduces each row or each column.
+    fn rows(&mut self, shape: &[Size]) -> Vec<Stmt> {
+        let axis = self.rng.usize(..2);
+        let (kept, reduced) = (&shape[1 - axis..][..1], &shape[axis..][..1]);
+        if axis == 1 && self.chance(20) {
+            // As a softmax does: reduce a row, then use that for each of its elements.
+            let output = self.output(shape);
+            return vec![self.for_loop(kept, |this| {
+                let (row, reduction) = (this.scope.loops[0].var, this.any_reduction(true));
+                let total = this.reduce_over(reduction, reduced);
+                let named = this.bind(total);
+                let fixed = [Some(Expr::index(row))];
+                vec![
+                    named,
+                    this.looping_store(&output, &fixed, |this, old, ty| this.update(old, ty, 20)),
+                ]
+            })];
+        }
+        let count = self.pick(&[1, 1, 2]);
+        let store = |_| {
+            let reduction = self.any_reduction(true);
+            if self.chance(60) {
+                return self.store_each(kept, |this| this.reduce_over(reduction, reduced));
+            }
+            self.whole_store(kept, |this, _, ty| {
+                let value = this.reduce_array(reduction, shape, Some(axis));
+                this.finished(value, ty)
+            })
+        };
+        (0..count).map(store).collect()
+    }
+
+    /// Matrix by matrix, matrix by vector, and filters with as many taps as an operand has.
+    fn products(&mut self) -> Stmt {
+        let kind = self.number_kind();
+        let types = [self.type_of(kind), self.type_of(kind)];
+        let (form, fixed_depth) = (self.rng.u8(..6), self.chance(12));
+        let usual = if form == 0 { [6, 9, 40] } else { [9, 70, 6] };
+        let k = if fixed_depth {
+            Size::literal(self.pick(&[2, 3, 4, 8, 9, 16]))
+        } else {
+            self.size("K", if form == 5 { 20 } else { usual[1] })
+        };
+        let m = if form == 5 { self.size("W", 70) } else { self.size("M", usual[0]) };
+        let mut span = Span::over(&k);
+        let (a, b, out) = match form {
+            0 | 1 => {
+                let n = self.size("N", usual[2]);
+                let b =
+                    if form == 0 { vec![k.clone(), n.clone()] } else { vec![n.clone(), k.clone()] };
+                (vec![m.clone(), k], b, vec![m, n])
+            }
+            2 | 3 => (vec![m.clone(), k.clone()], vec![k], vec![m]),
+            4 => (vec![k.clone()], vec![k, m.clone()], vec![m]),
+            _ => {
+                span.tap_of = m.first_name();
+                let terms = m
+                    .terms
+                    .iter()
+                    .copied()
+                    .chain(k.terms.iter().map(|term| (term.0, -1)))
+                    .collect();
+                (vec![k.clone()], vec![m], vec![Size { terms, offset: 1 - k.offset, divisor: 1 }])
+            }
+        };
+        self.store_each(&out, |this| {
+            this.reduce(Reduction::Sum, &[span], |this| {
+                let first = match form {
+                    5 => {
+                        let taps = this.operand(types[0], a, Role::Input).base;
+                        let index = Expr::index(this.scope.loops[1].var);
+                        taps.renamed(Expr::new(Op::At, kind, vec![taps.expr.clone(), index]))
+                    }
+                    _ => this.read_new(types[0], a),
+                };
+                let mut second = this.read_new(types[1], b);
+                if kind == Kind::Int && this.chance(15) {
+                    second = second.binary(Binary::Sub, Typed::int(this.pick(&[128, 3, -128])));
+                }
+                match kind == Kind::Int && this.chance(10) {
+                    true => first.call(Function::AbsDiff, second),
+                    false => this.product(first, second),
+                }
+            })
+        })
+    }
+
+    fn sequential(&mut self, shape: &[Size]) -> Vec<Stmt> {
+        let mut stmts = Vec::from_iter(self.chance(55).then(|| self.let_mut()));
+        let split = if self.chance(35) { shape.len() - 1 } else { 0 };
+        let (outer, inner) = shape.split_at(split);
+        stmts.push(match outer {
+            [] => self.for_loop(inner, |this| this.steps(1)),
+            _ => self.for_loop(outer, |this| {
+                let mut body = vec![this.let_mut(), this.for_loop(inner, |this| this.steps(1))];
+                body.push(this.step(0));
+                body
+            }),
+        });
+        stmts
+    }
+}

@@ -1,0 +1,167 @@
+//! Reductions, over indices and over whole arrays.
+
+use super::{Generator, Typed};
+use crate::tree::{Reduction::*, *};
+
+/// One index of a reduction.
+#[derive(Clone)]
+pub struct Span {
+    pub extent: Size,
+    pub start: i64,
+    pub tap_of: Option<usize>,
+}
+
+impl Span {
+    pub fn over(extent: &Size) -> Self {
+        Self { extent: extent.clone(), start: 0, tap_of: None }
+    }
+}
+
+impl Generator {
+    /// A reduction, and the kind of its terms.
+    pub(super) fn any_reduction(&mut self, one_index: bool) -> (Reduction, Kind) {
+        let kind = self.any_type().kind();
+        let reduction = match kind {
+            Kind::Bool => self.pick(&[Count, Any, All]),
+            _ if self.oddity(12) => self.pick(&[Prod, Mean, Any, All]),
+            Kind::Int => self.pick(&[Sum, Sum, Sum, Sum, Sum, Min, Max, Count, Argmin, Argmax]),
+            _ => self.pick(&[Sum, Sum, Sum, Mean, Min, Max, Nanmin, Nanmax, Count, Argmin, Argmax]),
+        };
+        match reduction {
+            Count | Any | All => (reduction, Kind::Bool),
+            Argmin | Argmax if !one_index => (Max, kind),
+            _ => (reduction, kind),
+        }
+    }
+
+    pub(super) fn reduce(
+        &mut self,
+        mut reduction: Reduction,
+        spans: &[Span],
+        term: impl FnOnce(&mut Self) -> Typed,
+    ) -> Typed {
+        self.scoped(|this| {
+            this.scope.shape = None;
+            this.scope.recent.clear();
+            this.scope.storing = this.scope.storing.take().map(|(output, _)| (output, None));
+            let opened = spans
+                .iter()
+                .map(|span| this.open_loop(span.extent.clone(), span.start, span.tap_of));
+            let (binders, bounds): (Vec<_>, Vec<_>) = opened.unzip();
+            let index_range = this.scope.loops[this.scope.loops.len() - 1].range;
+            let extents = Vec::from_iter(spans.iter().map(|span| span.extent.clone()));
+            let term = term(this);
+            let (term, kind, range) = this.combined(&mut reduction, term, &extents, index_range);
+            Typed::new(
+                Expr::new(
+                    Op::Reduce(reduction, binders),
+                    kind,
+                    [bounds.concat(), vec![term]].concat(),
+                ),
+                range,
+            )
+        })
+    }
+
+    pub(super) fn reduce_array(
+        &mut self,
+        (mut reduction, kind): (Reduction, Kind),
+        shape: &[Size],
+        axis: Option<usize>,
+    ) -> Typed {
+        let depth = self.pick(&[0, 0, 1, 1, 2]);
+        let term = self.whole(kind, shape, depth);
+        let extents = axis.map_or(shape, |axis| &shape[axis..=axis]);
+        let index_range = (0, self.greatest(&extents[0]).max(1) - 1);
+        let (term, kind, range) = self.combined(&mut reduction, term, extents, index_range);
+        Typed::new(term.under(Op::ReduceArray(reduction, axis), kind), range)
+    }
+
+    /// The term, the kind and the range of a reduction, which is changed if it could pass `i128`.
+    fn combined(
+        &mut self,
+        reduction: &mut Reduction,
+        mut term: Typed,
+        extents: &[Size],
+        index_range: (i128, i128),
+    ) -> (Expr, Kind, (i128, i128)) {
+        let kind = term.expr.kind;
+        let mut count =
+            extents.iter().map(|extent| self.greatest(extent).max(1)).fold(1, i128::saturating_mul);
+        if let Some((a, b, most)) = self.kernel.product_bound
+            && extents == [Size::named(a), Size::named(b)]
+        {
+            count = count.min(most.into());
+        }
+        let power =
+            u32::try_from(count).ok().and_then(|count| term.magnitude().max(1).checked_pow(count));
+        if kind == Kind::Int && *reduction == Prod && power.is_none_or(|power| power > 1 << 100) {
+            *reduction = Sum;
+        }
+        if kind == Kind::Int
+            && matches!(reduction, Sum | Mean)
+            && term.magnitude().saturating_mul(count) > 1 << 105
+        {
+            term = term.converted(Ty::I8, false, true);
+        }
+        let (kind, range) = match *reduction {
+            Count => (Kind::Int, (0, count)),
+            Argmin | Argmax => (Kind::Int, index_range),
+            Mean if kind == Kind::Int => (Kind::F32, (0, 0)),
+            Sum if kind == Kind::Int => {
+                (kind, (term.least.min(0) * count, term.most.max(0) * count))
+            }
+            Prod if kind == Kind::Int => (kind, power.map_or((0, 0), |power| (-power, power))),
+            _ => (kind, term.range()),
+        };
+        (term.expr, kind, range)
+    }
+
+    /// A few terms over a window that moves with the enclosing loops.
+    pub(super) fn small_reduction(&mut self, kind: Kind) -> Typed {
+        let walking = self.scope.loops.iter().filter(|open| open.tap_of.is_none());
+        let mut names = Vec::from_iter(walking.filter_map(|open| open.extent.first_name()));
+        names.drain(..names.len().saturating_sub(self.rng.usize(1..=2)));
+        let count = self.pick(&[2, 3, 3, 3, 5][..if names.len() > 1 { 4 } else { 5 }]);
+        let start = if self.chance(40) { -(count / 2) } else { 0 };
+        let tap = |name| Span { extent: Size::literal(count), start, tap_of: Some(name) };
+        let mut spans = Vec::from_iter(names.into_iter().map(tap));
+        if spans.is_empty() {
+            spans.push(Span::over(&Size::literal(count)));
+        }
+        let reduction = match self.rng.u8(..10) {
+            0..=5 => Sum,
+            9 if kind == Kind::Int && spans.len() == 1 => self.pick(&[Argmin, Argmax, Prod]),
+            _ => self.pick(&[Min, Max]),
+        };
+        self.reduce(reduction, &spans, |this| {
+            let depth = this.pick(&[0, 0, 0, 1]);
+            let term = this.expr(kind, depth);
+            if reduction != Sum || this.chance(35) {
+                return term;
+            }
+            let lengths = vec![count; spans.len()];
+            let weights = match this.chance(65) {
+                true => this.table(kind, &lengths),
+                false => {
+                    let ty = this.type_of(kind);
+                    this.operand(ty, lengths.into_iter().map(Size::literal).collect(), Role::Input)
+                }
+            };
+            let taps = &this.scope.loops[this.scope.loops.len() - spans.len()..];
+            let indices =
+                taps.iter().map(|tap| Expr::affine([(Expr::index(tap.var), 1)], -tap.first[0]));
+            let args = std::iter::once(weights.base.expr.clone()).chain(indices).collect();
+            this.product(weights.base.renamed(Expr::new(Op::At, kind, args)), term)
+        })
+    }
+
+    pub(super) fn product(&mut self, a: Typed, b: Typed) -> Typed {
+        let small = |value: Typed| match value.expr.kind == Kind::Int && value.magnitude() > 1 << 50
+        {
+            true => value.converted(Ty::I32, false, true),
+            false => value,
+        };
+        small(a).binary(Binary::Mul, small(b))
+    }
+}

@@ -1,0 +1,146 @@
+//! The value of an expression at one position of a whole-array statement.
+
+use super::arrays::Position;
+use super::number::*;
+use super::{Binding, Machine, Step, Stop};
+use crate::tree::*;
+
+impl<'a> Machine<'a> {
+    pub(super) fn scalar(&mut self, expr: &'a Expr) -> Step<Scalar> {
+        self.eval(expr, Position::default())
+    }
+
+    pub(super) fn eval(&mut self, expr: &'a Expr, at: Position) -> Step<Scalar> {
+        self.fuel = self.fuel.checked_sub(1).ok_or(Stop::Undecided)?;
+        let value = self.compute(expr, at)?;
+        self.note_subnormal(value, expr.kind);
+        Ok(value)
+    }
+
+    pub(super) fn note_subnormal(&mut self, value: Scalar, kind: Kind) {
+        if let Scalar::Float(Float { value, .. }) = value {
+            self.met_subnormal |= value != 0.0 && value.abs() <= format_of(kind).1;
+        }
+    }
+
+    /// Stops unless a choice came out the same over all the slack of its floats.
+    pub(super) fn decided(&self, same: bool) -> Step<()> {
+        if same || self.every_arm { Ok(()) } else { Err(Stop::Undecided) }
+    }
+
+    fn compute(&mut self, expr: &'a Expr, at: Position) -> Step<Scalar> {
+        let args = &expr.args;
+        Ok(match &expr.op {
+            Op::Int(value) => Scalar::Int(*value),
+            Op::Float(value) => Scalar::Float(Float::rounded(*value, 0.0, expr.kind)),
+            Op::Bool(value) => Scalar::Bool(*value),
+            Op::Size(id) => Scalar::Int(self.sizes[*id].into()),
+            Op::Var(var) => match self.vars[*var] {
+                Binding::Value(value) => value,
+                Binding::Array(array) => self.eval(array, at)?,
+                Binding::Unset => return Err(Stop::Unproven("a name is not bound")),
+            },
+            Op::Array(id) => *self.element(*id, at),
+            Op::At | Op::Cut(_) | Op::Transpose(_) => {
+                let (whole, source) = self.beneath(expr, at)?;
+                self.eval(whole, source)?
+            }
+            Op::Border(_) => return Err(Stop::Unproven("a border is not an index")),
+            Op::Inside => Scalar::Bool(self.indices(&args[0])?.is_some()),
+            Op::Pad => match self.indices(&args[0])? {
+                Some(position) => self.eval(&args[0].args[0], position)?,
+                None => self.scalar(&args[1])?,
+            },
+            Op::Neg => match self.eval(&args[0], at)? {
+                Scalar::Float(float) => Scalar::Float(Float { value: -float.value, ..float }),
+                value => Scalar::Int(value.int().wrapping_neg()),
+            },
+            Op::Not => match self.eval(&args[0], at)? {
+                Scalar::Bool(value) => Scalar::Bool(!value),
+                value => Scalar::Int(!value.int()),
+            },
+            Op::If => {
+                let taken = if self.eval(&args[0], at)?.is_true() { 1 } else { 2 };
+                if self.every_arm {
+                    self.eval(&args[3 - taken], at)?;
+                }
+                self.eval(&args[taken], at)?
+            }
+            Op::Binary(op) => self.binary(*op, expr, at)?,
+            Op::Call(function) => {
+                let values = self.arguments(args, at)?;
+                let values = &values[..args.len()];
+                match expr.kind {
+                    Kind::Int => {
+                        self.proven(int_function(*function, values), "an argument is illegal")?
+                    }
+                    kind => Scalar::Float(float_function(*function, values, kind)),
+                }
+            }
+            Op::Apply(id) => {
+                let (callee, values) = (&self.kernel.callees[*id], self.arguments(args, at)?);
+                for (&(var, ty), value) in callee.parameters.iter().zip(values) {
+                    self.vars[var] = Binding::Value(self.fitted(value, ty)?);
+                }
+                let value = self.scalar(&callee.body)?;
+                callee.returns.map_or(Ok(value), |ty| self.fitted(value, ty))?
+            }
+            Op::Cast { ty, .. } => match self.eval(&args[0], at)? {
+                value if ty.kind() == Kind::Int => self.fitted(Scalar::Int(value.int()), *ty)?,
+                value => Scalar::Float(value.to_float(ty.kind())),
+            },
+            Op::Sat { ty, .. } => {
+                let saturated = |value: i128| value.clamp(ty.limits().0, ty.limits().1);
+                Scalar::Int(match self.eval(&args[0], at)? {
+                    Scalar::Float(Float { value, slack }) => {
+                        let ends = [value - slack, value + slack].map(|end| saturated(end as i128));
+                        self.decided(ends[0] == ends[1] && slack.is_finite())?;
+                        ends[0]
+                    }
+                    value => saturated(value.int()),
+                })
+            }
+            Op::Wrap { ty, .. } => Scalar::Int(wrap(self.eval(&args[0], at)?.int(), *ty)),
+            Op::Reduce(..) | Op::ReduceArray(..) => self.reduce(expr, at)?.0,
+            Op::Probe => {
+                let value = self.eval(&args[0], at)?.int();
+                let (least, most) = self.probed.unwrap_or((value, value));
+                self.probed = Some((least.min(value), most.max(value)));
+                Scalar::Int(value)
+            }
+        })
+    }
+
+    fn arguments(&mut self, args: &'a [Expr], at: Position) -> Step<[Scalar; 4]> {
+        let mut values = [Scalar::Int(0); 4];
+        for (value, arg) in values.iter_mut().zip(args) {
+            *value = self.eval(arg, at)?;
+        }
+        Ok(values)
+    }
+
+    fn binary(&mut self, op: Binary, expr: &'a Expr, at: Position) -> Step<Scalar> {
+        let left = self.eval(&expr.args[0], at)?;
+        let settled = op == if left.is_true() { Binary::OrElse } else { Binary::AndThen };
+        if settled && !self.every_arm {
+            return Ok(left);
+        }
+        let right = self.eval(&expr.args[1], at)?;
+        if let (Scalar::Float(a), Scalar::Float(b)) = (left, right) {
+            let Some(holds) = compare(op, a.value, b.value) else {
+                let result = float_binary(op, a, b, expr.kind);
+                return Ok(Scalar::Float(result));
+            };
+            let slack = a.slack + b.slack;
+            self.decided(slack == 0.0 || (a.value - b.value).abs() > slack)?;
+            return Ok(Scalar::Bool(holds));
+        }
+        let (a, b) = (left.int(), right.int());
+        match (compare(op, a, b), op, expr.kind) {
+            (Some(holds), ..) => Ok(Scalar::Bool(holds)),
+            (_, Binary::AndThen | Binary::OrElse, _) => Ok(right),
+            (_, _, Kind::Bool) => Ok(Scalar::Bool(int_binary(op, a, b) == Some(1))),
+            _ => self.proven(int_binary(op, a, b), "an operand of `/`, `%` or a shift is illegal"),
+        }
+    }
+}

@@ -1,0 +1,255 @@
+//! What a kernel means: one element at a time, with exact integers and every index checked.
+
+mod arrays;
+mod expr;
+mod number;
+mod reduce;
+
+pub use arrays::slice;
+pub use number::{Float, Scalar};
+
+use crate::tree::*;
+use arrays::Position;
+
+/// Elements in row-major order.
+#[derive(Clone, Debug)]
+pub struct Tensor {
+    pub shape: Vec<usize>,
+    pub elements: Vec<Scalar>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Arguments {
+    pub operands: Vec<Tensor>,
+    pub scalars: Vec<Scalar>,
+}
+
+/// Why a run did not finish.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stop {
+    /// The kernel must return `Err`, having written nothing.
+    Refused(&'static str),
+    /// The compiler had to prove that this cannot happen.
+    Unproven(&'static str),
+    /// A choice hangs on digits that the language leaves open, or the run is too long.
+    Undecided,
+}
+
+type Step<T> = Result<T, Stop>;
+
+pub struct Outcome {
+    pub operands: Vec<Tensor>,
+    pub results: Vec<Scalar>,
+    /// Helium may then give other values.
+    pub met_subnormal: bool,
+    /// The least and the greatest value of the [`Op::Probe`].
+    pub probed: Option<(i128, i128)>,
+}
+
+pub fn run(kernel: &Kernel, arguments: &Arguments) -> Result<Outcome, Stop> {
+    Machine::new(kernel, arguments, false)?.finish()
+}
+
+/// Whether `Err` is right although [`run`] finishes: entry checks also cover arms not taken.
+pub fn may_refuse(kernel: &Kernel, arguments: &Arguments) -> bool {
+    Machine::new(kernel, arguments, true).and_then(Machine::finish).is_err()
+}
+
+/// Operations in one run.
+const FUEL: usize = 400_000;
+
+#[derive(Clone, Copy)]
+enum Binding<'a> {
+    Unset,
+    Value(Scalar),
+    /// A view or a whole-array expression, which has no storage.
+    Array(&'a Expr),
+}
+
+struct Machine<'a> {
+    kernel: &'a Kernel,
+    sizes: Vec<i64>,
+    arrays: Vec<Tensor>,
+    vars: Vec<Binding<'a>>,
+    /// Take every arm, to meet each index that an entry check may cover. Values mean nothing.
+    every_arm: bool,
+    fuel: usize,
+    met_subnormal: bool,
+    probed: Option<(i128, i128)>,
+}
+
+impl<'a> Machine<'a> {
+    fn new(kernel: &'a Kernel, arguments: &Arguments, every_arm: bool) -> Step<Self> {
+        let mut machine = Self {
+            kernel,
+            sizes: bind_sizes(kernel, &arguments.operands)?,
+            arrays: Vec::new(),
+            vars: vec![Binding::Unset; kernel.vars.len()],
+            every_arm,
+            fuel: FUEL,
+            met_subnormal: false,
+            probed: None,
+        };
+        let mut operands = arguments.operands.iter().cloned();
+        for array in &kernel.arrays {
+            let tensor = match &array.role {
+                Role::Table(values) => Tensor {
+                    shape: array.axes.iter().map(|axis| axis.offset as usize).collect(),
+                    elements: values
+                        .iter()
+                        .map(|value| machine.scalar(value))
+                        .collect::<Step<_>>()?,
+                },
+                _ => operands.next().expect("one argument for each operand"),
+            };
+            machine.arrays.push(tensor);
+        }
+        for (parameter, &value) in kernel.parameters.iter().zip(&arguments.scalars) {
+            if parameter.bounds.is_some_and(|(least, most)| !(least..=most).contains(&value.int()))
+            {
+                return Err(Stop::Refused("a parameter breaks the `where` clause"));
+            }
+            machine.vars[parameter.var] = Binding::Value(value);
+        }
+        for (var, _, value) in &kernel.constants {
+            machine.vars[*var] = Binding::Value(machine.scalar(value)?);
+        }
+        Ok(machine)
+    }
+
+    fn finish(mut self) -> Step<Outcome> {
+        let kernel = self.kernel;
+        self.block(&kernel.body)?;
+        let mut results = Vec::new();
+        for (ty, result) in &kernel.results {
+            let value = self.scalar(result)?;
+            results.push(self.fitted(value, *ty)?);
+        }
+        let arrays = self.arrays.into_iter().zip(&kernel.arrays);
+        let operands = arrays.filter(|pair| pair.1.is_operand()).map(|pair| pair.0).collect();
+        Ok(Outcome { operands, results, met_subnormal: self.met_subnormal, probed: self.probed })
+    }
+
+    /// `value`, which a proof must have guaranteed.
+    fn proven(&self, value: Option<i128>, otherwise: &'static str) -> Step<Scalar> {
+        value.or(self.every_arm.then_some(0)).map(Scalar::Int).ok_or(Stop::Unproven(otherwise))
+    }
+
+    fn fitted(&self, value: Scalar, ty: Ty) -> Step<Scalar> {
+        let (Scalar::Int(value), (least, most)) = (value, ty.limits()) else { return Ok(value) };
+        self.proven(
+            (least..=most).contains(&value).then_some(value),
+            "a value does not fit its type",
+        )
+    }
+
+    fn block(&mut self, block: &'a [Stmt]) -> Step<()> {
+        block.iter().try_for_each(|stmt| self.stmt(stmt))
+    }
+
+    fn stmt(&mut self, stmt: &'a Stmt) -> Step<()> {
+        match stmt {
+            Stmt::Store { target, fresh, value, ty } => self.store(target, fresh, value, *ty)?,
+            Stmt::Let { vars, values } if vars.len() > values.len() => {
+                let indices = self.reduce(&values[0], Position::default())?.1;
+                for (&var, index) in vars.iter().zip(indices) {
+                    self.vars[var] = Binding::Value(Scalar::Int(index));
+                }
+            }
+            Stmt::Let { vars, values } => {
+                for (&var, value) in vars.iter().zip(values) {
+                    self.vars[var] = match self.shape(value)?.is_empty() {
+                        true => Binding::Value(self.scalar(value)?),
+                        false => Binding::Array(value),
+                    };
+                }
+            }
+            Stmt::LetMut { var, ty, value } => {
+                let value = self.scalar(value)?;
+                self.vars[*var] = Binding::Value(self.fitted(value, *ty)?);
+            }
+            Stmt::Stage(_) => {}
+            Stmt::For { binders, bounds, body } => {
+                self.nest(binders, bounds, &mut |this| this.block(body))?;
+            }
+            Stmt::If { condition, then, otherwise } => {
+                let holds = self.scalar(condition)?.is_true();
+                self.block(if holds { then } else { otherwise })?;
+                if self.every_arm {
+                    self.block(if holds { otherwise } else { then })?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Runs `body` for each value of the binders, the last moving fastest.
+    fn nest(
+        &mut self,
+        binders: &[Binder],
+        bounds: &'a [Expr],
+        body: &mut dyn FnMut(&mut Self) -> Step<()>,
+    ) -> Step<()> {
+        let Some((binder, inner)) = binders.split_first() else { return body(self) };
+        let start = self.scalar(&bounds[0])?.int();
+        let mut end = self.scalar(&bounds[1])?.int() + i128::from(binder.inclusive);
+        if self.every_arm && binder.data {
+            end = end.max(start + 1);
+        }
+        for index in start..end {
+            self.fuel = self.fuel.checked_sub(1).ok_or(Stop::Undecided)?;
+            self.vars[binder.var] = Binding::Value(Scalar::Int(index));
+            self.nest(inner, &bounds[2..], body)?;
+        }
+        Ok(())
+    }
+
+    fn store(&mut self, target: &'a Expr, fresh: &[usize], value: &'a Expr, ty: Ty) -> Step<()> {
+        if let Some((&var, inner)) = fresh.split_first() {
+            let axis = target.args[1..].iter().position(|index| index.op == Op::Var(var));
+            let axis = axis.ok_or(Stop::Unproven("an index is not bound"))?;
+            for index in 0..self.shape(&target.args[0])?[axis].length {
+                self.vars[var] = Binding::Value(Scalar::Int(index as i128));
+                self.store(target, inner, value, ty)?;
+            }
+            return Ok(());
+        }
+        let shape = self.shape(target)?;
+        if shape.joined(self.shape(value)?)?.lengths() != shape.lengths() {
+            return Err(Stop::Refused("a value does not have its destination's shape"));
+        }
+        self.note_emptiness(shape)?;
+        for position in shape.positions() {
+            let element = self.eval(value, position)?;
+            let element = self.fitted(element, ty)?;
+            self.write(target, position, element)?;
+        }
+        Ok(())
+    }
+}
+
+fn bind_sizes(kernel: &Kernel, operands: &[Tensor]) -> Step<Vec<i64>> {
+    let axes = || {
+        let pairs = kernel.operands().zip(operands);
+        pairs.flat_map(|(array, tensor)| {
+            array.axes.iter().zip(tensor.shape.iter().map(|&n| n as i64))
+        })
+    };
+    let mut sizes = Vec::new();
+    for (id, name) in kernel.sizes.iter().enumerate() {
+        let alone = axes().find(|(axis, _)| **axis == Size::named(id)).map(|(_, length)| length);
+        let size = name.outside.or(alone).ok_or(Stop::Unproven("a size stands on no axis"))?;
+        if name.least.is_some_and(|least| size < least) || name.most.is_some_and(|most| size > most)
+        {
+            return Err(Stop::Refused("a size breaks the `where` clause"));
+        }
+        sizes.push(size);
+    }
+    if kernel.product_bound.is_some_and(|(a, b, most)| sizes[a].max(1) * sizes[b].max(1) > most) {
+        return Err(Stop::Refused("a product of sizes breaks the `where` clause"));
+    }
+    if axes().any(|(axis, length)| axis.value(|id| sizes[id]) != length) {
+        return Err(Stop::Refused("an operand has the wrong shape"));
+    }
+    Ok(sizes)
+}

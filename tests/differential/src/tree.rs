@@ -1,0 +1,469 @@
+//! A kernel as plain data. Every name is resolved, and every conversion is a node.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ty {
+    Bool,
+    U8,
+    I8,
+    U16,
+    I16,
+    U32,
+    I32,
+    U64,
+    I64,
+    F32,
+    F64,
+}
+
+/// What an expression yields. Integers are exact, so they have no width.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Bool,
+    Int,
+    F32,
+    F64,
+}
+
+impl Ty {
+    pub const INTEGERS: [Self; 8] =
+        [Self::U8, Self::I8, Self::U16, Self::I16, Self::U32, Self::I32, Self::U64, Self::I64];
+
+    pub fn kind(self) -> Kind {
+        match self {
+            Self::Bool => Kind::Bool,
+            Self::F32 => Kind::F32,
+            Self::F64 => Kind::F64,
+            _ => Kind::Int,
+        }
+    }
+
+    pub fn bytes(self) -> usize {
+        match self {
+            Self::Bool | Self::U8 | Self::I8 => 1,
+            Self::U16 | Self::I16 => 2,
+            Self::U32 | Self::I32 | Self::F32 => 4,
+            Self::U64 | Self::I64 | Self::F64 => 8,
+        }
+    }
+
+    /// The least and the greatest value of an integer type.
+    pub fn limits(self) -> (i128, i128) {
+        let count = 1 << (8 * self.bytes());
+        match self {
+            Self::I8 | Self::I16 | Self::I32 | Self::I64 => (-count / 2, count / 2 - 1),
+            _ => (0, count - 1),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Layout {
+    RowMajor,
+    Pitched,
+    Strided,
+}
+
+/// `(Σ factor * name + offset) / divisor`, rounded down.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Size {
+    pub terms: Vec<(usize, i64)>,
+    pub offset: i64,
+    pub divisor: i64,
+}
+
+impl Size {
+    pub fn literal(offset: i64) -> Self {
+        Self { terms: Vec::new(), offset, divisor: 1 }
+    }
+
+    pub fn named(name: usize) -> Self {
+        Self { terms: vec![(name, 1)], offset: 0, divisor: 1 }
+    }
+
+    pub fn as_literal(&self) -> Option<i64> {
+        self.terms.is_empty().then(|| self.offset.div_euclid(self.divisor))
+    }
+
+    pub fn first_name(&self) -> Option<usize> {
+        self.terms.first().map(|term| term.0)
+    }
+
+    pub fn value(&self, name: impl Fn(usize) -> i64) -> i64 {
+        let total: i64 = self.terms.iter().map(|&(id, factor)| factor * name(id)).sum();
+        (total + self.offset).div_euclid(self.divisor)
+    }
+
+    pub fn plus(&self, more: i64) -> Self {
+        Self { offset: self.offset + more * self.divisor, ..self.clone() }
+    }
+
+    /// At least `factor` times this size.
+    pub fn times(&self, factor: i64) -> Self {
+        if self.divisor % factor == 0 {
+            return Self { divisor: self.divisor / factor, ..self.clone() };
+        }
+        let terms = self.terms.iter().map(|&(name, old)| (name, old * factor)).collect();
+        Self { terms, offset: self.offset * factor, divisor: self.divisor }
+    }
+
+    pub fn to_expr(&self) -> Expr {
+        if let Some(value) = self.as_literal() {
+            return Expr::int(value);
+        }
+        let terms = self.terms.iter().map(|&(id, by)| (Expr::leaf(Op::Size(id), Kind::Int), by));
+        let total = Expr::affine(terms, self.offset);
+        match self.divisor {
+            1 => total,
+            divisor if self.offset >= 0 => total.binary(Binary::Div, Expr::int(divisor)),
+            divisor => Expr::call(Function::DivFloor, vec![total, Expr::int(divisor)]),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct SizeName {
+    pub name: String,
+    /// From the `where` clause.
+    pub least: Option<i64>,
+    pub most: Option<i64>,
+    /// The value of a constant outside the macro.
+    pub outside: Option<i64>,
+    /// Test cases mostly stay at or below this.
+    pub usual: i64,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Role {
+    Input,
+    Output,
+    Table(Vec<Expr>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Array {
+    pub name: String,
+    pub ty: Ty,
+    pub axes: Vec<Size>,
+    pub layout: Layout,
+    pub role: Role,
+}
+
+impl Array {
+    pub fn is_operand(&self) -> bool {
+        !matches!(self.role, Role::Table(_))
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Parameter {
+    pub var: usize,
+    pub ty: Ty,
+    /// From the `where` clause.
+    pub bounds: Option<(i128, i128)>,
+}
+
+/// A stage or a helper.
+#[derive(Clone, Debug)]
+pub struct Callee {
+    pub name: String,
+    pub parameters: Vec<(usize, Ty)>,
+    /// A stage has none.
+    pub returns: Option<Ty>,
+    pub body: Expr,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Kernel {
+    pub sizes: Vec<SizeName>,
+    /// `where A * B <= limit`.
+    pub product_bound: Option<(usize, usize, i64)>,
+    pub arrays: Vec<Array>,
+    pub parameters: Vec<Parameter>,
+    pub constants: Vec<(usize, Ty, Expr)>,
+    pub callees: Vec<Callee>,
+    /// The spelling of each variable. Several may share one, in different scopes.
+    pub vars: Vec<String>,
+    pub ordered: bool,
+    /// Use `..`, compound assignment and ranges without `in` wherever they mean the same.
+    pub terse: bool,
+    pub body: Vec<Stmt>,
+    pub results: Vec<(Ty, Expr)>,
+}
+
+impl Kernel {
+    pub fn operands(&self) -> impl Iterator<Item = &Array> {
+        self.arrays.iter().filter(|array| array.is_operand())
+    }
+
+    /// Visits the root of every expression, those of stages and helpers last.
+    pub fn roots_mut(&mut self) -> Vec<&mut Expr> {
+        let mut roots: Vec<_> = self.body.iter_mut().flat_map(Stmt::roots_mut).collect();
+        roots.extend(self.results.iter_mut().map(|result| &mut result.1));
+        roots.extend(self.callees.iter_mut().map(|callee| &mut callee.body));
+        roots
+    }
+}
+
+/// An index of a loop or a reduction. Its two bounds are kept beside it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Binder {
+    pub var: usize,
+    pub inclusive: bool,
+    /// Whether the bounds depend on data.
+    pub data: bool,
+}
+
+#[derive(Clone, Debug)]
+pub enum Stmt {
+    /// `target` is an element or a view. `fresh` are the indices that it loops over.
+    Store {
+        target: Expr,
+        fresh: Vec<usize>,
+        value: Expr,
+        ty: Ty,
+    },
+    /// Several names take as many values, or the indices of one `argmin` or `argmax`.
+    Let {
+        vars: Vec<usize>,
+        values: Vec<Expr>,
+    },
+    LetMut {
+        var: usize,
+        ty: Ty,
+        value: Expr,
+    },
+    Stage(usize),
+    For {
+        binders: Vec<Binder>,
+        bounds: Vec<Expr>,
+        body: Vec<Stmt>,
+    },
+    If {
+        condition: Expr,
+        then: Vec<Stmt>,
+        otherwise: Vec<Stmt>,
+    },
+}
+
+impl Stmt {
+    pub fn roots_mut(&mut self) -> Vec<&mut Expr> {
+        match self {
+            Self::Store { target, value, .. } => vec![target, value],
+            Self::Let { values, .. } => values.iter_mut().collect(),
+            Self::LetMut { value, .. } => vec![value],
+            Self::Stage(_) => Vec::new(),
+            Self::For { bounds, body, .. } => {
+                bounds.iter_mut().chain(body.iter_mut().flat_map(Self::roots_mut)).collect()
+            }
+            Self::If { condition, then, otherwise } => {
+                let arms = then.iter_mut().chain(otherwise).flat_map(Self::roots_mut);
+                std::iter::once(condition).chain(arms).collect()
+            }
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Binary {
+    Add,
+    Sub,
+    Mul,
+    Div,
+    Rem,
+    Shl,
+    Shr,
+    And,
+    Or,
+    Xor,
+    Eq,
+    Ne,
+    Lt,
+    Le,
+    Gt,
+    Ge,
+    AndThen,
+    OrElse,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Function {
+    Min,
+    Max,
+    Clamp,
+    Abs,
+    AbsDiff,
+    DivFloor,
+    ModFloor,
+    DivTrunc,
+    Round,
+    Floor,
+    Ceil,
+    Trunc,
+    Sqrt,
+    Exp,
+    Ln,
+    Log10,
+    Pow,
+    Sin,
+    Cos,
+    Tanh,
+    Atan2,
+    Fma,
+    /// `extern fn scramble(x: u8) -> u8`.
+    Scramble,
+    /// `extern fn halve(x: f32) -> f32`.
+    Halve,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reduction {
+    Sum,
+    Prod,
+    Min,
+    Max,
+    Nanmin,
+    Nanmax,
+    Mean,
+    Count,
+    Any,
+    All,
+    Argmin,
+    Argmax,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Border {
+    Edge,
+    Reflect,
+    Periodic,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Subscript {
+    Slice { start: Option<i64>, stop: Option<i64>, step: i64 },
+    Index(i64),
+    NewAxis,
+}
+
+impl Subscript {
+    pub const ALL: Self = Self::Slice { start: None, stop: None, step: 1 };
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Op {
+    Int(i128),
+    Float(f64),
+    Bool(bool),
+    Var(usize),
+    Size(usize),
+    Array(usize),
+    Neg,
+    Not,
+    Binary(Binary),
+    Call(Function),
+    Apply(usize),
+    If,
+    /// Without `spelled`, the language makes these conversions or finds their type by itself.
+    Cast {
+        ty: Ty,
+        spelled: bool,
+    },
+    Sat {
+        ty: Ty,
+        spelled: bool,
+    },
+    Wrap {
+        ty: Ty,
+        spelled: bool,
+    },
+    /// An array, then one index for each axis.
+    At,
+    Border(Border),
+    Pad,
+    Inside,
+    /// Two bounds for each binder, then the term.
+    Reduce(Reduction, Vec<Binder>),
+    ReduceArray(Reduction, Option<usize>),
+    /// One subscript for each axis, besides the new ones.
+    Cut(Vec<Subscript>),
+    Transpose(Vec<usize>),
+    /// An integer whose values the interpreter records. Its spelling makes the compiler refuse
+    /// the kernel, and so state the range that it computed.
+    Probe,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Expr {
+    pub op: Op,
+    pub kind: Kind,
+    pub args: Vec<Expr>,
+}
+
+impl Expr {
+    pub fn new(op: Op, kind: Kind, args: Vec<Self>) -> Self {
+        Self { op, kind, args }
+    }
+
+    pub fn leaf(op: Op, kind: Kind) -> Self {
+        Self::new(op, kind, Vec::new())
+    }
+
+    pub fn int(value: impl Into<i128>) -> Self {
+        Self::leaf(Op::Int(value.into()), Kind::Int)
+    }
+
+    pub fn index(var: usize) -> Self {
+        Self::leaf(Op::Var(var), Kind::Int)
+    }
+
+    pub fn under(self, op: Op, kind: Kind) -> Self {
+        Self::new(op, kind, vec![self])
+    }
+
+    pub fn call(function: Function, args: Vec<Self>) -> Self {
+        Self::new(Op::Call(function), args[0].kind, args)
+    }
+
+    pub fn binary(self, op: Binary, other: Self) -> Self {
+        use Binary::*;
+        let kind = if matches!(op, Eq | Ne | Lt | Le | Gt | Ge) { Kind::Bool } else { self.kind };
+        Self::new(Op::Binary(op), kind, vec![self, other])
+    }
+
+    /// `Σ factor * term + offset`, as one would write it.
+    pub fn affine(terms: impl IntoIterator<Item = (Self, i64)>, offset: i64) -> Self {
+        let scaled = terms.into_iter().map(|(term, factor)| match factor.abs() {
+            1 => (term, factor),
+            size => (Self::int(size).binary(Binary::Mul, term), factor),
+        });
+        let constant = (offset != 0).then(|| (Self::int(offset.abs()), offset));
+        let total = scaled.chain(constant).fold(None, |total: Option<Self>, (term, sign)| {
+            Some(match total {
+                Some(total) => total.binary(if sign < 0 { Binary::Sub } else { Binary::Add }, term),
+                None if sign < 0 => term.under(Op::Neg, Kind::Int),
+                None => term,
+            })
+        });
+        total.unwrap_or(Self::int(0))
+    }
+
+    pub fn contains(&self, test: &impl Fn(&Self) -> bool) -> bool {
+        test(self) || self.args.iter().any(|arg| arg.contains(test))
+    }
+
+    pub fn uses(&self, var: usize) -> bool {
+        self.contains(&|part| part.op == Op::Var(var))
+    }
+
+    /// The path to every node, parents first.
+    pub fn paths(&self) -> Vec<Vec<usize>> {
+        let below = self.args.iter().enumerate().flat_map(|(place, arg)| {
+            arg.paths().into_iter().map(move |path| [vec![place], path].concat())
+        });
+        std::iter::once(Vec::new()).chain(below).collect()
+    }
+
+    pub fn descend(&mut self, path: &[usize]) -> &mut Self {
+        path.iter().fold(self, |node, &place| &mut node.args[place])
+    }
+}
