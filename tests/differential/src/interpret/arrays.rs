@@ -163,6 +163,8 @@ impl<'a> Machine<'a> {
                 Subscript::Index(at) if (-length..length).contains(&at) => {
                     source.push(at.rem_euclid(length) as usize);
                 }
+                // Like any index, it need not be checked if no element is ever reached through it.
+                Subscript::Index(_) if position.is_empty() && !self.every_arm => source.push(0),
                 Subscript::Index(_) => {
                     return Err(Stop::Refused("a view's index is outside its axis"));
                 }
