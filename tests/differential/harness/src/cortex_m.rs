@@ -7,17 +7,17 @@ use semihosting::fs::File;
 pub use semihosting::io::{Read, Write};
 pub use semihosting::process::exit;
 
-const SYSTICK_CONTROL: *mut u32 = 0xe000_e010 as _;
-const SYSTICK_RELOAD: *mut u32 = 0xe000_e014 as _;
-const SYSTICK_CURRENT: *mut u32 = 0xe000_e018 as _;
-const CPUID: *mut u32 = 0xe000_ed00 as _;
-const FAULT_ADDRESS: *mut u32 = 0xe000_ed34 as _;
-const FAULT_STATUS: *mut u32 = 0xe000_ed28 as _;
-const MPU_CONTROL: *mut u32 = 0xe000_ed94 as _;
-const MPU_NUMBER: *mut u32 = 0xe000_ed98 as _;
-const MPU_BASE: *mut u32 = 0xe000_ed9c as _;
-const MPU_EXTENT: *mut u32 = 0xe000_eda0 as _;
-const MPU_ATTRIBUTES: *mut u32 = 0xe000_edc0 as _;
+const SYSTICK_CONTROL: usize = 0xe000_e010;
+const SYSTICK_RELOAD: usize = 0xe000_e014;
+const SYSTICK_CURRENT: usize = 0xe000_e018;
+const CPUID: usize = 0xe000_ed00;
+const FAULT_ADDRESS: usize = 0xe000_ed34;
+const FAULT_STATUS: usize = 0xe000_ed28;
+const MPU_CONTROL: usize = 0xe000_ed94;
+const MPU_NUMBER: usize = 0xe000_ed98;
+const MPU_BASE: usize = 0xe000_ed9c;
+const MPU_EXTENT: usize = 0xe000_eda0;
+const MPU_ATTRIBUTES: usize = 0xe000_edc0;
 
 /// The boards' memory maps give the program this much. QEMU has as much again after it.
 const RAM: usize = 2 << 20;
@@ -31,14 +31,14 @@ pub fn files() -> (impl Read, impl Write) {
     (File::open(c"calls.bin").unwrap(), File::create(c"answers.bin").unwrap())
 }
 
-fn set(register: *mut u32, value: usize) {
+fn set(register: usize, value: usize) {
     // SAFETY: each register here is one of the core's own, and this program is alone on it.
-    unsafe { register.write_volatile(value as u32) }
+    unsafe { (register as *mut u32).write_volatile(value as u32) }
 }
 
-fn get(register: *mut u32) -> u32 {
+fn get(register: usize) -> u32 {
     // SAFETY: as for `set`.
-    unsafe { register.read_volatile() }
+    unsafe { (register as *mut u32).read_volatile() }
 }
 
 /// Lets the program use `length` bytes, a power of two, as normal memory.

@@ -39,6 +39,11 @@ impl Report {
     }
 }
 
+/// cargo repeats the compiler's own warnings at each run.
+fn without_warnings(log: &str) -> String {
+    Vec::from_iter(log.split("\n\n").filter(|part| !part.starts_with("warning"))).join("\n\n")
+}
+
 /// rustc's errors about the file of this kernel.
 fn errors_in(log: &str, number: usize) -> String {
     let file = format!("--> src/k{number}.rs:");
@@ -62,7 +67,8 @@ pub fn run(package: &Package, trials: &[Trial]) -> io::Result<Vec<Report>> {
         };
         let (output, answers) =
             package.run(&encode_calls(&Vec::from_iter(waiting.iter().flat_map(calls_of))))?;
-        let log = format!("{}{}", String::from_utf8_lossy(&output.stderr), output.status);
+        let log = without_warnings(&String::from_utf8_lossy(&output.stderr))
+            + &format!("\n{}", output.status);
         let Some(answers) = answers else {
             for &number in &waiting {
                 let message = Some(errors_in(&log, number)).filter(|errors| !errors.is_empty());
