@@ -1,3 +1,172 @@
-mod dependence;
+//! Checked program to loop plan: the same IR, with its loops fused, merged, split and tiled.
+//!
+//! Each pass is one file, and opens with a small before and after.
+
+mod borders;
+mod carried;
+pub mod dependence;
+mod flatten;
+mod fuse;
+mod hoist;
+mod jam;
 pub mod lanes;
+mod lower;
+mod parity;
+mod partials;
+mod simplify;
+mod spread;
+mod tile;
+pub mod tuning;
+mod unroll;
+mod unswitch;
+mod verify;
 pub mod walk;
+
+use crate::check::Options;
+use crate::ir::*;
+use crate::target::Target;
+use tuning::Tuning;
+
+/// A program with no `Reduce` or `Fold` left, in the loops that will be emitted.
+pub struct Plan {
+    pub program: Program,
+    /// Why the loops are as they were written, if the optimised ones could not be verified.
+    pub unverified: Option<String>,
+}
+
+/// What every pass works with.
+pub struct Planner<'g> {
+    graph: &'g mut Graph,
+    target: Target,
+    tuning: Tuning,
+    ordered: bool,
+    /// What holds once the entry checks have passed.
+    given: Facts,
+}
+
+pub fn plan(mut program: Program, options: Options, target: Target) -> Plan {
+    let mut given = Facts::default();
+    program.known.iter().for_each(|&size| given.learn_not_negative(&program.graph, size));
+    let (graph, tuning) = (&mut program.graph, Tuning::of(target));
+    let mut planner = Planner { graph, target, tuning, ordered: options.ordered, given };
+
+    let checked = std::mem::take(&mut program.body);
+    let optimised = planner.optimise(checked.clone());
+    let plain = planner.without_reductions(checked, |_, body| body);
+    let unverified = planner.verify(&plain, &optimised, &program.checks).err();
+    program.body = if unverified.is_some() { plain } else { optimised };
+    Plan { program, unverified }
+}
+
+impl<'g> Planner<'g> {
+    fn optimise(&mut self, body: Vec<Stmt>) -> Vec<Stmt> {
+        let body = self.unroll(body);
+        let body = self.fuse(body);
+        let passes: [fn(&mut Self, Vec<Stmt>) -> Vec<Stmt>; 12] = [
+            Self::keep_in_registers,
+            Self::flatten,
+            Self::split_borders,
+            Self::unroll_by_parity,
+            Self::simplify,
+            Self::sum_in_parts,
+            Self::jam,
+            Self::tile,
+            Self::hoist,
+            Self::spread_float_totals,
+            Self::unswitch,
+            Self::drop_unused,
+        ];
+        let body = self.without_reductions(body, Self::fuse);
+        passes.into_iter().fold(body, |body, pass| pass(self, body))
+    }
+
+    /// Turns reductions into loops from the outside in, so that each runs no more often than it must.
+    fn without_reductions(
+        &mut self,
+        mut body: Vec<Stmt>,
+        between: fn(&mut Self, Vec<Stmt>) -> Vec<Stmt>,
+    ) -> Vec<Stmt> {
+        loop {
+            body = self.hoist(body);
+            body = between(self, body);
+            let nodes = statements(&body).into_iter().flat_map(Stmt::nodes);
+            let ends = loops(&body).into_iter().flat_map(|nest| self.graph[nest.index].args.iter());
+            if !nodes.chain(ends.copied()).any(|node| self.graph[node].traits.has_loop) {
+                return body;
+            }
+            body = self.lower(body);
+        }
+    }
+
+    /// Replaces each loop, inner ones first. Slow paths are left as they are.
+    fn each_loop(
+        &mut self,
+        body: Vec<Stmt>,
+        rewrite: &mut dyn FnMut(&mut Self, Loop) -> Vec<Stmt>,
+    ) -> Vec<Stmt> {
+        let mut result = Vec::new();
+        for stmt in body {
+            match stmt {
+                Stmt::For(ref nest) if nest.is_slow_path() => result.push(stmt),
+                _ => match stmt.map_blocks(|block| self.each_loop(block, rewrite)) {
+                    Stmt::For(nest) => result.extend(rewrite(self, nest)),
+                    other => result.push(other),
+                },
+            }
+        }
+        result
+    }
+
+    /// Replaces each loop, outer ones first, or gives it back to have its inner ones tried.
+    fn outermost_loops(
+        &mut self,
+        body: Vec<Stmt>,
+        rewrite: &mut dyn FnMut(&mut Self, &Loop) -> Option<Vec<Stmt>>,
+    ) -> Vec<Stmt> {
+        let mut result = Vec::new();
+        for stmt in body {
+            let rewritten = match &stmt {
+                Stmt::For(nest) if nest.is_slow_path() => Some(vec![stmt.clone()]),
+                Stmt::For(nest) => rewrite(self, nest),
+                _ => None,
+            };
+            match rewritten {
+                Some(rewritten) => result.extend(rewritten),
+                None => result.push(stmt.map_blocks(|block| self.outermost_loops(block, rewrite))),
+            }
+        }
+        result
+    }
+
+    /// Cuts `nest` into groups of `size` iterations.
+    fn groups(&mut self, nest: &Loop, size: i128) -> Groups {
+        let (lo, hi) = self.graph.loop_bounds(nest.index);
+        let length = self.graph.gap(hi, lo, 0);
+        let (zero, name) = (self.graph.int(0), format!("{}'", self.graph.index_name(nest.index)));
+        let length = self.given.extreme(self.graph, Op::Max, length, zero);
+        let count = self.graph.with_int(Op::Div, length, size);
+        let index = self.graph.new_index(&name, zero, count);
+        let [first, end] = [index, count].map(|groups| {
+            let passed = self.graph.with_int(Op::Mul, groups, size);
+            let position = self.graph.binary(Op::Add, lo, passed);
+            self.graph.collected(position)
+        });
+        let is_whole = self.graph.same_value(end, hi);
+        let rest = (!is_whole).then(|| self.graph.part_of_loop(nest, end, hi, Role::Remainder));
+        Groups { index, first, rest }
+    }
+
+    /// How many operations `body` has, to keep copies of it within reason.
+    fn weight(&self, body: &[Stmt]) -> usize {
+        self.graph.nodes_in(body).len()
+    }
+}
+
+struct Groups {
+    /// Counts the whole groups.
+    index: NodeId,
+    /// The original index at the start of a group.
+    first: NodeId,
+    /// The original loop over what the whole groups leave.
+    rest: Option<Loop>,
+}

@@ -1,0 +1,89 @@
+//! Keeps what a loop carries in variables, and recognises the variables that only take in terms.
+//!
+//! ```text
+//! for n { state[0] = wrap(state[0] + a[n]) }
+//!     if 0 < N { let s = state[0];  for n { s += a[n] }  state[0] = s }
+//! ```
+
+use super::dependence::*;
+use super::*;
+
+impl Planner<'_> {
+    pub(super) fn keep_in_registers(&mut self, body: Vec<Stmt>) -> Vec<Stmt> {
+        let body = self.each_loop(body, &mut Self::promote);
+        self.recognise_totals(body)
+    }
+
+    fn promote(&mut self, nest: Loop) -> Vec<Stmt> {
+        let graph = &mut *self.graph;
+        let (varying, accesses) = (graph.varying_in(&nest), graph.accesses(graph.nodes_in(&nest.body)));
+        let mut places = stored_places(graph, &nest.body);
+        places.sort();
+        places.dedup();
+        places.retain(|&place| {
+            let fixed = |access: NodeId| {
+                graph[access].args.iter().all(|&index| graph.is_invariant(index, &varying))
+            };
+            let distinct = |&other: &NodeId| {
+                other == place
+                    || graph.dep_of(other) != graph.dep_of(place)
+                    || fixed(other) && different_elements(graph, other, place)
+            };
+            nest.is_innermost()
+                && fixed(place)
+                && !graph[place].traits.pinned
+                && accesses.iter().all(distinct)
+        });
+        if places.is_empty() {
+            return vec![Stmt::For(nest)];
+        }
+        let (mut before, mut after, mut variables) = (Vec::new(), Vec::new(), Vec::new());
+        for place in places {
+            let (local, variable) = graph.variable(&graph.show(place), graph[place].ty, graph[place].range);
+            before.push(Stmt::bind(local, place));
+            after.push(Stmt::set(place, variable));
+            variables.push((place, variable));
+        }
+        let (lo, hi) = graph.loop_bounds(nest.index);
+        let condition = graph.less(lo, hi);
+        let looped = Substitution::of(graph, variables).block(graph, &[Stmt::For(nest)]);
+        vec![Stmt::If { condition, then: [before, looped, after].concat(), otherwise: Vec::new() }]
+    }
+
+    fn recognise_totals(&mut self, body: Vec<Stmt>) -> Vec<Stmt> {
+        let recognise = |stmt: Stmt| match stmt {
+            Stmt::Set { place, combine: None, value } => match as_term(self.graph, place, value) {
+                Some((op, value)) => Stmt::Set { place, combine: Some(op), value },
+                None => stmt,
+            },
+            _ => stmt.map_blocks(|block| self.recognise_totals(block)),
+        };
+        body.into_iter().map(recognise).collect()
+    }
+}
+
+/// `value` as `place op term`, where the order of the terms cannot matter.
+fn as_term(graph: &mut Graph, place: NodeId, mut value: NodeId) -> Option<(Op, NodeId)> {
+    if !matches!(graph[place].op, Op::Local(_)) {
+        return None;
+    }
+    let wraps = matches!(graph[value].op, Op::Wrap(ty) if Elem::Int(ty) == graph[place].elem());
+    if wraps {
+        value = graph[value].args[0];
+    }
+    let (op, variable) = (graph[value].op, graph.dep_of(place));
+    let term = match graph[value].args[..] {
+        [a, term] if graph[a].bare == place => term,
+        [term, b] if graph[b].bare == place && op != Op::Sub => term,
+        _ => return None,
+    };
+    let exact = !graph[place].ty.is_float();
+    let fits = graph[place].range.contains(graph[term].range);
+    match op {
+        _ if graph[term].depends_on(variable) => None,
+        Op::Add | Op::Mul | Op::And | Op::Or | Op::Xor if exact => Some((op, term)),
+        Op::Sub if exact => Some((Op::Add, graph.unary(Op::Neg, term))),
+        Op::Min | Op::Max if fits && !wraps => Some((op, term)),
+        _ => None,
+    }
+}

@@ -1,0 +1,80 @@
+//! Runs several iterations of an outer loop through one inner loop, so that they share its loads.
+//!
+//! ```text
+//! for i { let s = 0;  for k { s += w[i, k] * v[k] }  out[i] = s }
+//!     for i' { let (s, t) = (0, 0);  for k { s += w[2 * i', k] * v[k];  t += w[2 * i' + 1, k] * v[k] } .. }
+//! ```
+
+use super::dependence::*;
+use super::*;
+
+const MOST_OPERATIONS: usize = 60;
+
+impl Planner<'_> {
+    pub(super) fn jam(&mut self, body: Vec<Stmt>) -> Vec<Stmt> {
+        self.outermost_loops(body, &mut |planner, nest| {
+            let factor = planner.jam_factor(nest).filter(|&factor| factor > 1)?;
+            let Groups { index, first, rest } = planner.groups(nest, factor);
+            let copy = |offset| {
+                let value = planner.graph.shifted(first, offset);
+                Substitution::of(planner.graph, [(nest.index, value)])
+            };
+            let mut copies: Vec<_> = (0..factor).map(copy).collect();
+            let jammed = nest.like(index, Role::Jammed, planner.interleaved(&nest.body, &mut copies));
+            Some([jammed].into_iter().chain(rest).map(Stmt::For).collect())
+        })
+    }
+
+    fn jam_factor(&mut self, nest: &Loop) -> Option<i128> {
+        let children = nest.body.iter().filter_map(Stmt::as_loop);
+        let &[child] = &children.collect::<Vec<_>>()[..] else { return None };
+        let factor = match child.kind {
+            _ if self.wants_tiles(nest) => return None,
+            LoopKind::Reduction if self.has_plain_totals(nest) => self.tuning.jam,
+            _ if self.wants_tiles(child) => self.tuning.tile_rows,
+            _ => return None,
+        };
+        let graph = &*self.graph;
+        let moves = |access: NodeId, nest: &Loop| graph[access].depends_on(graph.dep_of(nest.index));
+        let shares_a_load = loops(&nest.body).into_iter().filter(|l| l.is_innermost()).any(|inner| {
+            let accesses = graph.accesses(graph.nodes_in(&inner.body));
+            accesses.into_iter().any(|access| moves(access, inner) && !moves(access, nest))
+        });
+        let enough = graph.count_range(&[nest.index]).hi >= factor;
+        let small = self.weight(&child.body) <= MOST_OPERATIONS;
+        (shares_a_load && enough && small && self.can_interleave(nest)).then_some(factor)
+    }
+
+    fn has_plain_totals(&self, nest: &Loop) -> bool {
+        let plain = |inner: &Loop| carried_variables(self.graph, inner).is_empty();
+        loops(&nest.body).into_iter().all(plain)
+    }
+
+    /// Whether the iterations of `nest` are independent, and all go round the same inner loops.
+    pub(super) fn can_interleave(&self, nest: &Loop) -> bool {
+        let graph = &*self.graph;
+        let mut differing = graph.varying_in(nest);
+        loops(&nest.body).iter().for_each(|inner| drop(differing.remove(&graph.dep_of(inner.index))));
+        let alike = |stmt: &Stmt| match stmt {
+            Stmt::For(inner) => graph.is_invariant(inner.index, &differing),
+            _ => stmt.blocks().iter().all(|block| loops(block).is_empty()),
+        };
+        is_independent(graph, nest) && statements(&nest.body).into_iter().all(alike)
+    }
+
+    fn interleaved(&mut self, body: &[Stmt], copies: &mut [Substitution]) -> Vec<Stmt> {
+        let mut result = Vec::new();
+        for run in body.chunk_by(|a, b| a.as_loop().is_none() && b.as_loop().is_none()) {
+            let [Stmt::For(inner)] = run else {
+                result.extend(copies.iter_mut().flat_map(|copy| copy.block(self.graph, run)));
+                continue;
+            };
+            let (lo, hi) = self.graph.loop_bounds(inner.index);
+            let [lo, hi] = [lo, hi].map(|end| copies[0].node(self.graph, end));
+            let index = self.graph.part_of_index(inner.index, lo, hi);
+            copies.iter_mut().for_each(|copy| copy.insert(self.graph, inner.index, index));
+            result.push(Stmt::For(inner.like(index, inner.role, self.interleaved(&inner.body, copies))));
+        }
+        result
+    }
+}

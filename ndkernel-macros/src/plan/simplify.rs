@@ -1,0 +1,142 @@
+//! Drops the tests that a loop's bounds decide, and the values that nothing reads.
+//!
+//! ```text
+//! for x in 1..W { out[x] = pad(a[x - 1], 0) }   for x in 0..min(1, W) { out[x] = a[edge(x - 1)] }
+//!     for x in 1..W { out[x] = a[x - 1] }       for x in 0..min(1, W) { out[0] = a[0] }
+//! ```
+
+use super::*;
+use std::collections::{BTreeSet, HashMap};
+
+impl Planner<'_> {
+    pub(super) fn simplify(&mut self, body: Vec<Stmt>) -> Vec<Stmt> {
+        self.simplify_under(body, &self.given.clone())
+    }
+
+    pub(super) fn simplify_under(&mut self, body: Vec<Stmt>, facts: &Facts) -> Vec<Stmt> {
+        let mut known = Known { facts, memo: HashMap::new() };
+        let mut result = Vec::new();
+        for stmt in body {
+            match stmt {
+                Stmt::For(nest) => result.push(Stmt::For(self.simplify_loop(nest, facts))),
+                Stmt::Let { local, value, guard } => {
+                    let value = known.node(self.graph, value);
+                    result.push(Stmt::Let { local, value, guard });
+                }
+                Stmt::Set { place, combine, value } => {
+                    let [place, value] = [place, value].map(|node| known.node(self.graph, node));
+                    result.push(Stmt::Set { place, combine, value });
+                }
+                Stmt::If { condition, then, otherwise } => {
+                    let condition = known.node(self.graph, condition);
+                    let [then, otherwise] = [then, otherwise].map(|arm| self.simplify_under(arm, facts));
+                    match self.graph[condition].op {
+                        Op::Bool(taken) => result.extend(if taken { then } else { otherwise }),
+                        _ => result.push(Stmt::If { condition, then, otherwise }),
+                    }
+                }
+            }
+        }
+        result
+    }
+
+    fn simplify_loop(&mut self, mut nest: Loop, facts: &Facts) -> Loop {
+        let mut facts = facts.clone();
+        facts.learn_running(self.graph, nest.index);
+        if nest.role == Role::Border {
+            let (lo, hi) = self.graph.loop_bounds(nest.index);
+            let last = self.graph.shifted(hi, -1);
+            if facts.proves_order(self.graph, last, 0, lo) {
+                let only = if self.graph[lo].as_int().is_some() { lo } else { last };
+                nest.body = self.graph.body_at(&nest, only);
+            }
+        }
+        Loop { body: self.simplify_under(nest.body, &facts), ..nest }
+    }
+
+    pub(super) fn drop_unused(&mut self, body: Vec<Stmt>, results: &[NodeId]) -> Vec<Stmt> {
+        let graph = &*self.graph;
+        let mut read: BTreeSet<_> = results.iter().flat_map(|&node| graph[node].deps.to_vec()).collect();
+        without_unread(graph, body, &mut read)
+    }
+}
+
+/// Goes backwards, so that a value which only an unread one reads goes too.
+fn without_unread(graph: &Graph, body: Vec<Stmt>, read: &mut BTreeSet<Dep>) -> Vec<Stmt> {
+    let mut kept = Vec::new();
+    for stmt in body.into_iter().rev() {
+        let stmt = stmt.map_blocks(|block| without_unread(graph, block, read));
+        let needed = match &stmt {
+            Stmt::Let { local, .. } => read.contains(&Dep::Local(*local)),
+            Stmt::Set { .. } => true,
+            _ => stmt.blocks().iter().any(|block| !block.is_empty()),
+        };
+        // A call may panic, which is not for the compiler to hide.
+        if needed || stmt.nodes().iter().any(|&node| calls(graph, node)) {
+            read.extend(stmt.nodes().iter().flat_map(|&node| graph[node].deps.iter().copied()));
+            kept.push(stmt);
+        }
+    }
+    kept.reverse();
+    kept
+}
+
+fn calls(graph: &Graph, node: NodeId) -> bool {
+    graph[node].traits.pinned
+        && graph.reachable([node]).into_iter().any(|part| matches!(graph[part].op, Op::Call(_)))
+}
+
+struct Known<'f> {
+    facts: &'f Facts,
+    memo: HashMap<NodeId, NodeId>,
+}
+
+impl Known<'_> {
+    fn node(&mut self, graph: &mut Graph, node: NodeId) -> NodeId {
+        if graph[node].args.is_empty() || matches!(graph[node].op, Op::Index(_)) {
+            return node;
+        }
+        if let Some(&known) = self.memo.get(&node) {
+            return known;
+        }
+        let args = graph[node].args.clone();
+        let args: Vec<_> = args.iter().map(|&arg| self.node(graph, arg)).collect();
+        let simpler = self.decided(graph, graph[node].op, &args);
+        let result = simpler.unwrap_or_else(|| graph.with_args(node, &args));
+        self.memo.insert(node, result);
+        result
+    }
+
+    fn decided(&self, graph: &mut Graph, op: Op, args: &[NodeId]) -> Option<NodeId> {
+        // Only what depends on no data and no branch: that is all the facts are about.
+        let plain = |&arg: &NodeId| {
+            let Traits { data, assumed, .. } = graph[arg].traits;
+            graph[arg].ty == Ty::Int && !data && !assumed
+        };
+        if !args.iter().all(plain) {
+            return None;
+        }
+        let (facts, zero) = (self.facts, graph.int(0));
+        match (op, args) {
+            (Op::Load { array, guarded: true }, _) => {
+                let mut axes = args.iter().zip(&graph.arrays[array.0].shape);
+                axes.all(|(&at, &size)| facts.proves_inside(graph, at, size))
+                    .then(|| graph.load(array, args, false))
+            }
+            (Op::Inside | Op::Border(_), &[at, size]) if facts.proves_inside(graph, at, size) => {
+                Some(if op == Op::Inside { graph.bool(true) } else { at })
+            }
+            (Op::Inside, &[at, size]) => {
+                let outside =
+                    facts.proves_order(graph, at, 1, zero) || facts.proves_order(graph, size, 0, at);
+                outside.then(|| graph.bool(false))
+            }
+            (Op::Border(Border::Edge), &[at, size]) => match facts.proves_order(graph, at, 0, zero) {
+                true => Some(zero),
+                false => facts.proves_order(graph, size, -1, at).then(|| graph.shifted(size, -1)),
+            },
+            (Op::Min | Op::Max, &[a, b]) => Some(facts.extreme(graph, op, a, b)),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,163 @@
+//! Takes a loop over a last axis inside the reductions that walk other axes, a tile at a time.
+//!
+//! ```text
+//! for x { let s = 0;  for y { s += a[y, x] }  out[x] = s }
+//!     for x' { for t in 0..8 { s[t] = 0 }  for y { for t in 0..8 { s[t] += a[y, 8 * x' + t] } } .. }
+//! ```
+
+use super::*;
+use std::collections::BTreeMap;
+
+impl Planner<'_> {
+    pub(super) fn tile(&mut self, body: Vec<Stmt>) -> Vec<Stmt> {
+        self.tile_within(body, self.tuning.tile_bytes)
+    }
+
+    fn tile_within(&mut self, body: Vec<Stmt>, bytes: i128) -> Vec<Stmt> {
+        self.outermost_loops(body, &mut |planner, nest| match nest.role {
+            Role::Jammed => {
+                let body = planner.tile_within(nest.body.clone(), planner.tuning.jammed_tile_bytes);
+                Some(vec![Stmt::For(Loop { body, ..nest.clone() })])
+            }
+            _ => planner.wants_tiles(nest).then(|| planner.tiled(nest, bytes)),
+        })
+    }
+
+    /// Whether `nest` walks later axes than the reductions inside it do.
+    pub(super) fn wants_tiles(&self, nest: &Loop) -> bool {
+        let (graph, inner) = (&*self.graph, loops(&nest.body));
+        let (mut against, mut along) = (0, 0);
+        for innermost in inner.iter().filter(|inner| inner.is_innermost()) {
+            for access in graph.accesses(graph.nodes_in(&innermost.body)) {
+                let [ours, theirs] =
+                    [nest, innermost].map(|nest| graph.axes_walked(access, nest.index).pop());
+                match (ours, theirs) {
+                    (Some(ours), Some(theirs)) if ours > theirs => against += 1,
+                    (Some(ours), Some(theirs)) if ours < theirs => along += 1,
+                    _ => {}
+                }
+            }
+        }
+        against > along
+            && inner.iter().all(|inner| inner.kind == LoopKind::Reduction)
+            && self.can_interleave(nest)
+    }
+
+    fn tiled(&mut self, nest: &Loop, bytes: i128) -> Vec<Stmt> {
+        let lasting = self.lasting_locals(&nest.body);
+        let widths = lasting.iter().map(|&local| self.graph.local(local)).collect::<Vec<_>>();
+        let widest = widths.iter().map(|&node| self.graph[node].elem().bits() / 8).max().unwrap_or(1);
+        let most = self.graph.count_range(&[nest.index]).hi.max(1);
+        let size = (bytes / i128::from(widest)).clamp(1, most);
+
+        let Groups { index, first, rest } = self.groups(nest, size);
+        let length = self.graph.int(size);
+        let mut tile = Tile::new(self.graph, nest, &lasting, size, (first, length));
+        let mut result = vec![Stmt::For(nest.like(index, Role::Tiles, tile.block(&nest.body)))];
+        if let Some(rest) = rest {
+            let (first, end) = self.graph.loop_bounds(rest.index);
+            let left = self.graph.gap(end, first, 0);
+            let length = self.graph.with_int(Op::Min, left, size - 1);
+            // As a loop of at most one turn, so that the reductions do not run for nothing.
+            let (zero, turns) = (self.graph.int(0), self.graph.with_int(Op::Min, left, 1));
+            let once = self.graph.new_index("last", zero, turns);
+            let body = Tile::new(self.graph, nest, &lasting, size, (first, length)).block(&nest.body);
+            result.push(Stmt::For(nest.like(once, Role::Remainder, body)));
+        }
+        result
+    }
+
+    /// The locals whose value has to last from one loop over a tile to another.
+    fn lasting_locals(&self, body: &[Stmt]) -> Vec<LocalId> {
+        let mut lasting = Vec::new();
+        for (at, stmt) in body.iter().enumerate() {
+            match *stmt {
+                Stmt::For(ref inner) => lasting.extend(self.lasting_locals(&inner.body)),
+                Stmt::Let { local, .. } => {
+                    let next = body[at..].iter().position(|stmt| stmt.as_loop().is_some());
+                    let later = next.map_or(&[][..], |next| &body[at + next..]);
+                    lasting.extend(self.graph.used_by(later).contains(&Dep::Local(local)).then_some(local));
+                }
+                _ => {}
+            }
+        }
+        lasting
+    }
+}
+
+struct Tile<'a> {
+    graph: &'a mut Graph,
+    nest: &'a Loop,
+    /// The original index at the tile's start, and the tile's length.
+    span: (NodeId, NodeId),
+    scratch: BTreeMap<LocalId, ArrayId>,
+    /// The copies of the indices of the inner loops that are open.
+    indices: Vec<(NodeId, NodeId)>,
+}
+
+impl<'a> Tile<'a> {
+    fn new(
+        graph: &'a mut Graph,
+        nest: &'a Loop,
+        lasting: &[LocalId],
+        size: i128,
+        span: (NodeId, NodeId),
+    ) -> Self {
+        let scratch = lasting.iter().map(|&local| (local, graph.scratch_for(local, size))).collect();
+        Self { graph, nest, span, scratch, indices: Vec::new() }
+    }
+
+    fn block(&mut self, body: &[Stmt]) -> Vec<Stmt> {
+        let mut result = Vec::new();
+        for run in body.chunk_by(|a, b| a.as_loop().is_none() && b.as_loop().is_none()) {
+            result.push(Stmt::For(match run {
+                [Stmt::For(inner)] => {
+                    let mut outer = Substitution::of(self.graph, self.indices.clone());
+                    let (lo, hi) = self.graph.loop_bounds(inner.index);
+                    let [lo, hi] = [lo, hi].map(|end| outer.node(self.graph, end));
+                    let index = self.graph.part_of_index(inner.index, lo, hi);
+                    self.indices.push((inner.index, index));
+                    let body = self.block(&inner.body);
+                    self.indices.pop();
+                    inner.like(index, inner.role, body)
+                }
+                _ => self.across(run),
+            }));
+        }
+        result
+    }
+
+    /// A loop over the tile around statements that have no loop in them.
+    fn across(&mut self, run: &[Stmt]) -> Loop {
+        let graph = &mut *self.graph;
+        let zero = graph.int(0);
+        let index = graph.new_index(&format!("{}_in_tile", graph.index_name(self.nest.index)), zero, self.span.1);
+        let position = graph.binary(Op::Add, self.span.0, index);
+        let mut substitution = Substitution::of(graph, self.indices.clone());
+        substitution.insert(graph, self.nest.index, position);
+        for (&local, &array) in &self.scratch {
+            let (old, element) = (graph.local(local), graph.load(array, &[index], false));
+            substitution.insert(graph, old, element);
+        }
+        let stored = |stmt: &Stmt| match *stmt {
+            Stmt::Let { local, value, guard } if self.scratch.contains_key(&local) => {
+                let set = Stmt::set(graph.local(local), value);
+                guard.map_or(set.clone(), |condition| Stmt::If { condition, then: vec![set], otherwise: Vec::new() })
+            }
+            _ => stmt.clone(),
+        };
+        let run: Vec<_> = run.iter().map(stored).collect();
+        self.nest.like(index, Role::Lanes, substitution.block(graph, &run))
+    }
+}
+
+impl Graph {
+    /// An array on the stack for `size` values of `local`.
+    pub(super) fn scratch_for(&mut self, local: LocalId, size: i128) -> ArrayId {
+        let (node, Local { name, mutable, range, .. }) = (self.local(local), self.locals[local.0].clone());
+        let (elem, shape) = (self[node].elem(), vec![self.int(size)]);
+        // A sum is within its range only once it is complete.
+        let storage = Storage::Scratch(if mutable { elem.range() } else { range });
+        self.add_array(Array { name, elem, shape, layout: Layout::RowMajor, writable: true, storage })
+    }
+}

@@ -1,0 +1,50 @@
+//! The numbers that shape loops on each kind of target.
+
+use crate::target::{Backend, Target};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Tuning {
+    /// The most operations in the body of a scalar loop that the macro unrolls; 0 leaves it to LLVM.
+    pub unrolled_operations: usize,
+    /// The bytes of accumulators in one row of a register tile, alone and when rows are jammed.
+    pub tile_bytes: i128,
+    pub jammed_tile_bytes: i128,
+    /// How many rows of a tile share their loads.
+    pub tile_rows: i128,
+    /// How many reductions along a last axis share their loads.
+    pub jam: i128,
+    /// The bytes of side-by-side partial results of a float reduction; 0 leaves it to the back end.
+    pub spread_bytes: i128,
+    /// The most terms that a float sum adds up before it starts a fresh partial sum.
+    pub float_block: i128,
+}
+
+impl Tuning {
+    pub fn of(target: Target) -> Self {
+        let small_core = Self {
+            unrolled_operations: 64,
+            tile_bytes: 32,
+            jammed_tile_bytes: 16,
+            tile_rows: 4,
+            jam: 1,
+            spread_bytes: 0,
+            float_block: 2048,
+        };
+        match target.backend {
+            Backend::Helium => {
+                Self { tile_bytes: 64, jam: 4, float_block: 4096, ..small_core }
+            }
+            Backend::Dsp => Self { jam: 2, ..small_core },
+            _ if target.microcontroller => Self { tile_rows: 1, ..small_core },
+            _ => Self {
+                unrolled_operations: 0,
+                tile_bytes: 256,
+                jammed_tile_bytes: 64,
+                tile_rows: 4,
+                jam: 1,
+                spread_bytes: 128,
+                float_block: 4096,
+            },
+        }
+    }
+}

@@ -1,0 +1,139 @@
+//! Writes out short literal loops and reductions, so that constants fold and channels sit together.
+//!
+//! ```text
+//! for c in 0..2 { out[x, c] = sum(|k in 0..2| W[k] * a[x + k]) }
+//!     out[x, 0] = a[x] + 2 * a[x + 1];  out[x, 1] = ..
+//! ```
+
+use super::*;
+use std::collections::HashMap;
+
+/// A loop or an axis this short is always written out.
+const SHORT_AXIS: i128 = 4;
+/// Past this, a reduction along its operands' last axis is better off as a vector loop.
+const SHORT_ROW: i128 = 8;
+const MOST_TERMS: i128 = 32;
+const MOST_OPERATIONS: i128 = 1200;
+
+impl Planner<'_> {
+    pub(super) fn unroll(&mut self, body: Vec<Stmt>) -> Vec<Stmt> {
+        let mut memo = HashMap::new();
+        let body = self.graph.map_nodes(body, &mut |graph, node| terms(graph, node, &mut memo));
+        self.each_loop(body, &mut Self::unroll_loop)
+    }
+
+    fn unroll_loop(&mut self, nest: Loop) -> Vec<Stmt> {
+        let short = |count: &i128| {
+            *count <= SHORT_AXIS && count * self.weight(&nest.body) as i128 <= MOST_OPERATIONS
+        };
+        // Copies of a whole nest pay only where they can then be fused.
+        let worthwhile = nest.is_innermost() || nest.kind == LoopKind::Elements;
+        let Some(count) = self.graph.literal_count(nest.index).filter(short).filter(|_| worthwhile)
+        else {
+            return vec![Stmt::For(nest)];
+        };
+        let values = index_values(self.graph, nest.index, count);
+        values.into_iter().flat_map(|value| self.graph.body_at(&nest, value)).collect()
+    }
+}
+
+fn index_values(graph: &mut Graph, index: NodeId, count: i128) -> Vec<NodeId> {
+    let first = graph.loop_bounds(index).0;
+    (0..count).map(|at| graph.add_int(first, at)).collect()
+}
+
+/// `node`, with the short reductions in it written out.
+fn terms(graph: &mut Graph, node: NodeId, memo: &mut HashMap<NodeId, NodeId>) -> NodeId {
+    if !graph[node].traits.has_loop {
+        return node;
+    }
+    if let Some(&known) = memo.get(&node) {
+        return known;
+    }
+    let args = graph[node].args.clone();
+    let args: Vec<_> = args.iter().map(|&arg| terms(graph, arg, memo)).collect();
+    let rebuilt = graph.with_args(node, &args);
+    let result = match graph[rebuilt].op {
+        Op::Reduce(kind) if !kind.gives_index() => reduction(graph, kind, &args),
+        Op::Project(at) if graph[args[0]].op == Op::Fold => fold(graph, args[0], at),
+        _ => None,
+    };
+    let result = result.filter(|&result| graph[result].depth <= crate::limits::DEPTH);
+    memo.insert(node, result.unwrap_or(rebuilt));
+    memo[&node]
+}
+
+fn fits(graph: &Graph, count: i128, roots: &[NodeId]) -> bool {
+    let looping = roots.iter().any(|&root| graph[root].traits.has_loop);
+    let operations = count.saturating_mul(graph.reachable(roots.to_vec()).len() as i128);
+    (1..=MOST_TERMS).contains(&count) && operations <= MOST_OPERATIONS && !looping
+}
+
+/// Writes out the innermost indices, as many as are short together.
+fn reduction(graph: &mut Graph, kind: Reduction, args: &[NodeId]) -> Option<NodeId> {
+    let (term, indices) = (args[0], &args[1..]);
+    let (mut kept, mut count) = (indices.len(), 1i128);
+    while let Some(own) = kept.checked_sub(1).and_then(|at| graph.literal_count(indices[at])) {
+        let more = count.saturating_mul(own);
+        if !fits(graph, more, &[term]) || own > SHORT_ROW && is_row(graph, term, indices[kept - 1]) {
+            break;
+        }
+        (kept, count) = (kept - 1, more);
+    }
+    if kept == indices.len() {
+        return None;
+    }
+    let mut tuples = vec![Substitution::default()];
+    for &index in &indices[kept..] {
+        let own = graph.literal_count(index)?;
+        let mut longer = Vec::new();
+        for mut tuple in tuples {
+            for value in index_values(graph, index, own) {
+                let value = tuple.node(graph, value);
+                longer.push(tuple.clone().with(graph, index, value));
+            }
+        }
+        tuples = longer;
+    }
+    let written: Vec<_> = tuples.iter_mut().map(|tuple| tuple.node(graph, term)).collect();
+    let total = written.into_iter().reduce(|total, next| take_in(graph, kind, total, next))?;
+    Some(match kept {
+        0 => total,
+        _ => graph.make(Op::Reduce(kind), &[&[total], &indices[..kept]].concat(), graph[total].ty),
+    })
+}
+
+fn take_in(graph: &mut Graph, kind: Reduction, total: NodeId, next: NodeId) -> NodeId {
+    graph.binary(kind.step(), total, next)
+}
+
+/// Whether `index` alone walks the last axis of some operand, so that nothing else could.
+fn is_row(graph: &Graph, term: NodeId, index: NodeId) -> bool {
+    let indices = |node: NodeId| {
+        graph[node].deps.iter().filter(|dep| matches!(dep, Dep::Index(_))).count()
+    };
+    graph.accesses(graph.reachable([term])).into_iter().any(|access| {
+        let last = graph[access].args[graph[access].args.len() - 1];
+        matches!(graph.array_of(access).storage, Storage::Operand(_))
+            && graph[last].depends_on(graph.dep_of(index))
+            && indices(last) == 1
+            && (indices(access) > 1 || indices(term) == 1)
+    })
+}
+
+fn fold(graph: &mut Graph, fold: NodeId, result: usize) -> Option<NodeId> {
+    let args = graph[fold].args.clone();
+    let (index, carried) = (args[0], args[1..].chunks(3));
+    let next: Vec<_> = carried.clone().map(|parts| parts[2]).collect();
+    let count = graph.literal_count(index).filter(|&count| fits(graph, count, &next))?;
+    let mut values: Vec<_> = carried.clone().map(|parts| parts[1]).collect();
+    for value in index_values(graph, index, count) {
+        let current = carried.clone().map(|parts| parts[0]).zip(values);
+        let mut step = Substitution::of(graph, current.chain([(index, value)]));
+        values = next.iter().map(|&next| step.node(graph, next)).collect();
+        if values.iter().any(|&value| graph[value].depth > crate::limits::DEPTH) {
+            return None;
+        }
+    }
+    Some(values[result])
+}

@@ -1,0 +1,60 @@
+//! Takes the tests that a loop does not change out of it.
+//!
+//! ```text
+//! for x { out[y, x] = pad(a[y - 1, x], 0) }
+//!     if inside(y - 1) { for x { out[y, x] = a[y - 1, x] } } else { the loop as it was }
+//! ```
+
+use super::*;
+
+const MOST_OPERATIONS: usize = 600;
+
+impl Planner<'_> {
+    pub(super) fn unswitch(&mut self, body: Vec<Stmt>) -> Vec<Stmt> {
+        self.each_loop(body, &mut |planner, nest| {
+            let worthwhile = nest.is_innermost()
+                && !matches!(nest.role, Role::Lanes | Role::Remainder)
+                && planner.weight(&nest.body) <= MOST_OPERATIONS;
+            vec![if worthwhile { planner.by_rows_inside(nest) } else { Stmt::For(nest) }]
+        })
+    }
+
+    /// The tests that are safe to make before `nest`, and that it does not change.
+    fn fixed_tests(&self, nest: &Loop, wanted: impl Fn(Op) -> bool) -> Vec<NodeId> {
+        let (graph, varying) = (&*self.graph, self.graph.varying_in(nest));
+        let fixed = |&test: &NodeId| {
+            let Node { op, ty, traits, .. } = graph[test];
+            ty == Ty::Bool && wanted(op) && graph.is_invariant(test, &varying) && !traits.effectful && !traits.assumed
+        };
+        graph.nodes_in(&nest.body).into_iter().filter(fixed).collect()
+    }
+
+    fn by_rows_inside(&mut self, nest: Loop) -> Stmt {
+        let tests = self.fixed_tests(&nest, |op| op == Op::Inside);
+        if tests.is_empty() {
+            return self.by_one_choice(nest);
+        }
+        let (condition, fast) = (self.graph.all(tests.clone()), self.assuming(&nest, &tests, true));
+        let otherwise = vec![Stmt::For(Loop { role: Role::Fallback, ..nest })];
+        Stmt::If { condition, then: vec![self.by_one_choice(fast)], otherwise }
+    }
+
+    /// Each choice doubles the code, so only a single one is taken out.
+    fn by_one_choice(&mut self, nest: Loop) -> Stmt {
+        let is_test = |op| matches!(op, Op::Compare(_) | Op::Input(_) | Op::Local(_));
+        let [condition] = self.fixed_tests(&nest, is_test)[..] else { return Stmt::For(nest) };
+        let [then, otherwise] = [true, false].map(|holds| vec![Stmt::For(self.assuming(&nest, &[condition], holds))]);
+        Stmt::If { condition, then, otherwise }
+    }
+
+    fn assuming(&mut self, nest: &Loop, tests: &[NodeId], hold: bool) -> Loop {
+        let (outcome, mut facts) = (self.graph.bool(hold), self.given.clone());
+        tests.iter().for_each(|&test| facts.learn(self.graph, test, hold));
+        let mut decided = Substitution::of(self.graph, tests.iter().map(|&test| (test, outcome)));
+        let copy = decided.block(self.graph, &[Stmt::For(nest.clone())]);
+        match self.simplify_under(copy, &facts).pop() {
+            Some(Stmt::For(nest)) => nest,
+            _ => unreachable!("a loop is simplified to a loop"),
+        }
+    }
+}
