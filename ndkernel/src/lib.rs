@@ -13,6 +13,7 @@
 //! | `defmt` | `defmt::Format` for views, [`NdInfo`] and [`Error`] |
 //! | `embedded-dma` | `ReadBuffer` and `WriteBuffer` for a `'static` reference to a [`Buffer`] |
 //! | `image` | `TryFrom` between views and `ImageBuffer`, with no copy |
+//! | `portable` | Forces the portable back end: no DSP, Helium or x86-64 level is chosen |
 //! | `ndarray` | `TryFrom` between views and `ArrayView` or `ArrayViewMut`, with no copy |
 #![no_std]
 #![deny(missing_docs)]
@@ -20,6 +21,7 @@
 pub use ndkernel_rt::*;
 
 #[doc(hidden)]
-pub use ndkernel_macros::view as __view;
+pub use ndkernel_macros::{kernels as __kernels, view as __view};
 
+mod kernels;
 mod view;

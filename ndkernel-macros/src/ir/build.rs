@@ -143,6 +143,20 @@ impl Graph {
         }
     }
 
+    /// For an integer operation that divides by a positive literal: whether it gives the remainder,
+    /// and the literal.
+    pub fn division(&self, op: Op, args: &[NodeId]) -> Option<(bool, i128)> {
+        let by = self[*args.get(1)?].as_int()?;
+        match op {
+            Op::Div | Op::Mod if by > 0 => Some((op == Op::Mod, by)),
+            Op::Shr if Range::SHIFT.contains(Range::exactly(by)) => Some((false, 1 << by)),
+            Op::And if (1..i128::MAX).contains(&by) && (by + 1).count_ones() == 1 => {
+                Some((true, by + 1))
+            }
+            _ => None,
+        }
+    }
+
     /// Where in a constant's entries these literal indices point, if they are inside it.
     pub(super) fn table_position(
         &self,
@@ -186,6 +200,9 @@ impl Graph {
             _ => {}
         }
         let &[_, b] = args else { return None };
+        if let Some(exact) = self.divide_terms(op, args) {
+            return Some(exact);
+        }
         match (op, self[a].as_int(), self[b].as_int()) {
             (Op::Add | Op::Sub | Op::Or | Op::Xor | Op::Shl | Op::Shr, _, Some(0)) => Some(a),
             (Op::Mul | Op::Div | Op::DivTrunc, _, Some(1)) => Some(a),
@@ -214,6 +231,20 @@ impl Graph {
             }
             _ => None,
         }
+    }
+
+    /// `(2 * x + 1) / 2` is `x`, and `(2 * x + 1) % 2` is 1.
+    fn divide_terms(&mut self, op: Op, args: &[NodeId]) -> Option<NodeId> {
+        let (is_remainder, divisor) = self.division(op, args)?;
+        let Node { linear, traits, .. } = &self[args[0]];
+        // Data may have a tighter range than its terms show.
+        if traits.data || traits.assumed || linear.terms.iter().any(|term| term.1 % divisor != 0) {
+            return None;
+        }
+        let terms = linear.terms.iter().map(|&(atom, weight)| (atom, weight / divisor)).collect();
+        let quotient = Linear { terms, constant: linear.constant.div_euclid(divisor) };
+        let remainder = linear.constant.rem_euclid(divisor);
+        Some(if is_remainder { self.int(remainder) } else { self.node_of(&quotient) })
     }
 
     fn simplify_logic(&mut self, op: Op, args: &[NodeId]) -> Option<NodeId> {
@@ -255,6 +286,14 @@ impl Graph {
         a: NodeId,
         b: NodeId,
     ) -> Option<NodeId> {
+        for (known, other) in [(a, b), (b, a)] {
+            if let (Op::Bool(value), Comparison::Equal | Comparison::NotEqual) =
+                (self[known].op, comparison)
+            {
+                let same = value == (comparison == Comparison::Equal);
+                return Some(if same { other } else { self.unary(Op::Not, other) });
+            }
+        }
         if self[a].ty != Ty::Int {
             return None;
         }

@@ -96,7 +96,7 @@ impl Graph {
 
     pub fn owner(&self, array: ArrayId) -> ArrayId {
         match self.arrays[array.0].storage {
-            Storage::Merged(inner) => self.owner(inner),
+            Storage::Merged(inner) | Storage::PackedPixels(inner) => self.owner(inner),
             _ => array,
         }
     }

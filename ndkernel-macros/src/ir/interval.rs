@@ -149,6 +149,9 @@ impl Evaluator<'_> {
         if graph[a].bare == graph[b].bare && plain.is_bounded() {
             return self.range(a).abs().mul(self.range(a).abs());
         }
+        if let Some(share) = self.share(a, b).or_else(|| self.share(b, a)) {
+            return share.meet(plain);
+        }
         let within = |(_, limit): &(_, i128)| Range::new(-limit, *limit).contains(plain);
         if self.bounds.products.iter().all(within) {
             return plain;
@@ -163,6 +166,26 @@ impl Evaluator<'_> {
             }
         }
         self.bounds.product(graph, factors).meet(plain)
+    }
+
+    /// `i * (total / n)`, the way to step through `total` in `n` parts, is at most `total`.
+    fn share(&mut self, index: NodeId, step: NodeId) -> Option<Range> {
+        let graph = self.graph;
+        let (Op::Index(_), Op::Div, &[total, parts]) =
+            (graph[index].op, graph[step].op, &graph[step].args[..])
+        else {
+            return None;
+        };
+        let mut limits = if graph[parts].op == Op::Max {
+            graph[parts].args.iter()
+        } else {
+            std::slice::from_ref(&parts).iter()
+        };
+        let total = self.range(total);
+        (self.range(index).lo >= 0
+            && total.lo >= 0
+            && limits.any(|&limit| graph.same_value(limit, graph[index].args[1])))
+        .then_some(Range::new(0, total.hi))
     }
 
     fn count(&mut self, indices: &[NodeId]) -> Range {

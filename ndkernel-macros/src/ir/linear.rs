@@ -120,6 +120,22 @@ impl Graph {
         if leading { sum } else { self.add_int(sum, linear.constant) }
     }
 
+    /// `product / factor`, if each term of `product` shows that factor.
+    pub fn exact_quotient(&mut self, product: NodeId, factor: NodeId) -> Option<NodeId> {
+        let (mut rest, mut quotient) = ((*self[product].linear).clone(), Linear::default());
+        for (atom, weight) in rest.terms.clone() {
+            if self[atom].op == Op::Mul && self.same_value(self[atom].args[1], factor) {
+                quotient = quotient.plus(weight, &self[self[atom].args[0]].linear)?;
+                rest = rest.without(atom);
+            }
+        }
+        let &(atom, weight) = self[factor].linear.terms.first()?;
+        let times = rest.coefficient(atom) / weight;
+        let quotient = quotient.offset(times)?;
+        (rest.plus(-times, &self[factor].linear)? == Linear::default())
+            .then(|| self.node_of(&quotient))
+    }
+
     /// `node`, with like terms collected and assumptions dropped.
     pub fn collected(&mut self, node: NodeId) -> NodeId {
         let linear = self[node].linear.clone();

@@ -234,11 +234,6 @@ impl Node {
 
     /// The narrowest machine type that holds the value.
     pub fn elem(&self) -> Elem {
-        match self.ty {
-            Ty::Bool => Elem::Bool,
-            Ty::Int => Elem::Int(IntTy::holding(self.range)),
-            Ty::F32 | Ty::Float => Elem::F32,
-            Ty::F64 => Elem::F64,
-        }
+        Elem::holding(self.ty, self.range)
     }
 }

@@ -45,6 +45,8 @@ pub enum Storage {
     Scratch(Range),
     /// A row-major array seen with some axes merged.
     Merged(ArrayId),
+    /// A pitched array whose last two axes were found to be packed.
+    PackedPixels(ArrayId),
 }
 
 #[derive(Clone, Debug)]
@@ -119,9 +121,11 @@ pub enum Role {
     Whole,
     Merged,
     Tiles,
+    /// Several iterations at once, which share their inner loops.
+    Jammed,
     Border,
     Interior,
-    /// Over the side-by-side partial results of a float reduction.
+    /// Over the side-by-side results in a tile.
     Lanes,
     /// Over what the lanes left, or one that only sets up or collects partial results.
     Remainder,
@@ -180,6 +184,10 @@ impl Stmt {
         }
     }
 
+    pub fn as_loop(&self) -> Option<&Loop> {
+        if let Self::For(nest) = self { Some(nest) } else { None }
+    }
+
     pub fn blocks(&self) -> Vec<&Vec<Stmt>> {
         match self {
             Self::For(nest) => vec![&nest.body],
@@ -210,13 +218,17 @@ pub fn statements(body: &[Stmt]) -> Vec<&Stmt> {
 }
 
 pub fn loops(body: &[Stmt]) -> Vec<&Loop> {
-    let all = statements(body).into_iter();
-    all.filter_map(|stmt| if let Stmt::For(nest) = stmt { Some(nest) } else { None }).collect()
+    statements(body).into_iter().filter_map(Stmt::as_loop).collect()
 }
 
 impl Loop {
     pub fn is_innermost(&self) -> bool {
         loops(&self.body).is_empty()
+    }
+
+    /// Whether it runs too seldom to be worth any more code.
+    pub fn is_slow_path(&self) -> bool {
+        matches!(self.role, Role::Border | Role::Fallback)
     }
 
     /// A loop like this one, over another index.
@@ -231,6 +243,12 @@ impl Graph {
             Op::Index(id) => id,
             op => unreachable!("{op:?} is not a loop index"),
         }
+    }
+
+    /// Whether the bounds of none of `indices` depend on another.
+    pub fn are_rectangular(&self, indices: &[NodeId]) -> bool {
+        let needs = |a: NodeId, b: NodeId| a != b && self[a].depends_on(self.dep_of(b));
+        !indices.iter().any(|&a| indices.iter().any(|&b| needs(a, b)))
     }
 
     /// What a leaf stands for, or what a store to a place changes.

@@ -79,6 +79,23 @@ impl Facts {
         self.push(Some((*graph[value].linear).clone()), Claim::NotNegative, false);
     }
 
+    /// Learns that the loop over `index` has an iteration.
+    pub fn learn_running(&mut self, graph: &Graph, index: NodeId) {
+        let (lo, hi) = graph.loop_bounds(index);
+        let mut pending = Vec::from_iter(graph.difference(hi, lo).and_then(|room| room.offset(-1)));
+        for _ in 0..DEPTH {
+            let Some(form) = pending.pop() else { break };
+            pending.extend(
+                form.terms
+                    .iter()
+                    .find_map(|&term| consequences(graph, &form, term))
+                    .into_iter()
+                    .flatten(),
+            );
+            self.push(Some(form), Claim::NotNegative, false);
+        }
+    }
+
     pub fn learn_equal(&mut self, graph: &Graph, a: NodeId, b: NodeId) {
         if graph[a].ty == Ty::Int {
             self.learn_order(graph, a, 0, b);
@@ -228,6 +245,30 @@ impl Facts {
 
     fn proves(&self, graph: &Graph, goal: &Linear) -> bool {
         Search { graph, facts: self.clone(), fuel: FUEL }.prove(Some(goal.clone()), 0)
+    }
+}
+
+/// What `form >= 0` says of the arguments of one of its atoms.
+fn consequences(
+    graph: &Graph,
+    form: &Linear,
+    (atom, weight): (NodeId, i128),
+) -> Option<Vec<Linear>> {
+    let (op, args, rest) = (graph[atom].op, &graph[atom].args, form.without(atom));
+    let each = || {
+        args.iter().map(|&arg| rest.plus(weight, &graph[arg].linear)).collect::<Option<Vec<_>>>()
+    };
+    match op {
+        Op::Min | Op::Max if (op == Op::Min) == (weight > 0) => each(),
+        Op::Min | Op::Max => {
+            let mut possible = each()?;
+            possible.retain(|form| graph.linear_range(form).hi >= 0);
+            (possible.len() == 1).then_some(possible)
+        }
+        _ if weight == 1 => {
+            Some(vec![rest.times(graph.literal_divisor(atom)?)?.plus(1, &graph[args[0]].linear)?])
+        }
+        _ => None,
     }
 }
 

@@ -28,6 +28,11 @@ impl Substitution {
         self.done.insert(old, new);
     }
 
+    pub fn with(mut self, graph: &Graph, old: NodeId, new: NodeId) -> Self {
+        self.insert(graph, old, new);
+        self
+    }
+
     pub fn node(&mut self, graph: &mut Graph, id: NodeId) -> NodeId {
         if let Some(&new) = self.done.get(&id) {
             return new;
@@ -40,19 +45,6 @@ impl Substitution {
         let new = graph.with_args(id, &args);
         self.done.insert(id, new);
         new
-    }
-
-    /// A place keeps its identity as a place, even where its value could be simplified away.
-    fn place(&mut self, graph: &mut Graph, place: NodeId) -> NodeId {
-        if matches!(graph[place].op, Op::Local(_)) {
-            return self.node(graph, place);
-        }
-        let args = graph[place].args.clone();
-        let args: Vec<_> = args.iter().map(|&arg| self.node(graph, arg)).collect();
-        match self.done.get(&place) {
-            Some(&new) if matches!(graph[new].op, Op::Load { .. }) => new,
-            _ => graph.with_args(place, &args),
-        }
     }
 
     /// A copy of `body` with its own locals and indices.
@@ -70,7 +62,7 @@ impl Substitution {
                     copy.push(Stmt::Let { local, value, guard });
                 }
                 Stmt::Set { place, combine, value } => {
-                    let (place, value) = (self.place(graph, *place), self.node(graph, *value));
+                    let (place, value) = (self.node(graph, *place), self.node(graph, *value));
                     copy.push(Stmt::Set { place, combine: *combine, value });
                 }
                 Stmt::For(nest) => {
@@ -114,6 +106,27 @@ impl Graph {
         let new = self.make(self[id].op, args, self[id].ty);
         self.loc = outer;
         new
+    }
+
+    /// `body`, with each node of each statement put through `f`. Locals and indices stay the same.
+    pub fn map_nodes(
+        &mut self,
+        body: Vec<Stmt>,
+        f: &mut dyn FnMut(&mut Self, NodeId) -> NodeId,
+    ) -> Vec<Stmt> {
+        let map = |stmt: Stmt| match stmt.map_blocks(|block| self.map_nodes(block, f)) {
+            Stmt::Let { local, value, guard } => {
+                Stmt::Let { local, value: f(self, value), guard: guard.map(|guard| f(self, guard)) }
+            }
+            Stmt::Set { place, combine, value } => {
+                Stmt::Set { place: f(self, place), combine, value: f(self, value) }
+            }
+            Stmt::For(nest) => Stmt::For(Loop { index: f(self, nest.index), ..nest }),
+            Stmt::If { condition, then, otherwise } => {
+                Stmt::If { condition: f(self, condition), then, otherwise }
+            }
+        };
+        body.into_iter().map(map).collect()
     }
 
     pub fn replace(&mut self, node: NodeId, old: NodeId, new: NodeId) -> NodeId {

@@ -71,6 +71,16 @@ impl Elem {
         }
     }
 
+    /// The narrowest machine type that holds such a value.
+    pub fn holding(ty: Ty, range: Range) -> Self {
+        match ty {
+            Ty::Bool => Self::Bool,
+            Ty::Int => Self::Int(IntTy::holding(range)),
+            Ty::F32 | Ty::Float => Self::F32,
+            Ty::F64 => Self::F64,
+        }
+    }
+
     pub fn ty(self) -> Ty {
         match self {
             Self::Bool => Ty::Bool,

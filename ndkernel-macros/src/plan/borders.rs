@@ -31,7 +31,9 @@ impl Planner<'_> {
         let (mut start, mut end) = (lo, hi);
         for slack in slacks {
             match self.graph.solve(slack, nest.index) {
-                Some((first, true)) => start = self.given.extreme(self.graph, Op::Max, start, first),
+                Some((first, true)) => {
+                    start = self.given.extreme(self.graph, Op::Max, start, first)
+                }
                 Some((last, false)) => {
                     let after = self.graph.shifted(last, 1);
                     end = self.given.extreme(self.graph, Op::Min, end, after);
@@ -65,12 +67,14 @@ impl Planner<'_> {
             };
             // A test that no inner loop over elements repeats costs once a row: `unswitch` has it.
             let moves = |index: NodeId| graph[at].depends_on(graph.dep_of(index));
-            let is_row = inner.iter().any(|inner| inner.kind != LoopKind::Reduction && !moves(inner.index));
+            let is_row =
+                inner.iter().any(|inner| inner.kind != LoopKind::Reduction && !moves(inner.index));
             let step = graph.step_along(&graph[at].linear, nest.index);
             if step.is_none_or(|step| step == 0) || is_row && nest.kind != LoopKind::Reduction {
                 continue;
             }
-            let within: Vec<_> = inner.iter().map(|inner| inner.index).filter(|&i| moves(i)).collect();
+            let within: Vec<_> =
+                inner.iter().map(|inner| inner.index).filter(|&i| moves(i)).collect();
             if within.iter().any(|&index| graph[index].traits.data) {
                 continue;
             }

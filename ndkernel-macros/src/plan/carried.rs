@@ -16,7 +16,8 @@ impl Planner<'_> {
 
     fn promote(&mut self, nest: Loop) -> Vec<Stmt> {
         let graph = &mut *self.graph;
-        let (varying, accesses) = (graph.varying_in(&nest), graph.accesses(graph.nodes_in(&nest.body)));
+        let (varying, accesses) =
+            (graph.varying_in(&nest), graph.accesses(graph.nodes_in(&nest.body)));
         let mut places = stored_places(graph, &nest.body);
         places.sort();
         places.dedup();
@@ -39,14 +40,17 @@ impl Planner<'_> {
         }
         let (mut before, mut after, mut variables) = (Vec::new(), Vec::new(), Vec::new());
         for place in places {
-            let (local, variable) = graph.variable(&graph.show(place), graph[place].ty, graph[place].range);
+            let (local, variable) =
+                graph.variable(&graph.show(place), graph[place].ty, graph[place].range);
             before.push(Stmt::bind(local, place));
             after.push(Stmt::set(place, variable));
             variables.push((place, variable));
         }
         let (lo, hi) = graph.loop_bounds(nest.index);
         let condition = graph.less(lo, hi);
-        let looped = Substitution::of(graph, variables).block(graph, &[Stmt::For(nest)]);
+        let mut kept = Substitution::of(graph, variables);
+        let looped =
+            graph.map_nodes(vec![Stmt::For(nest)], &mut |graph, node| kept.node(graph, node));
         vec![Stmt::If { condition, then: [before, looped, after].concat(), otherwise: Vec::new() }]
     }
 

@@ -22,7 +22,8 @@ impl Planner<'_> {
     fn merged(&mut self, outer: &Loop) -> Option<Loop> {
         let [Stmt::For(inner)] = &outer.body[..] else { return None };
         let (varying, graph) = (self.graph.varying_in(outer), &mut *self.graph);
-        let [(first, rows), (start, width)] = [outer, inner].map(|nest| graph.loop_bounds(nest.index));
+        let [(first, rows), (start, width)] =
+            [outer, inner].map(|nest| graph.loop_bounds(nest.index));
         let is_length = |size| self.given.proves_not_negative(graph, size);
         if graph[first].as_int() != Some(0)
             || graph[start].as_int() != Some(0)
@@ -32,22 +33,20 @@ impl Planner<'_> {
             return None;
         }
         let pair = Pair { row: outer.index, column: inner.index, width };
-        let (mut moving, mut arrays) = (Vec::new(), BTreeSet::new());
+        let mut moving = Vec::new();
         for access in graph.accesses(graph.nodes_in(&inner.body)) {
             if let Some(axis) = pair.row_axis(graph, access) {
-                arrays.insert((graph.array_id(access), axis));
                 moving.push((access, axis));
             }
         }
-        if moving.iter().all(|&(access, _)| graph[access].traits.pinned) {
+        if moving.is_empty() {
             return None;
         }
 
         let count = graph.binary(Op::Mul, rows, width);
         let name = format!("{}{}", graph.index_name(pair.row), graph.index_name(pair.column));
         let index = graph.new_index(&name, first, count);
-        // Some operand has these two axes, or the loops do not run.
-        graph.restrict(index, Range::new(0, Range::SIZE.hi - 1));
+
         let mut substitution = Substitution::default();
         for (access, axis) in moving {
             let Op::Load { array, guarded } = graph[access].op else { continue };
@@ -60,7 +59,8 @@ impl Planner<'_> {
             let merged = graph.load(array, &indices, guarded);
             substitution.insert(graph, access, merged);
         }
-        let body = substitution.block(graph, &inner.body);
+        let body =
+            graph.map_nodes(inner.body.clone(), &mut |graph, node| substitution.node(graph, node));
         let used = graph.used_by(&body);
         // Dependence tests compare accesses axis by axis, so an array is stored to under one shape.
         let shapes = |place: NodeId| {
@@ -68,7 +68,9 @@ impl Planner<'_> {
             let own = accesses.filter(|&access| graph.dep_of(access) == graph.dep_of(place));
             own.map(|access| graph.array_id(access)).collect::<BTreeSet<_>>().len()
         };
-        let complete = [pair.row, pair.column].iter().all(|&old| !used.contains(&graph.dep_of(old)))
+        let complete = [pair.row, pair.column]
+            .iter()
+            .all(|&old| !used.contains(&graph.dep_of(old)))
             && dependence::stored_places(graph, &body).into_iter().all(|place| shapes(place) == 1);
         complete.then(|| outer.like(index, Role::Merged, body))
     }
@@ -111,7 +113,9 @@ impl Planner<'_> {
                 substitution.insert(graph, access, packed);
             }
         }
-        let (condition, then) = (graph.all(tests), substitution.block(graph, &whole));
+        let packed =
+            graph.map_nodes(whole.to_vec(), &mut |graph, node| substitution.node(graph, node));
+        let (condition, then) = (graph.all(tests), Substitution::default().block(graph, &packed));
         let otherwise = vec![Stmt::For(Loop { role: Role::Fallback, ..nest.clone() })];
         Some(vec![Stmt::If { condition, then, otherwise }])
     }
@@ -128,7 +132,8 @@ impl Pair {
     /// The axis that `row` walks, if `column` covers the whole of the next and the two are packed.
     fn row_axis(&self, graph: &Graph, access: NodeId) -> Option<usize> {
         let (array, indices) = (graph.array_of(access), &graph[access].args);
-        let axis = indices.iter().position(|&index| graph[index].bare == self.column)?.checked_sub(1)?;
+        let axis =
+            indices.iter().position(|&index| graph[index].bare == self.column)?.checked_sub(1)?;
         let packed = array.layout == Layout::RowMajor
             && graph.same_value(array.shape[axis + 1], self.width)
             && graph.step_along(&graph[indices[axis]].linear, self.row) == Some(1);

@@ -97,7 +97,11 @@ impl Planner<'_> {
 }
 
 /// The indices and carried values of reductions, which vary though no statement says so.
-fn inner_indices(graph: &Graph, accesses: &[NodeId], nest: &Loop) -> std::collections::BTreeSet<Dep> {
+fn inner_indices(
+    graph: &Graph,
+    accesses: &[NodeId],
+    nest: &Loop,
+) -> std::collections::BTreeSet<Dep> {
     let free = graph.used_by(&nest.body);
     let deps = accesses.iter().flat_map(|&access| graph[access].deps.iter().copied());
     deps.filter(|dep| !free.contains(dep)).collect()

@@ -58,7 +58,9 @@ impl Lift<'_> {
                     kept.push(Stmt::Set { place, combine, value });
                 }
                 // A branch around loops may be what makes them safe.
-                Stmt::If { .. } if !loops(std::slice::from_ref(&stmt)).is_empty() => kept.push(stmt),
+                Stmt::If { .. } if !loops(std::slice::from_ref(&stmt)).is_empty() => {
+                    kept.push(stmt)
+                }
                 Stmt::If { condition, then, otherwise } => {
                     let condition = self.node(condition, always);
                     let [then, otherwise] = [then, otherwise].map(|arm| self.block(arm, false));

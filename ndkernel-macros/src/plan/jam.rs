@@ -20,7 +20,8 @@ impl Planner<'_> {
                 Substitution::of(planner.graph, [(nest.index, value)])
             };
             let mut copies: Vec<_> = (0..factor).map(copy).collect();
-            let jammed = nest.like(index, Role::Jammed, planner.interleaved(&nest.body, &mut copies));
+            let jammed =
+                nest.like(index, Role::Jammed, planner.interleaved(&nest.body, &mut copies));
             Some([jammed].into_iter().chain(rest).map(Stmt::For).collect())
         })
     }
@@ -35,11 +36,13 @@ impl Planner<'_> {
             _ => return None,
         };
         let graph = &*self.graph;
-        let moves = |access: NodeId, nest: &Loop| graph[access].depends_on(graph.dep_of(nest.index));
-        let shares_a_load = loops(&nest.body).into_iter().filter(|l| l.is_innermost()).any(|inner| {
-            let accesses = graph.accesses(graph.nodes_in(&inner.body));
-            accesses.into_iter().any(|access| moves(access, inner) && !moves(access, nest))
-        });
+        let moves =
+            |access: NodeId, nest: &Loop| graph[access].depends_on(graph.dep_of(nest.index));
+        let shares_a_load =
+            loops(&nest.body).into_iter().filter(|l| l.is_innermost()).any(|inner| {
+                let accesses = graph.accesses(graph.nodes_in(&inner.body));
+                accesses.into_iter().any(|access| moves(access, inner) && !moves(access, nest))
+            });
         let enough = graph.count_range(&[nest.index]).hi >= factor;
         let small = self.weight(&child.body) <= MOST_OPERATIONS;
         (shares_a_load && enough && small && self.can_interleave(nest)).then_some(factor)
@@ -54,7 +57,9 @@ impl Planner<'_> {
     pub(super) fn can_interleave(&self, nest: &Loop) -> bool {
         let graph = &*self.graph;
         let mut differing = graph.varying_in(nest);
-        loops(&nest.body).iter().for_each(|inner| drop(differing.remove(&graph.dep_of(inner.index))));
+        for inner in loops(&nest.body) {
+            differing.remove(&graph.dep_of(inner.index));
+        }
         let alike = |stmt: &Stmt| match stmt {
             Stmt::For(inner) => graph.is_invariant(inner.index, &differing),
             _ => stmt.blocks().iter().all(|block| loops(block).is_empty()),
@@ -73,7 +78,11 @@ impl Planner<'_> {
             let [lo, hi] = [lo, hi].map(|end| copies[0].node(self.graph, end));
             let index = self.graph.part_of_index(inner.index, lo, hi);
             copies.iter_mut().for_each(|copy| copy.insert(self.graph, inner.index, index));
-            result.push(Stmt::For(inner.like(index, inner.role, self.interleaved(&inner.body, copies))));
+            result.push(Stmt::For(inner.like(
+                index,
+                inner.role,
+                self.interleaved(&inner.body, copies),
+            )));
         }
         result
     }

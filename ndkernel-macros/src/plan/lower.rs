@@ -178,12 +178,14 @@ impl Planner<'_> {
         }
         let (op, first) = (kind.step(), self.graph.identity(kind.step(), node));
         let place = self.declare(&self.graph[node].op.spelling(), node, first, block);
-        let in_order = self.ordered && self.graph[node].ty.is_float() && matches!(op, Op::Add | Op::Mul);
+        let in_order =
+            self.ordered && self.graph[node].ty.is_float() && matches!(op, Op::Add | Op::Mul);
         let (indices, step) = match in_order {
             true => (indices, Stmt::set(place, self.graph.binary(op, place, term))),
-            false => {
-                (self.last_axis_innermost(term, indices), Stmt::Set { place, combine: Some(op), value: term })
-            }
+            false => (
+                self.last_axis_innermost(term, indices),
+                Stmt::Set { place, combine: Some(op), value: term },
+            ),
         };
         self.push_loops(node, &indices, vec![step], block);
         self.settled(place, node, block)
@@ -198,7 +200,9 @@ impl Planner<'_> {
                 let is_table = matches!(graph.array_of(access).storage, Storage::Table(..));
                 Some((is_table, graph[access].args.len() - axis))
             };
-            std::cmp::Reverse(accesses.iter().filter_map(from_last).min().unwrap_or((true, usize::MAX)))
+            std::cmp::Reverse(
+                accesses.iter().filter_map(from_last).min().unwrap_or((true, usize::MAX)),
+            )
         };
         if graph.are_rectangular(&indices) {
             indices.sort_by_key(depth);
@@ -244,7 +248,9 @@ impl Planner<'_> {
         let mut condition = self.graph.less(low, high);
         if self.graph[term].ty.is_float() {
             let [is_nan, is_number] = [(Comparison::NotEqual, term), (Comparison::Equal, best)]
-                .map(|(comparison, value)| self.graph.binary(Op::Compare(comparison), value, value));
+                .map(|(comparison, value)| {
+                    self.graph.binary(Op::Compare(comparison), value, value)
+                });
             let first_nan = self.graph.binary(Op::And, is_nan, is_number);
             condition = self.graph.binary(Op::Or, condition, first_nan);
         }

@@ -44,6 +44,8 @@ pub struct Planner<'g> {
     given: Facts,
 }
 
+type Pass<'g> = fn(&mut Planner<'g>, Vec<Stmt>) -> Vec<Stmt>;
+
 pub fn plan(mut program: Program, options: Options, target: Target) -> Plan {
     let mut given = Facts::default();
     program.known.iter().for_each(|&size| given.learn_not_negative(&program.graph, size));
@@ -52,6 +54,8 @@ pub fn plan(mut program: Program, options: Options, target: Target) -> Plan {
 
     let checked = std::mem::take(&mut program.body);
     let optimised = planner.optimise(checked.clone());
+    let results: Vec<_> = program.results.iter().map(|result| result.0).collect();
+    let optimised = planner.drop_unused(optimised, &results);
     let plain = planner.without_reductions(checked, |_, body| body);
     let unverified = planner.verify(&plain, &optimised, &program.checks).err();
     program.body = if unverified.is_some() { plain } else { optimised };
@@ -62,7 +66,7 @@ impl<'g> Planner<'g> {
     fn optimise(&mut self, body: Vec<Stmt>) -> Vec<Stmt> {
         let body = self.unroll(body);
         let body = self.fuse(body);
-        let passes: [fn(&mut Self, Vec<Stmt>) -> Vec<Stmt>; 12] = [
+        let passes: [Pass<'g>; 11] = [
             Self::keep_in_registers,
             Self::flatten,
             Self::split_borders,
@@ -74,18 +78,13 @@ impl<'g> Planner<'g> {
             Self::hoist,
             Self::spread_float_totals,
             Self::unswitch,
-            Self::drop_unused,
         ];
         let body = self.without_reductions(body, Self::fuse);
         passes.into_iter().fold(body, |body, pass| pass(self, body))
     }
 
     /// Turns reductions into loops from the outside in, so that each runs no more often than it must.
-    fn without_reductions(
-        &mut self,
-        mut body: Vec<Stmt>,
-        between: fn(&mut Self, Vec<Stmt>) -> Vec<Stmt>,
-    ) -> Vec<Stmt> {
+    fn without_reductions(&mut self, mut body: Vec<Stmt>, between: Pass<'g>) -> Vec<Stmt> {
         loop {
             body = self.hoist(body);
             body = between(self, body);

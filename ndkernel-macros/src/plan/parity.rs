@@ -35,7 +35,8 @@ impl Planner<'_> {
         };
         let divisors = graph.nodes_in(&nest.body).into_iter().filter_map(period_of);
         let divisors: Vec<_> = divisors.filter(|&divisor| divisor <= LONGEST_PERIOD).collect();
-        let period = (2..=LONGEST_PERIOD).find(|period| divisors.iter().all(|d| period % d == 0))?;
+        let period =
+            (2..=LONGEST_PERIOD).find(|period| divisors.iter().all(|d| period % d == 0))?;
         let worthwhile = nest.is_innermost()
             && !divisors.is_empty()
             && graph[graph.loop_bounds(nest.index).0].as_int().is_some()

@@ -44,7 +44,9 @@ impl Planner<'_> {
                 longest = longest.min(self.tuning.float_block);
                 shared |= !fresh.contains(&self.graph.dep_of(place)) && count > 16;
                 sums.push((place, None));
-            } else if let Some((factor, term)) = term.and_then(|term| self.factored(place, term, &nest)) {
+            } else if let Some((factor, term)) =
+                term.and_then(|term| self.factored(place, term, &nest))
+            {
                 let most = i128::from(i32::MAX) / self.graph[term].range.abs().hi.max(1);
                 if most >= SHORTEST_BLOCK.min(count) {
                     (longest, shared) = (longest.min(most), true);
@@ -86,7 +88,9 @@ impl Planner<'_> {
             match sums.iter_mut().find(|sum| sum.0 == place) {
                 Some(sum) => sum.1 = None,
                 None if own.contains(&variable) || !matches!(variable, Dep::Local(_)) => {}
-                None => sums.extend(only_combined(graph, &nest.body, variable).map(|_| (place, Some(value)))),
+                None => sums.extend(
+                    only_combined(graph, &nest.body, variable).map(|_| (place, Some(value))),
+                ),
             }
         }
         sums
@@ -101,7 +105,8 @@ impl Planner<'_> {
         let (mut products, mut pending) = ([one; 2], vec![term]);
         while let Some(factor) = pending.pop() {
             let Node { op, traits, .. } = self.graph[factor];
-            let fixed = self.graph.is_invariant(factor, &varying) && !traits.effectful && !traits.assumed;
+            let fixed =
+                self.graph.is_invariant(factor, &varying) && !traits.effectful && !traits.assumed;
             if op == Op::Mul && !fixed && self.graph[term].depth < self.graph[factor].depth + 4 {
                 pending.extend(self.graph[factor].args.iter().rev());
             } else {
@@ -124,7 +129,8 @@ impl Planner<'_> {
             let is_own = |stmt: &Stmt| matches!(*stmt, Stmt::Set { place, .. } if place == total);
             // Sums of one term share a part, if each iteration adds to both.
             let term = factored.map(|(_, term)| term).filter(|&term| {
-                body.iter().any(is_own) && self.graph.is_invariant(term, &self.graph.changed_by(&body))
+                body.iter().any(is_own)
+                    && self.graph.is_invariant(term, &self.graph.changed_by(&body))
             });
             let part = match parts.iter().find(|part| Some(part.0) == term) {
                 Some(&(_, part)) => {
@@ -141,7 +147,8 @@ impl Planner<'_> {
                     part
                 }
             };
-            let value = factored.map_or(part, |(factor, _)| self.graph.binary(Op::Mul, factor, part));
+            let value =
+                factored.map_or(part, |(factor, _)| self.graph.binary(Op::Mul, factor, part));
             after.push(Stmt::Set { place: total, combine: Some(Op::Add), value });
         }
         [before, vec![Stmt::For(Loop { body, ..nest })], after].concat()

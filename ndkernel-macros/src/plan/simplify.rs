@@ -29,7 +29,8 @@ impl Planner<'_> {
                 }
                 Stmt::If { condition, then, otherwise } => {
                     let condition = known.node(self.graph, condition);
-                    let [then, otherwise] = [then, otherwise].map(|arm| self.simplify_under(arm, facts));
+                    let [then, otherwise] =
+                        [then, otherwise].map(|arm| self.simplify_under(arm, facts));
                     match self.graph[condition].op {
                         Op::Bool(taken) => result.extend(if taken { then } else { otherwise }),
                         _ => result.push(Stmt::If { condition, then, otherwise }),
@@ -56,7 +57,8 @@ impl Planner<'_> {
 
     pub(super) fn drop_unused(&mut self, body: Vec<Stmt>, results: &[NodeId]) -> Vec<Stmt> {
         let graph = &*self.graph;
-        let mut read: BTreeSet<_> = results.iter().flat_map(|&node| graph[node].deps.to_vec()).collect();
+        let mut read: BTreeSet<_> =
+            results.iter().flat_map(|&node| graph[node].deps.to_vec()).collect();
         without_unread(graph, body, &mut read)
     }
 }
@@ -86,6 +88,11 @@ fn calls(graph: &Graph, node: NodeId) -> bool {
         && graph.reachable([node]).into_iter().any(|part| matches!(graph[part].op, Op::Call(_)))
 }
 
+/// Whether `node` is an integer that depends on no data and no branch, as all the facts here are.
+fn is_plain(graph: &Graph, node: NodeId) -> bool {
+    graph[node].ty == Ty::Int && !graph[node].traits.data && !graph[node].traits.assumed
+}
+
 struct Known<'f> {
     facts: &'f Facts,
     memo: HashMap<NodeId, NodeId>,
@@ -100,7 +107,13 @@ impl Known<'_> {
             return known;
         }
         let args = graph[node].args.clone();
-        let args: Vec<_> = args.iter().map(|&arg| self.node(graph, arg)).collect();
+        let mut args: Vec<_> = args.iter().map(|&arg| self.node(graph, arg)).collect();
+        if matches!(graph[node].op, Op::Load { .. } | Op::Border(_) | Op::Inside) {
+            // One spelling for each index, so that reads of one element are one node.
+            for arg in &mut args {
+                *arg = if is_plain(graph, *arg) { graph.collected(*arg) } else { *arg };
+            }
+        }
         let simpler = self.decided(graph, graph[node].op, &args);
         let result = simpler.unwrap_or_else(|| graph.with_args(node, &args));
         self.memo.insert(node, result);
@@ -108,12 +121,7 @@ impl Known<'_> {
     }
 
     fn decided(&self, graph: &mut Graph, op: Op, args: &[NodeId]) -> Option<NodeId> {
-        // Only what depends on no data and no branch: that is all the facts are about.
-        let plain = |&arg: &NodeId| {
-            let Traits { data, assumed, .. } = graph[arg].traits;
-            graph[arg].ty == Ty::Int && !data && !assumed
-        };
-        if !args.iter().all(plain) {
+        if !args.iter().all(|&arg| is_plain(graph, arg)) {
             return None;
         }
         let (facts, zero) = (self.facts, graph.int(0));
@@ -127,11 +135,12 @@ impl Known<'_> {
                 Some(if op == Op::Inside { graph.bool(true) } else { at })
             }
             (Op::Inside, &[at, size]) => {
-                let outside =
-                    facts.proves_order(graph, at, 1, zero) || facts.proves_order(graph, size, 0, at);
+                let outside = facts.proves_order(graph, at, 1, zero)
+                    || facts.proves_order(graph, size, 0, at);
                 outside.then(|| graph.bool(false))
             }
-            (Op::Border(Border::Edge), &[at, size]) => match facts.proves_order(graph, at, 0, zero) {
+            (Op::Border(Border::Edge), &[at, size]) => match facts.proves_order(graph, at, 0, zero)
+            {
                 true => Some(zero),
                 false => facts.proves_order(graph, size, -1, at).then(|| graph.shifted(size, -1)),
             },

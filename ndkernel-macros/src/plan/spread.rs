@@ -48,20 +48,25 @@ impl Planner<'_> {
                 _ => None,
             })
             .collect();
-        let mut across = |count: i128, role, body: &mut dyn FnMut(&mut Graph, NodeId) -> Vec<Stmt>| {
-            let (zero, count) = (graph.int(0), graph.int(count));
-            let lane = graph.new_index("lane", zero, count);
-            Stmt::For(nest.like(lane, role, body(graph, lane)))
-        };
+        let mut across =
+            |count: i128, role, body: &mut dyn FnMut(&mut Graph, NodeId) -> Vec<Stmt>| {
+                let (zero, count) = (graph.int(0), graph.int(count));
+                let lane = graph.new_index("lane", zero, count);
+                Stmt::For(nest.like(lane, role, body(graph, lane)))
+            };
         let each = totals.iter().zip(&arrays);
 
         let clear = across(size, Role::Remainder, &mut |graph, lane| {
-            let clear = |(&(total, op), &array)| Stmt::set(graph.load(array, &[lane], false), graph.identity(op, total));
+            let clear = |(&(total, op), &array)| {
+                Stmt::set(graph.load(array, &[lane], false), graph.identity(op, total))
+            };
             each.clone().map(clear).collect()
         });
         let add = across(size, Role::Lanes, &mut |graph, lane| {
             let mut pairs = vec![(nest.index, graph.binary(Op::Add, first, lane))];
-            pairs.extend(each.clone().map(|(total, &array)| (total.0, graph.load(array, &[lane], false))));
+            pairs.extend(
+                each.clone().map(|(total, &array)| (total.0, graph.load(array, &[lane], false))),
+            );
             Substitution::of(graph, pairs).block(graph, &nest.body)
         });
         let mut result = vec![clear, Stmt::For(nest.like(index, Role::Tiles, vec![add]))];
@@ -77,7 +82,11 @@ impl Planner<'_> {
         }
         let zero = graph.int(0);
         for (&(place, op), &array) in each {
-            result.push(Stmt::Set { place, combine: Some(op), value: graph.load(array, &[zero], false) });
+            result.push(Stmt::Set {
+                place,
+                combine: Some(op),
+                value: graph.load(array, &[zero], false),
+            });
         }
         Some(result.into_iter().chain(rest.map(Stmt::For)).collect())
     }

@@ -46,7 +46,8 @@ impl Planner<'_> {
     fn tiled(&mut self, nest: &Loop, bytes: i128) -> Vec<Stmt> {
         let lasting = self.lasting_locals(&nest.body);
         let widths = lasting.iter().map(|&local| self.graph.local(local)).collect::<Vec<_>>();
-        let widest = widths.iter().map(|&node| self.graph[node].elem().bits() / 8).max().unwrap_or(1);
+        let widest =
+            widths.iter().map(|&node| self.graph[node].elem().bits() / 8).max().unwrap_or(1);
         let most = self.graph.count_range(&[nest.index]).hi.max(1);
         let size = (bytes / i128::from(widest)).clamp(1, most);
 
@@ -61,7 +62,8 @@ impl Planner<'_> {
             // As a loop of at most one turn, so that the reductions do not run for nothing.
             let (zero, turns) = (self.graph.int(0), self.graph.with_int(Op::Min, left, 1));
             let once = self.graph.new_index("last", zero, turns);
-            let body = Tile::new(self.graph, nest, &lasting, size, (first, length)).block(&nest.body);
+            let body =
+                Tile::new(self.graph, nest, &lasting, size, (first, length)).block(&nest.body);
             result.push(Stmt::For(nest.like(once, Role::Remainder, body)));
         }
         result
@@ -76,7 +78,9 @@ impl Planner<'_> {
                 Stmt::Let { local, .. } => {
                     let next = body[at..].iter().position(|stmt| stmt.as_loop().is_some());
                     let later = next.map_or(&[][..], |next| &body[at + next..]);
-                    lasting.extend(self.graph.used_by(later).contains(&Dep::Local(local)).then_some(local));
+                    lasting.extend(
+                        self.graph.used_by(later).contains(&Dep::Local(local)).then_some(local),
+                    );
                 }
                 _ => {}
             }
@@ -103,7 +107,8 @@ impl<'a> Tile<'a> {
         size: i128,
         span: (NodeId, NodeId),
     ) -> Self {
-        let scratch = lasting.iter().map(|&local| (local, graph.scratch_for(local, size))).collect();
+        let scratch =
+            lasting.iter().map(|&local| (local, graph.scratch_for(local, size))).collect();
         Self { graph, nest, span, scratch, indices: Vec::new() }
     }
 
@@ -131,7 +136,11 @@ impl<'a> Tile<'a> {
     fn across(&mut self, run: &[Stmt]) -> Loop {
         let graph = &mut *self.graph;
         let zero = graph.int(0);
-        let index = graph.new_index(&format!("{}_in_tile", graph.index_name(self.nest.index)), zero, self.span.1);
+        let index = graph.new_index(
+            &format!("{}_in_tile", graph.index_name(self.nest.index)),
+            zero,
+            self.span.1,
+        );
         let position = graph.binary(Op::Add, self.span.0, index);
         let mut substitution = Substitution::of(graph, self.indices.clone());
         substitution.insert(graph, self.nest.index, position);
@@ -142,7 +151,11 @@ impl<'a> Tile<'a> {
         let stored = |stmt: &Stmt| match *stmt {
             Stmt::Let { local, value, guard } if self.scratch.contains_key(&local) => {
                 let set = Stmt::set(graph.local(local), value);
-                guard.map_or(set.clone(), |condition| Stmt::If { condition, then: vec![set], otherwise: Vec::new() })
+                guard.map_or(set.clone(), |condition| Stmt::If {
+                    condition,
+                    then: vec![set],
+                    otherwise: Vec::new(),
+                })
             }
             _ => stmt.clone(),
         };
@@ -154,10 +167,18 @@ impl<'a> Tile<'a> {
 impl Graph {
     /// An array on the stack for `size` values of `local`.
     pub(super) fn scratch_for(&mut self, local: LocalId, size: i128) -> ArrayId {
-        let (node, Local { name, mutable, range, .. }) = (self.local(local), self.locals[local.0].clone());
+        let (node, Local { name, mutable, range, .. }) =
+            (self.local(local), self.locals[local.0].clone());
         let (elem, shape) = (self[node].elem(), vec![self.int(size)]);
         // A sum is within its range only once it is complete.
         let storage = Storage::Scratch(if mutable { elem.range() } else { range });
-        self.add_array(Array { name, elem, shape, layout: Layout::RowMajor, writable: true, storage })
+        self.add_array(Array {
+            name,
+            elem,
+            shape,
+            layout: Layout::RowMajor,
+            writable: true,
+            storage,
+        })
     }
 }

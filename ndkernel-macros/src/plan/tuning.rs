@@ -31,9 +31,7 @@ impl Tuning {
             float_block: 2048,
         };
         match target.backend {
-            Backend::Helium => {
-                Self { tile_bytes: 64, jam: 4, float_block: 4096, ..small_core }
-            }
+            Backend::Helium => Self { tile_bytes: 64, jam: 4, float_block: 4096, ..small_core },
             Backend::Dsp => Self { jam: 2, ..small_core },
             _ if target.microcontroller => Self { tile_rows: 1, ..small_core },
             _ => Self {

@@ -75,7 +75,8 @@ fn reduction(graph: &mut Graph, kind: Reduction, args: &[NodeId]) -> Option<Node
     let (mut kept, mut count) = (indices.len(), 1i128);
     while let Some(own) = kept.checked_sub(1).and_then(|at| graph.literal_count(indices[at])) {
         let more = count.saturating_mul(own);
-        if !fits(graph, more, &[term]) || own > SHORT_ROW && is_row(graph, term, indices[kept - 1]) {
+        if !fits(graph, more, &[term]) || own > SHORT_ROW && is_row(graph, term, indices[kept - 1])
+        {
             break;
         }
         (kept, count) = (kept - 1, more);
@@ -96,22 +97,17 @@ fn reduction(graph: &mut Graph, kind: Reduction, args: &[NodeId]) -> Option<Node
         tuples = longer;
     }
     let written: Vec<_> = tuples.iter_mut().map(|tuple| tuple.node(graph, term)).collect();
-    let total = written.into_iter().reduce(|total, next| take_in(graph, kind, total, next))?;
+    let total = written.into_iter().reduce(|total, next| graph.binary(kind.step(), total, next))?;
     Some(match kept {
         0 => total,
         _ => graph.make(Op::Reduce(kind), &[&[total], &indices[..kept]].concat(), graph[total].ty),
     })
 }
 
-fn take_in(graph: &mut Graph, kind: Reduction, total: NodeId, next: NodeId) -> NodeId {
-    graph.binary(kind.step(), total, next)
-}
-
 /// Whether `index` alone walks the last axis of some operand, so that nothing else could.
 fn is_row(graph: &Graph, term: NodeId, index: NodeId) -> bool {
-    let indices = |node: NodeId| {
-        graph[node].deps.iter().filter(|dep| matches!(dep, Dep::Index(_))).count()
-    };
+    let indices =
+        |node: NodeId| graph[node].deps.iter().filter(|dep| matches!(dep, Dep::Index(_))).count();
     graph.accesses(graph.reachable([term])).into_iter().any(|access| {
         let last = graph[access].args[graph[access].args.len() - 1];
         matches!(graph.array_of(access).storage, Storage::Operand(_))

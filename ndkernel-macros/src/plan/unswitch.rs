@@ -24,7 +24,11 @@ impl Planner<'_> {
         let (graph, varying) = (&*self.graph, self.graph.varying_in(nest));
         let fixed = |&test: &NodeId| {
             let Node { op, ty, traits, .. } = graph[test];
-            ty == Ty::Bool && wanted(op) && graph.is_invariant(test, &varying) && !traits.effectful && !traits.assumed
+            ty == Ty::Bool
+                && wanted(op)
+                && graph.is_invariant(test, &varying)
+                && !traits.effectful
+                && !traits.assumed
         };
         graph.nodes_in(&nest.body).into_iter().filter(fixed).collect()
     }
@@ -43,7 +47,8 @@ impl Planner<'_> {
     fn by_one_choice(&mut self, nest: Loop) -> Stmt {
         let is_test = |op| matches!(op, Op::Compare(_) | Op::Input(_) | Op::Local(_));
         let [condition] = self.fixed_tests(&nest, is_test)[..] else { return Stmt::For(nest) };
-        let [then, otherwise] = [true, false].map(|holds| vec![Stmt::For(self.assuming(&nest, &[condition], holds))]);
+        let [then, otherwise] =
+            [true, false].map(|holds| vec![Stmt::For(self.assuming(&nest, &[condition], holds))]);
         Stmt::If { condition, then, otherwise }
     }
 

@@ -11,19 +11,28 @@ use std::collections::{BTreeMap, HashSet};
 type Doubts = BTreeMap<(ArrayId, usize), NodeId>;
 
 impl Planner<'_> {
-    pub(super) fn verify(&mut self, plain: &[Stmt], optimised: &[Stmt], checks: &[EntryCheck]) -> Result<(), String> {
+    pub(super) fn verify(
+        &mut self,
+        plain: &[Stmt],
+        optimised: &[Stmt],
+        checks: &[EntryCheck],
+    ) -> Result<(), String> {
         let mut doubts = self.doubts(optimised, checks);
         if !doubts.is_empty() {
             let excused = self.doubts(plain, checks);
             // Merging renumbers the axes.
             let graph = &*self.graph;
             doubts.retain(|&(array, axis), _| {
-                let same = |old: &(ArrayId, usize)| old.0 == graph.owner(array) && (old.1 == axis || old.0 != array);
+                let same = |old: &(ArrayId, usize)| {
+                    old.0 == graph.owner(array) && (old.1 == axis || old.0 != array)
+                };
                 !excused.keys().any(same)
             });
         }
         match doubts.values().next() {
-            Some(&access) => Err(format!("`{}` could not be proved again", self.graph.show(access))),
+            Some(&access) => {
+                Err(format!("`{}` could not be proved again", self.graph.show(access)))
+            }
             None => Ok(()),
         }
     }
@@ -65,7 +74,9 @@ impl Verifier<'_> {
             match *stmt {
                 Stmt::Let { local, value, guard } => {
                     match guard {
-                        Some(guard) => self.under(guard, true, facts, |this, facts| this.node(value, facts, &mut HashSet::new())),
+                        Some(guard) => self.under(guard, true, facts, |this, facts| {
+                            this.node(value, facts, &mut HashSet::new())
+                        }),
                         None => self.node(value, facts, &mut seen),
                     }
                     let local = self.graph.local(local);
@@ -86,8 +97,15 @@ impl Verifier<'_> {
                     seen.clear();
                 }
                 Stmt::For(ref nest) => {
-                    self.graph[nest.index].args.clone().iter().for_each(|&end| self.node(end, facts, &mut seen));
-                    self.graph.changed_by(&nest.body).into_iter().for_each(|dep| facts.forget(self.graph, dep));
+                    self.graph[nest.index]
+                        .args
+                        .clone()
+                        .iter()
+                        .for_each(|&end| self.node(end, facts, &mut seen));
+                    self.graph
+                        .changed_by(&nest.body)
+                        .into_iter()
+                        .for_each(|dep| facts.forget(self.graph, dep));
                     let outside = facts.mark();
                     facts.learn_running(self.graph, nest.index);
                     self.block(&nest.body, facts);
@@ -99,7 +117,13 @@ impl Verifier<'_> {
         facts.rewind(mark);
     }
 
-    fn under(&mut self, condition: NodeId, holds: bool, facts: &mut Facts, f: impl FnOnce(&mut Self, &mut Facts)) {
+    fn under(
+        &mut self,
+        condition: NodeId,
+        holds: bool,
+        facts: &mut Facts,
+        f: impl FnOnce(&mut Self, &mut Facts),
+    ) {
         let mark = facts.mark();
         facts.learn(self.graph, condition, holds);
         f(self, facts);
@@ -120,7 +144,9 @@ impl Verifier<'_> {
             }
         }
         let Op::Load { array, .. } = op else { return };
-        for (axis, (&at, size)) in args.iter().zip(self.graph.arrays[array.0].shape.clone()).enumerate() {
+        for (axis, (&at, size)) in
+            args.iter().zip(self.graph.arrays[array.0].shape.clone()).enumerate()
+        {
             if !self.doubts.contains_key(&(array, axis)) && !self.is_inside(at, size, facts) {
                 self.doubts.insert((array, axis), node);
             }
@@ -139,14 +165,23 @@ impl Verifier<'_> {
     /// `above * W + n` with `n < rows * W` is inside `H * W` if `above + rows <= H`.
     fn is_inside_merged(&mut self, index: NodeId, size: NodeId, facts: &Facts) -> bool {
         let graph = &mut *self.graph;
-        let is_merged = |&&(atom, weight): &&(NodeId, i128)| weight == 1 && matches!(graph[atom].op, Op::Index(_));
-        let Some(&(merged, _)) = graph[index].linear.terms.iter().rfind(is_merged) else { return false };
-        let Some(width) = graph[size].args.get(1).copied().filter(|_| graph[size].op == Op::Mul) else { return false };
+        let is_merged = |&&(atom, weight): &&(NodeId, i128)| {
+            weight == 1 && matches!(graph[atom].op, Op::Index(_))
+        };
+        let Some(&(merged, _)) = graph[index].linear.terms.iter().rfind(is_merged) else {
+            return false;
+        };
+        let Some(width) = graph[size].args.get(1).copied().filter(|_| graph[size].op == Op::Mul)
+        else {
+            return false;
+        };
         let (skipped, (first, count)) = (graph.gap(index, merged, 0), graph.loop_bounds(merged));
         let rows = [skipped, count, size].map(|product| graph.exact_quotient(product, width));
         let [Some(above), Some(rows), Some(height)] = rows else { return false };
         let (last, mut facts) = (graph.binary(Op::Add, above, rows), facts.clone());
         facts.learn_not_negative(graph, first);
-        graph[first].range.lo >= 0 && facts.proves_not_negative(graph, above) && facts.proves_order(graph, last, 0, height)
+        graph[first].range.lo >= 0
+            && facts.proves_not_negative(graph, above)
+            && facts.proves_order(graph, last, 0, height)
     }
 }

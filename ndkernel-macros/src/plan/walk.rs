@@ -16,8 +16,15 @@ pub enum Walk {
 impl Graph {
     /// The distance in bytes between neighbours along `axis`: a literal where the layout says so.
     pub fn byte_stride(&mut self, array: ArrayId, axis: usize) -> NodeId {
-        let Array { elem, shape, layout, .. } = self.arrays[array.0].clone();
-        if layout == Layout::RowMajor || layout == Layout::Pitched && axis + 1 == shape.len() {
+        let Array { elem, shape, layout, storage, .. } = &self.arrays[array.0];
+        let packed_axes = match (layout, storage) {
+            (Layout::RowMajor, _) => shape.len(),
+            (_, Storage::PackedPixels(_)) => 2,
+            (Layout::Pitched, _) => 1,
+            (Layout::Strided, _) => 0,
+        };
+        if axis + packed_axes >= shape.len() {
+            let (elem, shape) = (*elem, shape.clone());
             let item = self.int((elem.bits() / 8).into());
             let later = shape[axis + 1..].iter().rev();
             return later.fold(item, |stride, &size| self.binary(Op::Mul, size, stride));

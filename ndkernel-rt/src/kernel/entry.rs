@@ -25,6 +25,26 @@ pub struct Check {
     pub reason: &'static str,
 }
 
+/// Refuses an operand of 2^31 elements or more, where an empty axis counts as 1.
+#[inline(always)]
+pub fn count_elements<const N: usize>(
+    shape: &[usize; N],
+    check: &'static Check,
+) -> Result<(), EntryError> {
+    #[cold]
+    #[inline(never)]
+    fn count(shape: &[usize]) -> u64 {
+        shape.iter().fold(1, |count: u64, &length| count.saturating_mul(length.max(1) as u64))
+    }
+
+    // Short axes cannot reach the limit, which spares nearly every call the product.
+    let short = shape.iter().fold(0, |bits, &length| bits | length as u64) >> (31 / N) == 0;
+    match if short { 0 } else { count(shape) } {
+        found @ 0x8000_0000.. => Err(EntryError::new(check, i32::MAX.into(), found.into())),
+        _ => Ok(()),
+    }
+}
+
 /// Why a kernel refused its arguments. It wrote nothing.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct EntryError {

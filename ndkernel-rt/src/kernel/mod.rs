@@ -1,3 +1,11 @@
 //! What generated code calls. Only the compiler of the same version may rely on it.
 
 pub mod entry;
+mod float;
+mod loops;
+mod signed;
+pub mod stated;
+
+pub use float::Float;
+pub use loops::{keep_rolled, packed, packed_mut, pinned};
+pub use signed::Signed;

@@ -1,0 +1,33 @@
+//! The pipeline: syntax, check, plan, emit.
+
+use crate::diagnostics::Diagnostics;
+use crate::target::Target;
+use crate::{check, emit, plan, syntax};
+use proc_macro2::{TokenStream, TokenTree};
+
+/// `input` is the path of the `ndkernel` crate, the target's description, and the user's tokens.
+pub fn expand(input: TokenStream) -> TokenStream {
+    let mut tokens = input.into_iter();
+    match (tokens.next(), tokens.next()) {
+        (Some(root), Some(TokenTree::Literal(words))) => {
+            let target = Target::described(words.to_string().trim_matches('"'));
+            compile(tokens.collect(), &root, target)
+        }
+        _ => quote::quote!(::core::compile_error!("use this through `ndkernel::ndkernel!`");),
+    }
+}
+
+pub fn compile(source: TokenStream, root: &TokenTree, target: Target) -> TokenStream {
+    if let Err(error) = syntax::check_nesting(source.clone()) {
+        return error.into_compile_error();
+    }
+    let mut sink = Diagnostics::default();
+    let module = syntax::parse(source, &mut sink);
+    let mut output = TokenStream::new();
+    for check::Kernel { interface, program } in check::check(&module, &mut sink) {
+        let plan = program.map(|program| plan::plan(program, interface.options, target));
+        output.extend(emit::kernel(&interface, plan, root, target));
+    }
+    output.extend(sink.into_tokens());
+    output
+}

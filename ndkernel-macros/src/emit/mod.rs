@@ -1,0 +1,42 @@
+//! Loop plan to Rust: a safe wrapper, the entry checks, and the loops from one of the back ends.
+
+mod coder;
+mod entry;
+mod explain;
+mod frame;
+pub mod idioms;
+mod portable;
+mod stated_sizes;
+mod wrapper;
+
+pub use coder::Coder;
+pub use wrapper::kernel;
+
+use crate::ir::{Elem, Loop, NodeId};
+use crate::target::Backend;
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::ToTokens;
+
+/// Offers `nest` to the target's SIMD back end. `Ok` says how it was emitted, and `Err` why not.
+fn offer(code: &mut Coder, _nest: &Loop) -> Option<Result<String, String>> {
+    match code.target.backend {
+        Backend::Dsp | Backend::Helium => None,
+        Backend::Portable | Backend::X86 => None,
+    }
+}
+
+/// `node` as a value of its own type, from one instruction that LLVM would not choose by itself.
+fn scalar_instruction(_code: &mut Coder, _node: NodeId) -> Option<(TokenStream, Elem)> {
+    None
+}
+
+/// A name that the user's own variables cannot collide with.
+fn private(name: &str) -> Ident {
+    Ident::new(name, Span::mixed_site())
+}
+
+impl ToTokens for Elem {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        private(&self.to_string()).to_tokens(tokens);
+    }
+}

@@ -1,0 +1,50 @@
+//! Float operations, each as written.
+
+use super::value::operator;
+use crate::emit::coder::{Coder, Value};
+use crate::emit::private;
+use crate::ir::*;
+use proc_macro2::TokenStream;
+use quote::quote;
+
+impl Coder<'_> {
+    pub(super) fn float(&mut self, op: Op, args: &[NodeId], elem: Elem) -> TokenStream {
+        if op == Op::Convert {
+            let from = match self.graph[args[0]].elem() {
+                // Only this one converts in a single instruction everywhere.
+                Elem::Int(_) if IntTy::I32.range().contains(self.graph[args[0]].range) => {
+                    Elem::Int(IntTy::I32)
+                }
+                other => other,
+            };
+            let value = self.part(args[0], from);
+            return quote!(#value as #elem);
+        }
+        let (parts, rt): (Vec<_>, _) =
+            (args.iter().map(|&arg| self.part(arg, elem)).collect(), &self.rt);
+        match (op, &parts[..]) {
+            (Op::Neg, [a]) => quote!(-#a),
+            (Op::Abs, [a]) => quote!(#a.abs()),
+            (Op::AbsDiff, [a, b]) => quote!((#a - #b).abs()),
+            (Op::Min, [a, b]) => quote!(if (#b < #a) | #b.is_nan() { #b } else { #a }),
+            (Op::Max, [a, b]) => quote!(if (#b > #a) | #b.is_nan() { #b } else { #a }),
+            (Op::NanMin, [a, b]) => quote!(if (#b < #a) | #a.is_nan() { #b } else { #a }),
+            (Op::NanMax, [a, b]) => quote!(if (#b > #a) | #a.is_nan() { #b } else { #a }),
+            (Op::Math(math), _) => {
+                let function = private(math.name);
+                quote!(#rt::Float::#function(#(#parts),*))
+            }
+            (_, [a, b]) => {
+                let operator = operator(op);
+                quote!(#a #operator #b)
+            }
+            _ => unreachable!("{op:?} does not give a float"),
+        }
+    }
+
+    /// Rust's `as` truncates, saturates and sends NaN to 0, as `sat` must.
+    pub(super) fn saturated_float(&mut self, float: NodeId, to: IntTy) -> Value {
+        let (value, elem) = (self.part(float, self.graph[float].elem()), Elem::Int(to));
+        Value { tokens: quote!(#value as #elem), elem }
+    }
+}

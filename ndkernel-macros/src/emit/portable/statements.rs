@@ -1,0 +1,158 @@
+//! Statements, and loops that go one iteration at a time.
+
+use super::value::literal;
+use crate::emit::coder::{Coder, Value};
+use crate::emit::offer;
+use crate::ir::*;
+use crate::target::Fpu;
+use proc_macro2::TokenStream;
+use quote::quote;
+
+impl Coder<'_> {
+    pub fn statements(&mut self, body: &[Stmt]) {
+        for stmt in body {
+            self.notes.statement(self.graph, stmt);
+            match *stmt {
+                Stmt::Let { local, value, guard } => self.declare(local, value, guard),
+                Stmt::Set { place, combine, value } => self.set(place, combine, value),
+                Stmt::For(ref nest) => self.any_loop(nest),
+                Stmt::If { condition, ref then, ref otherwise } => {
+                    let condition = self.value(condition, Elem::Bool);
+                    let then = self.nested(|code| code.statements(then));
+                    self.notes.otherwise(otherwise);
+                    let otherwise = self.nested(|code| code.statements(otherwise));
+                    self.push(quote!(if #condition { #then } else { #otherwise }));
+                }
+            }
+        }
+    }
+
+    fn nested(&mut self, write: impl FnOnce(&mut Self)) -> TokenStream {
+        self.notes.depth += 1;
+        let tokens = self.block(write);
+        self.notes.depth -= 1;
+        tokens
+    }
+
+    fn declare(&mut self, local: LocalId, mut value: NodeId, guard: Option<NodeId>) {
+        let (node, Local { name, mutable, .. }) =
+            (self.graph.local(local), self.graph.locals[local.0].clone());
+        let (name, elem) = (self.fresh(&name), self.graph[node].elem());
+        let tokens = match guard.map(|guard| self.value(guard, Elem::Bool)) {
+            None => self.value(value, elem),
+            Some(guard) => {
+                let then = self.block(|code| {
+                    let value = code.value(value, elem);
+                    code.push(value);
+                });
+                value = self.graph.literal(0, self.graph[node].ty);
+                let unused = literal(self.graph[value].op, elem);
+                quote!(if #guard { #then } else { #unused })
+            }
+        };
+        let mutable = mutable.then(|| quote!(mut));
+        self.push(quote!(let #mutable #name: #elem = #tokens;));
+        self.bound.insert(Dep::Local(local), Value { tokens: quote!(#name), elem });
+    }
+
+    fn set(&mut self, place: NodeId, combine: Option<Op>, mut value: NodeId) {
+        let (elem, changed) = (self.graph.place_type(place), self.graph.dep_of(place));
+        let variable = self.bound.get(&changed).map(|variable| variable.tokens.clone());
+        if let Some(op) = combine {
+            // A sum is within its variable's range only once it is complete.
+            let old =
+                variable.clone().map_or(place, |name| self.import(name, elem.ty(), elem.range()));
+            value = self.combined(op, old, value);
+        }
+        let tokens = self.value(value, elem);
+        let target = variable.unwrap_or_else(|| {
+            let at = self.element(place);
+            quote!(*#at)
+        });
+        self.push(quote!(#target = #tokens;));
+        self.forget(&[changed].into());
+        if !self.graph[place].args.iter().any(|&index| self.graph[index].depends_on(changed)) {
+            self.remember(place, Value { tokens, elem });
+        }
+    }
+
+    /// `total op term`. A sum whose order is free may fuse its multiplications too.
+    fn combined(&mut self, op: Op, total: NodeId, term: NodeId) -> NodeId {
+        let Node { ty, ref args, .. } = self.graph[term];
+        let fuses = (op, self.graph[term].op, ty) == (Op::Add, Op::Mul, Ty::F32)
+            && self.target.fpu != Fpu::None;
+        match Math::ALL.into_iter().find(|math| math.name == "fma") {
+            Some(fma) if fuses => self.graph.make(Op::Math(fma), &[args[0], args[1], total], ty),
+            _ => self.graph.binary(op, total, term),
+        }
+    }
+
+    fn any_loop(&mut self, nest: &Loop) {
+        let changed = self.graph.varying_in(nest);
+        let opened = self.notes.open_loop(self.graph, nest);
+        self.forget(&changed);
+        let code = self.nested(|code| {
+            let slow = code.notes.is_slow_path(nest);
+            let quiet = code.notes.go_quiet();
+            let offered = if slow { None } else { offer(code, nest) };
+            code.notes.speak(quiet);
+            match offered {
+                Some(Ok(how)) => code.notes.vectorised(code.graph, &opened, nest, how),
+                _ => {
+                    let copies = code.portable_loop(nest, slow);
+                    code.notes.left_scalar(&opened, nest, offered.and_then(Result::err), copies);
+                }
+            }
+        });
+        self.push(quote!({ #code }));
+        self.forget(&changed);
+        self.notes.close_loop(opened);
+    }
+
+    /// Gives how many copies of the body the loop has.
+    fn portable_loop(&mut self, nest: &Loop, slow: bool) -> i128 {
+        let unrolled = if slow { None } else { self.unrolled_loop(nest) };
+        unrolled.unwrap_or_else(|| {
+            self.rolled_loop(nest);
+            1
+        })
+    }
+
+    /// `nest` over `lo..hi`, a few iterations that vector code leaves.
+    pub fn scalar_loop(&mut self, nest: &Loop, lo: NodeId, hi: NodeId) {
+        let part = self.graph.part_of_loop(nest, lo, hi, Role::Remainder);
+        let quiet = self.notes.go_quiet();
+        self.rolled_loop(&part);
+        self.notes.speak(quiet);
+    }
+
+    /// Declares the variable for `index`, at its first value, and gives that and its end.
+    pub(super) fn counter(&mut self, index: NodeId) -> (Value, TokenStream) {
+        let (lo, hi) = self.graph.loop_bounds(index);
+        let (range, word) = (self.graph[lo].range.union(self.graph[hi].range), self.target.word);
+        let elem =
+            Elem::Int(if word.range().contains(range) { word } else { IntTy::holding(range) });
+        let [lo, hi] = [lo, hi].map(|end| self.value(end, elem));
+        let name = self.fresh(&self.graph.index_name(index).to_owned());
+        self.push(quote!(let mut #name: #elem = #lo;));
+        let counter = Value { tokens: quote!(#name), elem };
+        self.bound.insert(self.graph.dep_of(index), counter.clone());
+        (counter, hi)
+    }
+
+    fn rolled_loop(&mut self, nest: &Loop) {
+        let (Value { tokens: index, .. }, end) = self.counter(nest.index);
+        self.forget(&self.graph.varying_in(nest));
+        let (body, keep_rolled) =
+            (self.block(|code| code.statements(&nest.body)), self.keep_rolled(nest));
+        self.push(
+            quote!(while #index < #end { #body #keep_rolled #index = #index.wrapping_add(1); }),
+        );
+    }
+
+    /// What stops LLVM from spending flash on unrolling a loop that the macro has already judged.
+    pub(super) fn keep_rolled(&self, nest: &Loop) -> Option<TokenStream> {
+        let rt = &self.rt;
+        (self.target.microcontroller && nest.is_innermost()).then(|| quote!(#rt::keep_rolled();))
+    }
+}

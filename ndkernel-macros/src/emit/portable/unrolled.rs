@@ -1,0 +1,223 @@
+//! Innermost loops for small cores: unrolled by the macro, so that the gain survives
+//! `opt-level = "s"`, with one pointer for each run of neighbouring accesses.
+
+use super::value::literal;
+use crate::emit::coder::{Coder, Value};
+use crate::emit::offer;
+use crate::ir::*;
+use crate::plan::dependence::{declared_in, only_combined};
+use proc_macro2::{Ident, TokenStream};
+use quote::quote;
+
+const MOST_COPIES: i128 = 32;
+/// More pointers than this would not stay in registers.
+const MOST_CURSORS: usize = 8;
+/// The most operations that a tile's short loops are written out to.
+const MOST_TILE_OPERATIONS: i128 = 400;
+
+/// A pointer that moves with the loop, and the accesses that lie a literal distance from it.
+struct Cursor {
+    name: Ident,
+    accesses: Vec<(NodeId, i128)>,
+    /// In bytes.
+    step: NodeId,
+}
+
+impl Coder<'_> {
+    /// Emits `nest` and gives its number of copies, unless it is better left rolled.
+    pub(super) fn unrolled_loop(&mut self, nest: &Loop) -> Option<i128> {
+        if self.tuning.unrolled_operations == 0 {
+            return None;
+        }
+        if let Some(copies) = self.written_out(nest) {
+            self.notes.describe(self.graph, &nest.body);
+            let quiet = self.notes.go_quiet();
+            self.statements(&copies);
+            self.notes.speak(quiet);
+            return self.graph.literal_count(nest.index);
+        }
+        let flat = self.without_tile_loops(nest).filter(|_| nest.role != Role::Remainder)?;
+        let (lo, hi) = self.graph.loop_bounds(nest.index);
+        let count = self.graph.gap(hi, lo, 0);
+        if [lo, hi, count].iter().any(|&node| !IntTy::I32.range().contains(self.graph[node].range))
+        {
+            return None;
+        }
+        let most = (self.tuning.unrolled_operations / self.operations(&flat.body).max(1)) as i128;
+        let copies = 1 << most.min(self.graph[count].range.hi).clamp(1, MOST_COPIES).ilog2();
+
+        self.notes.describe(self.graph, &nest.body);
+        let quiet = self.notes.go_quiet();
+        let count = self.graph.with_int(Op::Max, count, 0);
+        let [turns, left] = [Op::Div, Op::Mod].map(|op| self.graph.with_int(op, count, copies));
+        let (counter, _) = self.counter(nest.index);
+        let cursors = self.cursors(&flat);
+        self.turns(&flat, turns, copies, &counter, &cursors);
+        self.turns(&flat, left, 1, &counter, &cursors);
+        self.notes.speak(quiet);
+        Some(copies)
+    }
+
+    fn operations(&self, body: &[Stmt]) -> usize {
+        let graph = &*self.graph;
+        let nodes = graph.nodes_in(body).into_iter();
+        nodes.filter(|&node| graph[node].traits.data && !graph[node].args.is_empty()).count()
+            + statements(body).len()
+    }
+
+    /// The body of a loop over a tile, once for each place in the tile.
+    fn written_out(&mut self, nest: &Loop) -> Option<Vec<Stmt>> {
+        let count = self.graph.literal_count(nest.index).filter(|_| nest.role == Role::Lanes)?;
+        if count * self.operations(&nest.body) as i128 > MOST_TILE_OPERATIONS {
+            return None;
+        }
+        let first = self.graph.loop_bounds(nest.index).0;
+        let copy = |at| {
+            let value = self.graph.add_int(first, at);
+            self.graph.body_at(nest, value)
+        };
+        Some((0..count).flat_map(copy).collect())
+    }
+
+    /// `nest` as an innermost loop, if all that is in it are loops over a tile with no vector form.
+    fn without_tile_loops(&mut self, nest: &Loop) -> Option<Loop> {
+        let mut body = Vec::new();
+        for stmt in &nest.body {
+            match stmt {
+                Stmt::For(inner) => {
+                    body.extend(self.written_out(inner)?);
+                    match self.rehearse(|code| offer(code, inner)) {
+                        Some(Ok(_)) => return None,
+                        Some(Err(reason)) => self.notes.refused(inner, reason),
+                        None => {}
+                    }
+                }
+                _ => body.push(stmt.clone()),
+            }
+        }
+        Some(nest.like(nest.index, nest.role, body)).filter(Loop::is_innermost)
+    }
+
+    fn cursors(&mut self, nest: &Loop) -> Vec<Cursor> {
+        let changing = self.graph.changed_by(&nest.body);
+        let mut cursors: Vec<Cursor> = Vec::new();
+        for access in self.graph.accesses(self.graph.nodes_in(&nest.body)) {
+            let graph = &mut *self.graph;
+            let steady =
+                |&at: &NodeId| graph.is_invariant(at, &changing) && !graph[at].traits.effectful;
+            let step =
+                graph[access].args.iter().all(steady).then(|| graph.byte_step(access, nest.index));
+            let Some(step) = step.flatten().filter(|&step| graph[step].as_int() != Some(0)) else {
+                continue;
+            };
+            let near = |cursor: &Cursor| graph.distance(cursor.accesses[0].0, access);
+            match cursors.iter().map(near).enumerate().find_map(|(at, gap)| Some((at, gap?))) {
+                Some((at, distance)) => cursors[at].accesses.push((access, distance)),
+                None => cursors.push(Cursor {
+                    name: self.fresh("cursor"),
+                    accesses: vec![(access, 0)],
+                    step,
+                }),
+            }
+        }
+        cursors.truncate(if cursors.len() > MOST_CURSORS { 0 } else { MOST_CURSORS });
+        let first = self.graph.loop_bounds(nest.index).0;
+        for Cursor { name, accesses, .. } in &cursors {
+            let start = self.graph.replace(accesses[0].0, nest.index, first);
+            let start = match self.graph[start].op {
+                Op::Load { .. } => self.address(start),
+                _ => self.address(accesses[0].0),
+            };
+            self.push(quote!(let mut #name = #start;));
+        }
+        cursors
+    }
+
+    /// A loop that goes round `turns` times, over `copies` iterations of `nest` each time.
+    fn turns(
+        &mut self,
+        nest: &Loop,
+        turns: NodeId,
+        copies: i128,
+        counter: &Value,
+        cursors: &[Cursor],
+    ) {
+        if self.graph[turns].as_int() == Some(0) {
+            return;
+        }
+        let (left, turns) = (self.fresh("left"), self.value(turns, Elem::Int(IntTy::U32)));
+        let twins = if copies >= 4 { self.twin_sums(nest) } else { Vec::new() };
+        let varying = self.graph.varying_in(nest);
+        self.forget(&varying);
+        let body = self.block(|code| {
+            for copy in 0..copies {
+                let index = code.graph.add_int(nest.index, copy);
+                let mut substitution =
+                    Substitution::of(code.graph, twins.iter().copied().filter(|_| copy % 2 == 1));
+                substitution.insert(code.graph, nest.index, index);
+                let body = substitution.block(code.graph, &nest.body);
+                cursors.iter().for_each(|cursor| code.aim(cursor, copy, &mut substitution));
+                code.statements(&body);
+                cursors.iter().for_each(|cursor| code.advance(cursor, copy + 1, copies));
+            }
+        });
+        let (index, step) = (&counter.tokens, literal(Op::Int(copies), counter.elem));
+        let keep_rolled = self.keep_rolled(nest);
+        self.push(quote! {
+            let mut #left = #turns;
+            while #left != 0 {
+                #body #keep_rolled
+                #index = #index.wrapping_add(#step);
+                #left = #left.wrapping_sub(1);
+            }
+        });
+        self.forget(&varying);
+        let merge = |&(place, value): &(_, _)| Stmt::Set { place, combine: Some(Op::Add), value };
+        self.statements(&twins.iter().map(merge).collect::<Vec<_>>());
+    }
+
+    /// A second variable for a lone float sum, so that each addition need not wait for the last.
+    fn twin_sums(&mut self, nest: &Loop) -> Vec<(NodeId, NodeId)> {
+        let own = declared_in(&nest.body);
+        let is_sum = |dep: &Dep| {
+            matches!(*dep, Dep::Local(local) if self.graph.locals[local.0].ty.is_float())
+                && !own.contains(dep)
+                && only_combined(self.graph, &nest.body, *dep) == Some(Op::Add)
+        };
+        let sums: Vec<_> = self.graph.changed_by(&nest.body).into_iter().filter(is_sum).collect();
+        let [Dep::Local(sum)] = sums[..] else { return Vec::new() };
+        let sum = self.graph.local(sum);
+        let ty = self.graph[sum].ty;
+        let ((local, twin), zero) =
+            (self.graph.variable("twin", ty, Range::BIT), self.graph.literal(0, ty));
+        self.statements(&[Stmt::bind(local, zero)]);
+        vec![(sum, twin)]
+    }
+
+    /// Says where each of the cursor's accesses is in one copy of the body.
+    fn aim(&mut self, cursor: &Cursor, copy: i128, substitution: &mut Substitution) {
+        let name = &cursor.name;
+        for &(access, distance) in &cursor.accesses {
+            let item = i128::from(self.graph.place_type(access).bits() / 8);
+            let bytes = distance * item + copy * self.graph[cursor.step].as_int().unwrap_or(0);
+            let bytes = literal(Op::Int(bytes), self.word());
+            let access = substitution.node(self.graph, access);
+            self.scope()
+                .cursors
+                .insert(access, quote!(#name.wrapping_byte_offset(#bytes as isize)));
+        }
+    }
+
+    /// A literal step goes into the offsets, so its cursor moves only after the last copy.
+    fn advance(&mut self, cursor: &Cursor, done: i128, copies: i128) {
+        let (name, rt) = (&cursor.name, self.rt.clone());
+        let bytes: TokenStream = match self.graph[cursor.step].as_int() {
+            Some(_) if done < copies => return,
+            Some(step) => {
+                literal(Op::Int(step.wrapping_mul(copies)), self.word()).unwrap_or_default()
+            }
+            None => self.offset(cursor.step),
+        };
+        self.push(quote!(#name = #rt::pinned(#name.wrapping_byte_offset(#bytes as isize));));
+    }
+}
