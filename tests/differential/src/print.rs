@@ -247,7 +247,11 @@ impl Printer<'_> {
     }
 
     fn store(&self, target: &Expr, value: &Expr) -> String {
-        let whole = if matches!(target.op, Op::Array(_)) { "[..]" } else { "" };
+        let is_array = match target.op {
+            Op::Var(var) => self.kernel.vars[var].starts_with(NAMED_ARRAY),
+            _ => matches!(target.op, Op::Array(_)),
+        };
+        let whole = if is_array { "[..]" } else { "" };
         let left = self.expr(target) + whole;
         let (open, inner, close) = match value.op {
             Op::Sat { spelled: false, .. } => ("sat(", &value.args[0], ")"),

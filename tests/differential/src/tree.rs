@@ -172,6 +172,9 @@ pub struct Callee {
     pub body: Expr,
 }
 
+/// How the spelling of a variable starts if it names a view or a whole-array expression.
+pub const NAMED_ARRAY: &str = "named";
+
 #[derive(Clone, Debug, Default)]
 pub struct Kernel {
     pub sizes: Vec<SizeName>,

@@ -332,6 +332,9 @@ impl Generator {
             4 => (vec![k.clone()], vec![k, m.clone()], vec![m]),
             _ => {
                 span.tap_of = m.first_name();
+                if let Some(name) = k.first_name() {
+                    (self.trials[name], self.kernel.sizes[name].outside) = ([2, 3, 5], None);
+                }
                 let terms = m
                     .terms
                     .iter()

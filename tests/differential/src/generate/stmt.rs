@@ -164,7 +164,7 @@ impl Generator {
             });
             (None, value)
         };
-        let var = self.global_var("named");
+        let var = self.global_var(NAMED_ARRAY);
         let base = value.renamed(Expr::leaf(Op::Var(var), value.expr.kind));
         self.scope.sources.push(Source { base, axes: shape.to_vec(), output, margin: 0 });
         Stmt::Let { vars: vec![var], values: vec![value.expr] }
