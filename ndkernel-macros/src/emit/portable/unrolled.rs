@@ -82,11 +82,18 @@ impl Coder<'_> {
     /// `nest` as an innermost loop, if all that is in it are loops over a tile with no vector form.
     fn without_tile_loops(&mut self, nest: &Loop) -> Option<Loop> {
         let mut body = Vec::new();
-        for stmt in &nest.body {
+        for (at, stmt) in nest.body.iter().enumerate() {
             match stmt {
                 Stmt::For(inner) => {
                     body.extend(self.written_out(inner)?);
-                    match self.rehearse(|code| offer(code, inner)) {
+                    let lets =
+                        nest.body[..at].iter().filter(|stmt| matches!(stmt, Stmt::Let { .. }));
+                    let offered = self.rehearse(|code| {
+                        code.counter(nest.index);
+                        code.statements(&Vec::from_iter(lets.cloned()));
+                        offer(code, inner)
+                    });
+                    match offered {
                         Some(Ok(_)) => return None,
                         Some(Err(reason)) => self.notes.refused(inner, reason),
                         None => {}
