@@ -24,6 +24,8 @@ pub enum Fpu {
 pub struct Target {
     pub backend: Backend,
     pub fpu: Fpu,
+    /// Whether `asm!` takes operands in float registers, which Rust allows only with double precision.
+    pub float_operands: bool,
     /// Whether Helium has its floating-point half.
     pub vector_floats: bool,
     /// Whether this is a small in-order core, for which the macro unrolls loops itself.
@@ -41,6 +43,7 @@ impl Target {
         Self {
             backend: backends.into_iter().find(|b| has(b.0)).map_or(Backend::Portable, |b| b.1),
             fpu: fpus.into_iter().find(|fpu| has(fpu.0)).map_or(Fpu::None, |fpu| fpu.1),
+            float_operands: has("float_operands"),
             vector_floats: has("vector_floats"),
             microcontroller: has("microcontroller"),
             word: IntTy { bits: if has("wide") { 64 } else { 32 }, signed: true },

@@ -42,6 +42,9 @@ pub fn describe(build: &Build) -> String {
     let hard_float = mainline && triple.ends_with("hf");
     let fpv5 = triple.starts_with("thumbv8m") || has("fp-armv8d16sp", core == "7");
     let helium = helium && hard_float;
+    let reduced =
+        ["fp64", "fpregs", "fpregs64", "vfp2", "vfp2sp"].iter().any(|name| !has(name, true));
+    let doubles = hard_float && (core == "7" || vectors) && !reduced;
 
     let backend = match triple.starts_with("x86_64") && build.std {
         _ if build.portable => "portable",
@@ -52,6 +55,7 @@ pub fn describe(build: &Build) -> String {
     };
     let words = [
         (hard_float && !build.portable, if fpv5 { "fpv5" } else { "fpv4" }),
+        (doubles && !build.portable, "float_operands"),
         (backend == "helium" && has("mve.fp", vectors), "vector_floats"),
         (
             triple.starts_with("thumb") && triple.contains("-none")

@@ -7,7 +7,7 @@
 #[cfg(test)]
 mod tests;
 
-use crate::ir::{Comparison, Graph, NodeId, Op, Range, Ty};
+use crate::ir::{Comparison, Graph, Linear, NodeId, Op, Range, Ty};
 use std::collections::HashMap;
 
 /// `node` without the assumptions that are wrapped directly round it.
@@ -19,10 +19,10 @@ pub fn unassumed(graph: &Graph, mut node: NodeId) -> NodeId {
 }
 
 /// `constant + Σ weight * term`
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Sum {
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Sum<T = NodeId> {
     /// In ascending order of node, with weights that are not 0.
-    pub terms: Vec<(NodeId, i128)>,
+    pub terms: Vec<(T, i128)>,
     pub constant: i128,
 }
 
@@ -43,7 +43,7 @@ impl Sum {
     fn opened(graph: &Graph, root: NodeId, is_term: &dyn Fn(NodeId) -> bool) -> Option<Self> {
         // Users come after their arguments, so taking the last first opens each node once.
         let mut pending = std::collections::BTreeMap::from([(root, 1i128)]);
-        let mut sum = Self::default();
+        let mut sum = Self { terms: Vec::new(), constant: 0 };
         while let Some((node, weight)) = pending.pop_last() {
             let parts = linear_parts(graph, node);
             let stays =
@@ -100,15 +100,15 @@ pub fn right_shift(graph: &Graph, node: NodeId) -> Option<(NodeId, u32)> {
 /// `(7 * a + b + 4) >> 3` starts from one term and takes in the others:
 /// `(((((a + b) >> 1) + a) >> 1) + a + 1) >> 1`.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Blend {
-    pub first: NodeId,
-    pub steps: Vec<Halving>,
+pub struct Blend<T = NodeId> {
+    pub first: T,
+    pub steps: Vec<Halving<T>>,
 }
 
 /// `so_far = (so_far + term + rounds) >> 1`. Without a term, 0 is added.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Halving {
-    pub term: Option<NodeId>,
+pub struct Halving<T = NodeId> {
+    pub term: Option<T>,
     pub rounds: bool,
 }
 
@@ -117,17 +117,18 @@ impl Blend {
         let (value, count) = right_shift(graph, node)?;
         Self::of_sum(&Sum::of(graph, value), count)
     }
+}
 
+impl<T: Copy + Eq> Blend<T> {
     /// `sum >> count`. Step `i` of a chain adds its term and its rounding with the weight `2^i`, and
     /// the first term has the weight 1. Rounding down at each step is the same as once at the end.
-    pub fn of_sum(sum: &Sum, count: u32) -> Option<Self> {
+    pub fn of_sum(sum: &Sum<T>, count: u32) -> Option<Self> {
         let whole = 1i128 << count;
         if sum.terms.len() < 2 || !(0..whole).contains(&sum.constant) {
             return None;
         }
         sum.terms.iter().find_map(|&(first, _)| {
-            let rest =
-                |&(term, weight): &(NodeId, i128)| (term, weight - i128::from(term == first));
+            let rest = |&(term, weight): &(T, i128)| (term, weight - i128::from(term == first));
             let rest: Vec<_> = sum.terms.iter().map(rest).collect();
             let mut taken = 0;
             for &(_, weight) in &rest {
@@ -204,6 +205,8 @@ impl Reciprocal {
 /// Respells choices as the operations that they amount to, so that a back end meets one spelling:
 /// `if a > b { a } else { b }` is `max(a, b)`, `if a > b { a - b } else { 0 }` is `max(a - b, 0)`,
 /// and `max(a, b) - min(a, b)` and `if a > b { a - b } else { b - a }` are `abs_diff(a, b)`.
+/// A blend with a variable weight gets its true range, in an `Assume` that holds wherever the ranges
+/// under it do.
 #[derive(Default)]
 pub struct Respelling {
     done: HashMap<NodeId, NodeId>,
@@ -233,6 +236,9 @@ fn respelled(graph: &mut Graph, node: NodeId) -> Option<NodeId> {
         return None;
     }
     match graph[node].op {
+        Op::Add if let Some(range) = weighted_range(graph, node) => {
+            Some(graph.unary(Op::Assume(range), node))
+        }
         Op::Select => respelled_choice(graph, args[0], args[1], args[2]),
         Op::Sub if (graph[args[0]].op, graph[args[1]].op) == (Op::Max, Op::Min) => {
             let (high, low) = (graph[args[0]].args.clone(), &graph[args[1]].args);
@@ -241,6 +247,31 @@ fn respelled(graph: &mut Graph, node: NodeId) -> Option<NodeId> {
         }
         _ => None,
     }
+}
+
+/// A tighter range for a sum of products whose weights cancel, as in `a * w + b * (255 - w)`.
+fn weighted_range(graph: &Graph, node: NodeId) -> Option<Range> {
+    let sum = Sum::of(graph, node);
+    let is_product = |term: NodeId| {
+        graph[term].op == Op::Mul && graph[term].args.iter().all(|&arg| graph[arg].range.lo >= 0)
+    };
+    let (products, rest): (Vec<_>, Vec<_>) =
+        sum.terms.iter().partition(|&&(term, by)| is_product(term) && by > 0);
+    (2..=4).contains(&products.len()).then_some(())?;
+    // Either factor of a product may be its weight.
+    let bound = |choice: u32| {
+        let mut total = Linear::default();
+        for (at, &(product, by)) in products.iter().enumerate() {
+            let side = (choice >> at & 1) as usize;
+            let (value, weight) = (graph[product].args[side], graph[product].args[1 - side]);
+            total = total.plus(by.checked_mul(graph[value].range.hi)?, &graph[weight].linear)?;
+        }
+        Some(graph.linear_range(&total).hi)
+    };
+    let highest = (0..1 << products.len()).filter_map(bound).min()?;
+    let highest =
+        highest.checked_add(Sum { terms: rest, constant: sum.constant }.range(graph).hi)?;
+    (highest < graph[node].range.hi).then(|| Range::new(graph[node].range.lo, highest))
 }
 
 fn respelled_choice(

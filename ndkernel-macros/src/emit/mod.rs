@@ -1,6 +1,7 @@
 //! Loop plan to Rust: a safe wrapper, the entry checks, and the loops from one of the back ends.
 
 mod coder;
+mod dsp;
 mod entry;
 mod explain;
 mod frame;
@@ -18,16 +19,17 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::ToTokens;
 
 /// Offers `nest` to the target's SIMD back end. `Ok` says how it was emitted, and `Err` why not.
-fn offer(code: &mut Coder, _nest: &Loop) -> Option<Result<String, String>> {
+fn offer(code: &mut Coder, nest: &Loop) -> Option<Result<String, String>> {
     match code.target.backend {
-        Backend::Dsp | Backend::Helium => None,
+        Backend::Dsp => Some(dsp::take(code, nest)),
+        Backend::Helium => None,
         Backend::Portable | Backend::X86 => None,
     }
 }
 
 /// `node` as a value of its own type, from one instruction that LLVM would not choose by itself.
-fn scalar_instruction(_code: &mut Coder, _node: NodeId) -> Option<(TokenStream, Elem)> {
-    None
+fn scalar_instruction(code: &mut Coder, node: NodeId) -> Option<(TokenStream, Elem)> {
+    code.target.backend.is_simd().then(|| dsp::scalar_instruction(code, node))?
 }
 
 /// A name that the user's own variables cannot collide with.

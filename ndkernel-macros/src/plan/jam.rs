@@ -6,6 +6,7 @@
 //! ```
 
 use super::dependence::*;
+use super::walk::Walk;
 use super::*;
 
 const MOST_OPERATIONS: usize = 60;
@@ -31,6 +32,7 @@ impl Planner<'_> {
         let &[child] = &children.collect::<Vec<_>>()[..] else { return None };
         let factor = match child.kind {
             _ if self.wants_tiles(nest) => return None,
+            _ if self.is_transposition(nest, child) => return Some(self.tuning.transposed_rows),
             LoopKind::Reduction if self.has_plain_totals(nest) => self.tuning.jam,
             _ if self.wants_tiles(child) => self.tuning.tile_rows,
             _ => return None,
@@ -46,6 +48,22 @@ impl Planner<'_> {
         let enough = graph.count_range(&[nest.index]).hi >= factor;
         let small = self.weight(&child.body) <= MOST_OPERATIONS;
         (shares_a_load && enough && small && self.can_interleave(nest)).then_some(factor)
+    }
+
+    /// Whether some access crosses the rows of its array, where `nest` would walk along them.
+    fn is_transposition(&mut self, nest: &Loop, child: &Loop) -> bool {
+        let is_short_step = |walk: Walk| matches!(walk, Walk::Step(-4..=4) | Walk::Fixed);
+        let accesses = self.graph.accesses(self.graph.nodes_in(&child.body));
+        let crosses = |&access: &NodeId| {
+            self.graph.place_type(access).bits() < 32
+                && matches!(self.graph.walk(access, nest.index), Walk::Step(-1 | 1))
+                && !is_short_step(self.graph.walk(access, child.index))
+        };
+        accesses.iter().any(crosses)
+            && child.is_innermost()
+            && child.kind != LoopKind::Reduction
+            && self.weight(&child.body) <= MOST_OPERATIONS
+            && self.can_interleave(nest)
     }
 
     fn has_plain_totals(&self, nest: &Loop) -> bool {

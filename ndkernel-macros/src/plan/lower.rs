@@ -255,7 +255,12 @@ impl Planner<'_> {
             condition = self.graph.binary(Op::Or, condition, first_nan);
         }
         let mut then = vec![Stmt::set(best, term)];
-        then.extend(positions.iter().zip(&indices).map(|(&at, &index)| Stmt::set(at, index)));
+        let mut moves: Vec<_> =
+            positions.iter().zip(&indices).map(|(&at, &index)| Stmt::set(at, index)).collect();
+        // A search within one row has vector forms, so the outer positions are set after each row.
+        let by_rows = rectangular && self.graph[term].ty == Ty::Int;
+        let (outer, inner) = indices.split_at(if by_rows { indices.len() - 1 } else { 0 });
+        then.extend(moves.drain(outer.len()..));
         if !rectangular {
             let (no, yes) = (self.graph.bool(false), self.graph.bool(true));
             let is_first = self.declare("is_first", yes, yes, block);
@@ -263,7 +268,15 @@ impl Planner<'_> {
             then.push(Stmt::set(is_first, no));
         }
         let step = Stmt::If { condition, then, otherwise: Vec::new() };
-        self.push_loops(node, &indices, vec![step], block);
+        let mut row = block.inner();
+        self.push_loops(node, inner, vec![step], &mut row);
+        if !outer.is_empty() {
+            let (local, before) = self.graph.constant("before", best);
+            let condition = self.graph.binary(Op::Compare(Comparison::NotEqual), before, best);
+            row.body.insert(0, Stmt::bind(local, best));
+            row.body.push(Stmt::If { condition, then: moves, otherwise: Vec::new() });
+        }
+        self.push_loops(node, outer, row.body, block);
         positions.into_iter().chain([best]).collect()
     }
 

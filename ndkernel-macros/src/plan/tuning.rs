@@ -13,6 +13,8 @@ pub struct Tuning {
     pub tile_rows: i128,
     /// How many reductions along a last axis share their loads.
     pub jam: i128,
+    /// How many rows a transposition of narrow elements fills at once.
+    pub transposed_rows: i128,
     /// The bytes of side-by-side partial results of a float reduction; 0 leaves it to the back end.
     pub spread_bytes: i128,
     /// The most terms that a float sum adds up before it starts a fresh partial sum.
@@ -27,12 +29,13 @@ impl Tuning {
             jammed_tile_bytes: 16,
             tile_rows: 4,
             jam: 1,
+            transposed_rows: 1,
             spread_bytes: 0,
             float_block: 2048,
         };
         match target.backend {
             Backend::Helium => Self { tile_bytes: 64, jam: 4, float_block: 4096, ..small_core },
-            Backend::Dsp => Self { jam: 2, ..small_core },
+            Backend::Dsp => Self { jam: 3, transposed_rows: 4, ..small_core },
             _ if target.microcontroller => Self { tile_rows: 1, ..small_core },
             _ => Self {
                 unrolled_operations: 0,
@@ -40,6 +43,7 @@ impl Tuning {
                 jammed_tile_bytes: 64,
                 tile_rows: 4,
                 jam: 1,
+                transposed_rows: 1,
                 spread_bytes: 128,
                 float_block: 4096,
             },

@@ -182,3 +182,16 @@ fn respelling_keeps_every_value_and_finds_each_operation() {
         assert_eq!(graph[new].op, op);
     }
 }
+
+#[test]
+fn a_blend_with_a_variable_weight_gets_its_true_range() {
+    let (mut graph, a, b) = unknowns(0, 15);
+    let (weight, whole) = (graph.opaque(Ty::Int, Range::new(0, 7)), graph.int(8));
+    let rest = graph.binary(Op::Sub, whole, weight);
+    let parts = [graph.binary(Op::Mul, a, weight), graph.binary(Op::Mul, rest, b)];
+    let blend = graph.binary(Op::Add, parts[0], parts[1]);
+    let tight = Respelling::default().node(&mut graph, blend);
+    let all = (0..16 * 16 * 8).map(|n| [(a, n % 16), (b, n / 16 % 16), (weight, n / 256)]);
+    assert_eq!(all.map(|given| evaluate(&graph, blend, &given)).max(), Some(120));
+    assert_eq!((graph[blend].range.hi, graph[tight].range.hi), (225, 120));
+}

@@ -2,9 +2,9 @@
 
 use super::value::literal;
 use crate::emit::coder::{Coder, Value};
+use crate::emit::dsp::float_extremes;
 use crate::emit::offer;
 use crate::ir::*;
-use crate::target::Fpu;
 use proc_macro2::TokenStream;
 use quote::quote;
 
@@ -80,7 +80,7 @@ impl Coder<'_> {
     fn combined(&mut self, op: Op, total: NodeId, term: NodeId) -> NodeId {
         let Node { ty, ref args, .. } = self.graph[term];
         let fuses = (op, self.graph[term].op, ty) == (Op::Add, Op::Mul, Ty::F32)
-            && self.target.fpu != Fpu::None;
+            && self.target.float_operands;
         match Math::ALL.into_iter().find(|math| math.name == "fma") {
             Some(fma) if fuses => self.graph.make(Op::Math(fma), &[args[0], args[1], total], ty),
             _ => self.graph.binary(op, total, term),
@@ -99,7 +99,9 @@ impl Coder<'_> {
             match offered {
                 Some(Ok(how)) => code.notes.vectorised(code.graph, &opened, nest, how),
                 _ => {
-                    let copies = code.portable_loop(nest, slow);
+                    let scalar = |code: &mut Coder, nest: &Loop| code.portable_loop(nest, slow);
+                    let special = (!slow).then(|| float_extremes(code, nest, scalar)).flatten();
+                    let copies = special.unwrap_or_else(|| scalar(code, nest));
                     code.notes.left_scalar(&opened, nest, offered.and_then(Result::err), copies);
                 }
             }

@@ -41,7 +41,7 @@ impl Coder<'_> {
     }
 
     /// As `value`, for a part of the expression in hand.
-    pub(super) fn part(&mut self, node: NodeId, elem: Elem) -> TokenStream {
+    pub(in crate::emit) fn part(&mut self, node: NodeId, elem: Elem) -> TokenStream {
         if let Some(literal) = literal(self.graph[node].op, elem) {
             return literal;
         }

@@ -1,0 +1,68 @@
+//! The back end for the DSP extension of the Cortex-M4, M7 and M33: four bytes or two halves to a
+//! register.
+//!
+//! A loop's [`body`] is lowered to [`term`]s and repeated for a [`block`] of iterations. [`select`]
+//! turns each four alike terms into [`word`]s of machine code, [`schedule`] orders those, and
+//! [`print`] and [`looping`] write them as Rust, so that LLVM allocates the registers.
+
+mod across;
+mod arithmetic;
+mod block;
+mod body;
+mod clamp;
+mod columns;
+mod encode;
+mod extremes;
+mod looping;
+mod lower;
+mod opcode;
+mod print;
+mod scalar;
+mod schedule;
+mod select;
+mod shuffle;
+mod stages;
+mod sums;
+mod term;
+#[cfg(test)]
+mod tests;
+mod word;
+
+pub use extremes::float_extremes;
+pub use scalar::scalar_instruction;
+
+use super::Coder;
+use crate::ir::{Graph, Loop, Op, Range};
+use body::Body;
+use stages::Stage;
+
+/// Emits `nest` in packed arithmetic and says how, or emits nothing and says why.
+pub fn take(code: &mut Coder, nest: &Loop) -> Result<String, String> {
+    let (body, stages) = choose(code.graph, nest)?;
+    looping::emit(code, nest, &body, &stages);
+    let Stage { block, schedule, .. } = &stages[0];
+    Ok(format!(
+        "dsp, packed, {} iterations in {} instructions",
+        block.iterations, schedule.instructions
+    ))
+}
+
+fn choose(graph: &mut Graph, nest: &Loop) -> Result<(Body, Vec<Stage>), String> {
+    let mut body = Body::of(graph, nest)?;
+    let (lo, hi) = graph.loop_bounds(nest.index);
+    let count = graph.difference_range(hi, lo).max(Range::exactly(0));
+    if count.hi < block::GROUP.into() {
+        return Err(format!("it has fewer than {} iterations", block::GROUP));
+    }
+    let stages = stages::stages(&mut body, count, nest.role);
+    match body.obstacle {
+        _ if !stages.is_empty() => Ok((body, stages)),
+        Some(node) if matches!(graph[node].op, Op::Load { .. }) => {
+            Err(format!("`{}` must be read one element at a time", graph.show(node)))
+        }
+        Some(node) => Err(format!("no packed instruction computes `{}`", graph.show(node))),
+        None => {
+            Err("its values are too wide, or lie too far apart, for packing them to pay".into())
+        }
+    }
+}

@@ -1,0 +1,4 @@
+mod machine;
+mod random;
+mod selection;
+mod thumb;
