@@ -151,7 +151,11 @@ impl Notes {
         if let Some(widest) = self.types.iter().map(|elem| elem.bits()).max() {
             text += &format!(", integers of up to {widest} bits");
         }
-        let slow = self.is_slow_path(nest).then(|| "it seldom runs".to_owned());
+        let slow = match nest.role {
+            _ if !self.is_slow_path(nest) => None,
+            Role::Border => Some("it is only a border".to_owned()),
+            _ => Some("it is for the arguments or rows that the other version leaves".to_owned()),
+        };
         let inner = self.refusals.get(opened.outer_refusals).map(|refusal| refusal.1.clone());
         own.or(slow)
             .or(inner)

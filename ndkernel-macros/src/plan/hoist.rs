@@ -128,11 +128,7 @@ impl Lift<'_> {
     }
 
     fn name(&mut self, value: NodeId) -> NodeId {
-        let name = match self.graph[value].op {
-            Op::Load { .. } => self.graph.show(value),
-            _ => format!("t{}", self.graph.locals.len()),
-        };
-        let (local, named) = self.graph.constant(&name, value);
+        let (local, named) = self.graph.constant("fixed", value);
         self.lift(local, value, None);
         self.memo.extend([true, false].map(|always| ((value, always), named)));
         named

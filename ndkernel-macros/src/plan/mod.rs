@@ -59,7 +59,29 @@ pub fn plan(mut program: Program, options: Options, target: Target) -> Plan {
     let plain = planner.without_reductions(checked, |_, body| body);
     let unverified = planner.verify(&plain, &optimised, &program.checks).err();
     program.body = if unverified.is_some() { plain } else { optimised };
+    number_namesakes(&mut program.graph, &program.body);
     Plan { program, unverified }
+}
+
+/// Gives the second `sum` the name `sum2`, so that the plan reads without ambiguity.
+fn number_namesakes(graph: &mut Graph, body: &[Stmt]) {
+    let mut seen = std::collections::HashMap::new();
+    let mut number = |name: &mut String| {
+        let count = seen.entry(name.clone()).and_modify(|count| *count += 1).or_insert(1);
+        if *count > 1 {
+            *name += &count.to_string();
+        }
+    };
+    graph
+        .arrays
+        .iter_mut()
+        .filter(|array| matches!(array.storage, Storage::Scratch(_)))
+        .for_each(|array| number(&mut array.name));
+    for stmt in statements(body) {
+        if let Stmt::Let { local, .. } = stmt {
+            number(&mut graph.locals[local.0].name);
+        }
+    }
 }
 
 impl<'g> Planner<'g> {

@@ -48,7 +48,7 @@ impl Planner<'_> {
             let (lo, hi) = self.graph.loop_bounds(nest.index);
             let last = self.graph.shifted(hi, -1);
             if facts.proves_order(self.graph, last, 0, lo) {
-                let only = if self.graph[lo].as_int().is_some() { lo } else { last };
+                let only = if self.graph[lo].op == Op::Max { last } else { lo };
                 nest.body = self.graph.body_at(&nest, only);
             }
         }

@@ -44,6 +44,8 @@ impl Coder<'_> {
             return None;
         }
         let most = (self.tuning.unrolled_operations / self.operations(&flat.body).max(1)) as i128;
+        // What is left of a tile is too short to repay more code.
+        let most = if nest.role == Role::Lanes { 1 } else { most };
         let copies = 1 << most.min(self.graph[count].range.hi).clamp(1, MOST_COPIES).ilog2();
 
         self.notes.describe(self.graph, &nest.body);
