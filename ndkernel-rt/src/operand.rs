@@ -39,15 +39,12 @@ pub unsafe trait Operand<T, const N: usize, L> {
 ///
 /// Only ndkernel may implement it: kernels trust its hidden items, which may change.
 #[diagnostic::on_unimplemented(
-    message = "the kernel writes to this argument, but `{Self}` is not a writable borrow of an array",
+    message = "the kernel writes to this argument, but `{Self}` is not a writable borrow of an initialised array",
     label = "expected a `ViewMut`, or `&mut` of a buffer, a slice or a nested array",
-    note = "make a writable view with `ViewMut::new(&mut data, shape)` or `view!(mut a[..])`"
+    note = "make a writable view with `ViewMut::new(&mut data, shape)` or `view!(mut a[..])`",
+    note = "an `Uninit` will do only if the kernel stores to all of it first, as `out[..] = 0;` does"
 )]
 pub unsafe trait OperandMut<T, const N: usize, L>: Output<T, N, L> {
-    /// The length of each axis whose length the type states. Every view agrees with it.
-    #[doc(hidden)]
-    const SHAPE: [Option<usize>; N];
-
     /// Lends the elements for writing.
     #[doc(hidden)]
     fn as_operand_mut(&mut self) -> ViewMut<'_, T, N, L>;
@@ -65,6 +62,10 @@ pub unsafe trait OperandMut<T, const N: usize, L>: Output<T, N, L> {
     note = "make a writable view with `ViewMut::new(&mut data, shape)` or `view!(mut a[..])`"
 )]
 pub unsafe trait Output<T, const N: usize, L> {
+    /// The length of each axis whose length the type states. Every view agrees with it.
+    #[doc(hidden)]
+    const SHAPE: [Option<usize>; N];
+
     /// Lends the memory for writing.
     ///
     /// # Safety
@@ -218,15 +219,13 @@ where
     }
 }
 
-// SAFETY: `Destination` promises that the shape agrees with `STATED`.
+// SAFETY: the view is that of `Output`, and its elements are initialised.
 unsafe impl<T, const N: usize, L, A: BorrowedMut> OperandMut<T, N, L> for A
 where
     A::Element: ElementIs<T>,
     A::Rank: RankIs<N>,
     A::Layout: Promises<L, N>,
 {
-    const SHAPE: [Option<usize>; N] = unpad(A::STATED);
-
     #[inline(always)]
     fn as_operand_mut(&mut self) -> ViewMut<'_, T, N, L> {
         // SAFETY: the elements of a `BorrowedMut` are initialised.
@@ -241,6 +240,8 @@ where
     A::Rank: RankIs<N>,
     A::Layout: Promises<L, N>,
 {
+    const SHAPE: [Option<usize>; N] = unpad(A::STATED);
+
     #[inline(always)]
     unsafe fn as_output(&mut self) -> ViewMut<'_, T, N, L> {
         // SAFETY: the bounds make the destination's type and rank these, and its layout as tight.

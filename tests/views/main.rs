@@ -9,6 +9,7 @@ mod operands;
 mod printing;
 mod sharing;
 mod spellings;
+mod uninit;
 
 /// The elements in row-major order.
 fn values<'a, T: Copy + 'a>(view: impl IntoIterator<Item = &'a T>) -> Vec<T> {

@@ -16,6 +16,8 @@ pub struct Interface {
     pub options: Options,
     pub params: Vec<(Ident, ParamKind)>,
     pub result: Checked<Declared>,
+    /// The positions of the operands that may be uninitialised, since the kernel fills them first.
+    pub outputs: Vec<usize>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -77,6 +79,7 @@ impl<'a> Checker<'a> {
                 .map(|(name, kind)| (name, kind.unwrap_or(ParamKind::Unknown)))
                 .collect(),
             result: self.result_type(function),
+            outputs: Vec::new(),
         }
     }
 

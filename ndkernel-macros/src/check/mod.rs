@@ -11,6 +11,7 @@ mod constants;
 mod convert;
 mod entry;
 mod expr;
+mod filled;
 mod fit;
 mod interface;
 mod operators;
@@ -167,7 +168,7 @@ impl<'a> Checker<'a> {
     }
 
     fn kernel(mut self, function: &'a Function) -> Kernel {
-        let interface = self.interface(function);
+        let mut interface = self.interface(function);
         self.bind_parameters(function, &interface);
         let results = match &function.body {
             Some(Ok(block)) => self.kernel_body(function, block, &interface).ok(),
@@ -188,6 +189,7 @@ impl<'a> Checker<'a> {
             body: self.body,
             results,
         });
+        interface.outputs = filled::outputs(&interface, program.as_ref());
         Kernel { interface, program }
     }
 

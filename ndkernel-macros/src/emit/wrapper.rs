@@ -56,6 +56,8 @@ struct Passing {
     to_loops: TokenStream,
     in_loops: TokenStream,
     base: TokenStream,
+    /// Runs in the generic function once the loops have.
+    after: TokenStream,
 }
 
 impl Wrapper<'_> {
@@ -82,8 +84,10 @@ impl Wrapper<'_> {
         Some(quote!(#root::#name<#lifetime #elem, #rank, #root::#layout>))
     }
 
-    fn bound(&self, kind: ParamKind) -> Option<TokenStream> {
-        self.array_type(kind, ["Operand", "OperandMut"], quote!())
+    fn bound(&self, position: usize) -> Option<TokenStream> {
+        let writable =
+            if self.interface.outputs.contains(&position) { "Output" } else { "OperandMut" };
+        self.array_type(self.interface.params[position].1, ["Operand", writable], quote!())
     }
 
     fn value_type(&self) -> TokenStream {
@@ -119,7 +123,7 @@ impl Wrapper<'_> {
                 ParamKind::Array { writable: true, .. } => quote!(mut #name: #ty),
                 _ => quote!(#name: #ty),
             });
-            let bound = self.bound(kind);
+            let bound = self.bound(position);
             generics.extend((!matches!(kind, ParamKind::Scalar(_))).then(|| quote!(#ty: #bound)));
         }
         generics.extend(self.interface.result.is_err().then(|| quote!(Output)));
@@ -150,9 +154,15 @@ impl Wrapper<'_> {
         let base = base_of(ArrayId(array.expect("each operand has an array")));
         let (shape, strides) = (frame::shape_name(position), frame::strides_name(position));
         let (bound, view) =
-            (self.bound(kind), self.array_type(kind, ["View", "ViewMut"], quote!('_,)));
+            (self.bound(position), self.array_type(kind, ["View", "ViewMut"], quote!('_,)));
         let ty = Self::type_parameter(position);
+        let is_output = self.interface.outputs.contains(&position);
         let (to_checks, pointer) = match writable {
+            // Sound because `check` found that every element is stored before any is read.
+            true if is_output => (
+                quote!(unsafe { <#ty as #bound>::as_output(&mut #given) }),
+                quote!(#own.as_mut_ptr()),
+            ),
             true => {
                 (quote!(<#ty as #bound>::as_operand_mut(&mut #given)), quote!(#own.as_mut_ptr()))
             }
@@ -183,6 +193,9 @@ impl Wrapper<'_> {
             to_loops: quote!(#first, #shape, #strides),
             in_loops: quote!(#base: #first_type, #shape: [usize; #rank], #strides: [isize; #rank]),
             base: quote!(let #base = #unwrapped;),
+            after: Some(quote!(unsafe { <#ty as #bound>::assume_filled(&mut #given) };))
+                .filter(|_| is_output)
+                .unwrap_or_default(),
         }
     }
 
@@ -218,9 +231,8 @@ impl Wrapper<'_> {
         let [tables, storage] = [&read_by_checks, &touched].map(|used| frame::storage(graph, used));
 
         let shape_of = |position: usize| {
-            let (ty, bound) =
-                (Self::type_parameter(position), self.bound(self.interface.params[position].1));
-            quote!(<#ty as #bound>::SHAPE)
+            let ty = Self::type_parameter(position);
+            quote!(#ty::SHAPE)
         };
         let stated_sizes = stated_sizes::check(&plan.program, &name, rt, &shape_of);
         let outside = frame::outside_items(&plan.program);
@@ -228,6 +240,7 @@ impl Wrapper<'_> {
             (each(|p| &p.to_checks), each(|p| &p.in_checks), each(|p| &p.unpacked));
         let (to_loops, in_loops, bases) =
             (each(|p| &p.to_loops), each(|p| &p.in_loops), each(|p| &p.base));
+        let after = each(|p| &p.after);
         let (value_type, result_type) = (self.value_type(), self.result_type());
         let inline = if self.target.microcontroller { quote!(always) } else { quote!(never) };
         // The `unsafe` is sound because `check` proved, or the checks have just found, that every
@@ -248,7 +261,7 @@ impl Wrapper<'_> {
                 }
             }
             #stated_sizes
-            __ndkernel_checked(#(#to_checks),*)
+            __ndkernel_checked(#(#to_checks),*).inspect(|_| { #(#after)* })
         };
 
         let refusals = notes.refusals.iter().filter(|_| options.must_vectorize);
