@@ -1,12 +1,17 @@
 #!/usr/bin/env python3
-"""Runs the motion example on the host and as firmware under QEMU, and compares their results."""
+"""Builds the firmware examples, and runs them under QEMU. Each checks its own results."""
 
 import argparse
+import functools
+import shutil
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
 
-from cortex_m import CORES, HERE, OPT_LEVELS, build, emulate, require_qemu
+from cortex_m import CORES, HERE, OPT_LEVELS, Core, build, emulate, require_qemu
+
+MANIFEST = f"--manifest-path={HERE / 'Cargo.toml'}"
 
 
 def results(output: str) -> list[str]:
@@ -14,34 +19,69 @@ def results(output: str) -> list[str]:
     return [line for line in output.splitlines() if line.startswith("frame ")]
 
 
-def run_on_host() -> str:
+@functools.cache
+def results_on_host() -> list[str]:
     with tempfile.TemporaryDirectory() as scratch:
         command = ["cargo", "run", "--release", "--example", "motion"]
         command += ["--", "--out", f"{scratch}/motion.png"]
         example = subprocess.run(command, cwd=HERE.parents[1], stdout=subprocess.PIPE, text=True)
     if example.returncode or not results(example.stdout):
         sys.exit("error: the host example failed")
-    return example.stdout
+    return results(example.stdout)
+
+
+def motion(core: Core, opt_level: str) -> str:
+    output = emulate(core, build(core, opt_level, [MANIFEST, "--bin=motion"]))
+    if results(output) != results_on_host():
+        host = "\n".join(results_on_host())
+        sys.exit(f"{output}error: the results on {core.cpu} differ from the host's:\n{host}")
+    return f"{output}the results equal the host's\n"
+
+
+def streaming(core: Core, opt_level: str) -> str:
+    return emulate(core, build(core, opt_level, [MANIFEST, "--bin=streaming"]))
+
+
+def from_c(core: Core, opt_level: str) -> str:
+    if not shutil.which("arm-none-eabi-gcc"):
+        sys.exit(
+            "error: arm-none-eabi-gcc is not on PATH: "
+            "run `apt-get install gcc-arm-none-eabi` or `brew install arm-none-eabi-gcc`"
+        )
+    library = build(core, opt_level, [MANIFEST, "--package=kernels"])
+    program = library.with_name("from_c")
+    float_abi = "hard" if core.target.endswith("hf") else "soft"
+    command = ["arm-none-eabi-gcc", f"-mcpu={core.cpu}", f"-mfloat-abi={float_abi}", "-O2"]
+    command += ["-Wall", "-Wextra", "-Werror", "-ffreestanding", "-nostdlib"]
+    command += [f"-L{core.memory_map}", "-Tlink.ld", "-Wl,--gc-sections,-z,noexecstack"]
+    command += ["main.c", "board.c", str(library), "-o", str(program)]
+    if subprocess.run(command, cwd=HERE / "c").returncode:
+        sys.exit(f"error: the C firmware does not build for {core.cpu}")
+    return emulate(core, program)
+
+
+EXAMPLES: dict[str, Callable[[Core, str], str]] = {
+    "motion": motion,
+    "streaming": streaming,
+    "c": from_c,
+}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "--example", choices=EXAMPLES, nargs="+", default=["motion"], help="default: motion"
+    )
     parser.add_argument(
         "--core", choices=CORES, nargs="+", default=["m7", "m55"], help="default: m7 m55"
     )
     parser.add_argument("--opt-level", choices=OPT_LEVELS, default="3", help="default: 3")
     options = parser.parse_args()
     require_qemu()
-
-    expected = results(run_on_host())
-    print("== host", *expected, sep="\n", flush=True)
     for core in (CORES[name] for name in options.core):
-        binary = build(core, options.opt_level, [f"--manifest-path={HERE / 'Cargo.toml'}"])
-        output = emulate(core, binary)
-        print(f"== {core.cpu} on {core.board}\n{output}", end="", flush=True)
-        if results(output) != expected:
-            sys.exit(f"error: the results on {core.cpu} differ from the host's")
-    print(f"The results on {', '.join(options.core)} equal the host's.")
+        for example in options.example:
+            output = EXAMPLES[example](core, options.opt_level)
+            print(f"== {example} on {core.cpu} ({core.board})\n{output}", end="", flush=True)
 
 
 if __name__ == "__main__":

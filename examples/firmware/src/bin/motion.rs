@@ -2,22 +2,17 @@
 #![no_std]
 #![no_main]
 
-#[path = "../../motion/detector.rs"]
+#[path = "../../../motion/detector.rs"]
 mod detector;
-#[path = "../../motion/kernels.rs"]
+#[path = "../../../motion/kernels.rs"]
 mod kernels;
 
-use cortex_m_rt::{ExceptionFrame, entry, exception};
+use cortex_m_rt::entry;
+use firmware::{HEIGHT, WIDTH};
 use ndkernel::{Buffer, Error, view};
-use semihosting::{eprintln, println, process};
+use semihosting::println;
 
 use detector::{DEFAULT_LEVEL, Detector, watched, watched_len};
-
-const HEIGHT: usize = 120;
-const WIDTH: usize = 160;
-
-/// In place of a camera.
-static FRAMES: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/frames.rgb"));
 
 type Plane = Buffer<[[u8; watched_len(WIDTH)]; watched_len(HEIGHT)]>;
 
@@ -37,26 +32,15 @@ fn main() -> ! {
         background: BACKGROUND.view_mut(),
         mask: MASK.view_mut(),
     };
-    if let Err(error) = watch(detector) {
-        eprintln!("error: {error}");
-        process::exit(1);
-    }
-    process::exit(0)
+    firmware::exit(watch(detector))
 }
 
 fn watch(mut detector: Detector) -> Result<(), Error> {
-    let frames = view!(FRAMES.reshape(-1, HEIGHT, WIDTH, 3))?;
+    let frames = firmware::frames()?;
     println!("{}", watched(detector.sensor.view())?.ndinfo());
     detector.learn(view!(frames[0])?)?;
     for number in 1..frames.shape()[0] {
         println!("frame {number}: {}", detector.detect(view!(frames[number])?, DEFAULT_LEVEL)?);
     }
     Ok(())
-}
-
-// The default handler would spin, and leave the emulator running.
-#[exception]
-unsafe fn HardFault(frame: &ExceptionFrame) -> ! {
-    eprintln!("error: hard fault at {:#010x}", frame.pc());
-    process::exit(1)
 }
