@@ -32,7 +32,7 @@ pub use extremes::float_extremes;
 pub use scalar::scalar_instruction;
 
 use super::Coder;
-use crate::ir::{Graph, Loop, Op, Range};
+use crate::ir::{Elem, Graph, Loop, Op, Range};
 use body::Body;
 use stages::Stage;
 
@@ -41,9 +41,11 @@ pub fn take(code: &mut Coder, nest: &Loop) -> Result<String, String> {
     let (body, stages) = choose(code.graph, nest)?;
     looping::emit(code, nest, &body, &stages);
     let Stage { block, schedule, .. } = &stages[0];
+    let elements = body.terms.streams.iter().map(|stream| code.graph.place_type(stream.access));
+    let bits = elements.map(Elem::bits).fold(16, u32::min);
+    let (lanes, iterations, instructions) = (32 / bits, block.iterations, schedule.instructions);
     Ok(format!(
-        "dsp, packed, {} iterations in {} instructions",
-        block.iterations, schedule.instructions
+        "dsp, {lanes} lanes of {bits} bits; {iterations} iterations in {instructions} instructions"
     ))
 }
 

@@ -29,7 +29,7 @@ fn kernel(signature: &str, body: &str) -> String {
 fn packs(signature: &str, body: &str, most: u32, wanted: &[&str]) {
     let source = kernel(signature, body);
     let (code, plan) = (code_of(&source, M7), plan_of(&source, M7));
-    let line = plan.split("dsp, packed, ").nth(1).unwrap_or_else(|| panic!("{plan}"));
+    let line = plan.split(" bits; ").nth(1).unwrap_or_else(|| panic!("{plan}"));
     let words: Vec<_> = line.split_whitespace().collect();
     let [iterations, instructions] = [0, 3].map(|at| words[at].parse::<u32>().unwrap());
     assert!(4 * instructions <= most * iterations, "{plan}");
@@ -105,7 +105,7 @@ fn a_loop_that_stays_scalar_says_why() {
         ("(a: &[u32; N], out: &mut [u32; N])", "out[..] = a >> 1;", "too wide"),
     ] {
         let plan = plan_of(&kernel(signature, body), M7);
-        assert!(plan.contains(reason) && !plan.contains("dsp, packed"), "{plan}");
+        assert!(plan.contains(reason) && !plan.contains("lanes of"), "{plan}");
     }
 }
 
