@@ -1,4 +1,4 @@
-//! Camera, ML and signal jobs in the kernel language. generate.py states each in NumPy.
+// Camera, ML and signal jobs in the kernel language. acceptance.py states each in NumPy.
 
 use ndkernel::ndkernel;
 

@@ -1,4 +1,4 @@
-//! One kernel for each form that the language shares with NumPy. forms.py states each in NumPy.
+// One kernel for each form that the language shares with NumPy. forms.py states each in NumPy.
 
 use ndkernel::ndkernel;
 

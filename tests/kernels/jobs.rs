@@ -1,4 +1,4 @@
-//! More camera, ML and signal jobs, written from the manual alone. jobs.py states each in NumPy.
+// More camera, ML and signal jobs, written from the manual alone. jobs.py states each in NumPy.
 
 use ndkernel::ndkernel;
 

@@ -9,6 +9,7 @@ pub(super) struct Use {
     pub index: NodeId,
     pub size: NodeId,
     pub array: String,
+    pub axis: usize,
     pub stored: bool,
 }
 
@@ -88,6 +89,8 @@ impl<'a> Checker<'a> {
         };
         let Some(other) = deciding.find(|used| !self.graph.same_value(used.size, first.size))
         else {
+            self.axes_by_end
+                .insert(loop_end(&self.graph, first.size), (first.array.clone(), first.axis));
             return Ok(first.size);
         };
         let [ours, theirs] = [first, other].map(|used| self.graph.show(used.size));

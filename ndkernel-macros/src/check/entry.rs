@@ -167,12 +167,12 @@ impl Checker<'_> {
         self.require_not_empty(site.size, wording, site.loc)
     }
 
-    /// For a reduction that has no identity. `origin` is the axis that an index runs along.
+    /// For a reduction that has no identity. `origins` are the axes that the indices run along.
     pub(super) fn require_terms(
         &mut self,
         name: &str,
         indices: &[NodeId],
-        origin: impl Fn(usize) -> Option<(String, usize)>,
+        origins: &[Option<(String, usize)>],
         loc: Loc,
     ) {
         let independent = |index: &NodeId| {
@@ -204,12 +204,12 @@ impl Checker<'_> {
         for (at, &index) in indices.iter().enumerate() {
             let (lo, hi) = self.graph.loop_bounds(index);
             let count = self.graph.binary(Op::Sub, hi, lo);
-            let subject = if origin(at).is_some() {
+            let subject = if origins[at].is_some() {
                 "the length".into()
             } else {
                 format!("the length of `{}`", self.graph.show_range(index))
             };
-            self.require_not_empty(count, wording(subject, origin(at)), loc);
+            self.require_not_empty(count, wording(subject, origins[at].clone()), loc);
             self.loops.push(index);
         }
         self.loops.truncate(outer);

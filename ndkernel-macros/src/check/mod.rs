@@ -107,6 +107,8 @@ struct Checker<'a> {
     written_loops: usize,
     folds: Vec<walk_order::Fold>,
     uses: Vec<binders::Use>,
+    /// For messages: the array and the axis that gave a loop its end.
+    axes_by_end: HashMap<NodeId, (String, usize)>,
 
     /// What the signature alone guarantees.
     given: Facts,
@@ -159,6 +161,7 @@ impl<'a> Checker<'a> {
             written_loops: 0,
             folds: Vec::new(),
             uses: Vec::new(),
+            axes_by_end: HashMap::new(),
             given: Facts::default(),
             known: Vec::new(),
             signature_checks: Vec::new(),

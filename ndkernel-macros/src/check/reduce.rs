@@ -1,6 +1,6 @@
 //! Reductions, over indices between bars or over the axes of a whole array.
 
-use super::binders::indices_of;
+use super::binders::{Index, indices_of};
 use super::*;
 use crate::diagnostics::counted;
 use crate::syntax::{Binder, Call, Expr, ExprKind};
@@ -17,8 +17,8 @@ const REMEMBERED: usize = 8;
 struct Terms {
     term: Value,
     indices: Vec<NodeId>,
-    /// For a whole array, its name and the axis that each index runs along.
-    origin: Option<(String, Vec<usize>)>,
+    /// The array and the axis that each index runs along, if there is one.
+    origins: Vec<Option<(String, usize)>>,
 }
 
 impl<'a> Checker<'a> {
@@ -39,7 +39,7 @@ impl<'a> Checker<'a> {
             }
             (_, axis) => self.array_terms(name, operand, axis.first().map(|axis| &axis.1))?,
         };
-        let Terms { term, indices, origin } = terms;
+        let Terms { term, indices, origins } = terms;
         self.graph.loc = loc;
 
         let node = if matches!(name, "count" | "any" | "all") {
@@ -76,10 +76,9 @@ impl<'a> Checker<'a> {
             || !matches!(kind, Reduction::Sum | Reduction::Prod | Reduction::Any | Reduction::All)
         {
             self.require_exact(&[node], operand.loc);
-            let axis_of =
-                |at: usize| origin.as_ref().map(|(array, axes)| (array.clone(), axes[at]));
+
             let mode = self.mode_within(&indices);
-            self.in_mode(mode, |this| this.require_terms(name, &indices, axis_of, loc));
+            self.in_mode(mode, |this| this.require_terms(name, &indices, &origins, loc));
         }
 
         let mut result = self.reduce(kind, node, &indices);
@@ -127,12 +126,13 @@ impl<'a> Checker<'a> {
                 this.refuse_hidden_axes(&Vec::from_iter(&bounds), binders[0].0.loc)?;
                 this.refuse_branch_shape(&term, binders[0].0.loc)?;
             }
+            let origin = |(binder, &index): (&Index, &NodeId)| {
+                let axis = this.axes_by_end.get(&this.graph.loop_bounds(index).1);
+                axis.filter(|_| binder.1.is_none()).cloned()
+            };
+            let origins = binders.iter().zip(&indices).map(origin).collect();
             // An index whose range is in error would make the result's range nonsense.
-            if mode > this.mode {
-                this.follow_on()
-            } else {
-                Ok(Terms { term, indices, origin: None })
-            }
+            if mode > this.mode { this.follow_on() } else { Ok(Terms { term, indices, origins }) }
         })
     }
 
@@ -176,7 +176,8 @@ impl<'a> Checker<'a> {
         let mut at = self.positions(&shape);
         axes.iter().zip(&indices).for_each(|(&axis, &index)| at.insert(axis, index));
         let term = Value::computed(self.element(&array, &at), shape);
-        Ok(Terms { term, indices, origin: self.array_name(&array).map(|name| (name, axes)) })
+        let origins = axes.iter().map(|&axis| Some((self.array_name(&array)?, axis))).collect();
+        Ok(Terms { term, indices, origins })
     }
 
     fn axis_number(&mut self, expr: &'a Expr, rank: usize) -> Checked<usize> {

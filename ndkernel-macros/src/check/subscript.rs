@@ -187,6 +187,7 @@ impl<'a> Checker<'a> {
                 index: self.graph[index].bare,
                 size: site.size,
                 array: site.array.to_owned(),
+                axis: site.axis,
                 stored: false,
             });
         }

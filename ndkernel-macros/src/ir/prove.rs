@@ -21,6 +21,8 @@ struct Fact {
 enum Claim {
     NotNegative,
     NotZero,
+    /// The form is one `bool`, which has this value.
+    Is(bool),
 }
 
 /// What holds at one point of a kernel.
@@ -126,6 +128,7 @@ impl Facts {
                 continue;
             }
             let args = &graph[condition].args;
+            self.push(Some(Linear::atom(graph[condition].bare)), Claim::Is(holds), false);
             match (graph[condition].op, holds) {
                 (Op::Not, _) => pending.push((args[0], !holds)),
                 (Op::And, true) | (Op::Or, false) => {
@@ -193,6 +196,23 @@ impl Facts {
 
     /// `range`, which holds `form`, tightened by each fact in turn.
     pub fn narrow(&self, graph: &Graph, form: &Linear, mut range: Range) -> Range {
+        // A comparison of a mask has become the condition that made the mask.
+        if let [(mask, weight)] = form.terms[..]
+            && let (Op::Select, &[condition, then, otherwise]) =
+                (graph[mask].op, &graph[mask].args[..])
+        {
+            for (arm, holds) in [(then, true), (otherwise, false)] {
+                if graph[arm].as_int().is_some()
+                    && self.live(Claim::Is(holds)).any(|fact| fact.terms[0].0 == condition)
+                {
+                    let value = graph[arm]
+                        .range
+                        .mul(Range::exactly(weight))
+                        .add(Range::exactly(form.constant));
+                    range = value.meet(range);
+                }
+            }
+        }
         for fact in self.live(Claim::NotNegative) {
             if fact.terms.iter().any(|term| form.coefficient(term.0) != 0) {
                 let bound = |sign| {
@@ -207,7 +227,9 @@ impl Facts {
 
     pub fn is_not_zero(&self, graph: &Graph, value: NodeId) -> bool {
         let form = &*graph[value].linear;
-        !graph[value].range.contains(Range::exactly(0))
+        let never_zero = |node: &NodeId| !graph[*node].range.contains(Range::exactly(0));
+        never_zero(&value)
+            || graph[value].op == Op::Or && graph[value].args.iter().any(never_zero)
             || self
                 .live(Claim::NotZero)
                 .any(|fact| fact == form || fact.times(-1).as_ref() == Some(form))

@@ -53,6 +53,7 @@ fn a_condition_narrows_its_sides_and_their_difference() {
     has_range("if s > -3 && s < 5 { s } else { 0 }", -2, 4);
     has_range("if s < -3 || s > 5 { 0 } else { s }", -3, 5);
     has_range("let small = p < 10; if small { p } else { 0 }", 0, 9);
+    has_range("let m = if p > q { 0 } else { 255 }; if m >= 127 { m - 127 } else { 0 }", 0, 128);
     has_range("if s != 0 { div_floor(p, s) } else { 0 }", -255, 255);
     accepted(&kernel("out[..] = if a > p { a - p } else { 0 };"));
     accepted(&kernel("let mut n: u8 = 0; for i { if n < 255 && a[i] > p { n += 1; } }"));

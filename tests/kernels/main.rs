@@ -1,0 +1,12 @@
+//! Kernels as their callers see them. One binary, since each costs a link.
+#![forbid(unsafe_code)]
+
+mod acceptance;
+mod entry;
+mod floats;
+mod forms;
+mod golden;
+mod items;
+mod jobs;
+mod numpy;
+mod types;

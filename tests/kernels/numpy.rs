@@ -1,0 +1,80 @@
+//! Every kernel of acceptance.rs, forms.rs and jobs.rs, against NumPy.
+
+use crate::golden::{Argument, In, Out, against_numpy, cases};
+
+against_numpy! { acceptance:
+    add_sat(a: In<u8, 2>, b: In<u8, 2>, out: Out<u8, 2>);
+    frame_diff(a: In<u8, 2>, b: In<u8, 2>, out: Out<u8, 2>);
+    threshold(src: In<u8, 2>, level: u8, out: Out<u8, 2>);
+    normalize(src: In<u8, 2>, scale: f32, offset: f32, out: Out<f32, 2>);
+    quantize(src: In<f32, 2>, scale: f32, out: Out<i8, 2>);
+    rgb565_to_gray(src: In<u16, 2>, out: Out<u8, 2>);
+    model_input(src: In<u16, 2>, out: Out<i8, 3>);
+    motion(frame: In<u8, 2>, level: u8, background: Out<u8, 2>, mask: Out<u8, 2>);
+    total(src: In<u8, 2>);
+    row_sums(src: In<f32, 2>, out: Out<f32, 1>);
+    column_sums(src: In<f32, 2>, out: Out<f32, 1>);
+    transpose(src: In<u8, 2>, out: Out<u8, 2>);
+    decimate(src: In<u8, 2>, out: Out<u8, 2>);
+    gaussian3(src: In<u8, 2>, out: Out<u8, 2>);
+    sobel(src: In<u8, 2>, out: Out<u8, 2>);
+    erode3(src: In<u8, 2>, out: Out<u8, 2>);
+    pool2(src: In<u8, 2>, out: Out<u8, 2>);
+    extremes(src: In<f32, 2>);
+    best_class(scores: In<i8, 2>, class: Out<u8, 1>, score: Out<i8, 1>);
+    dot_i8(a: In<i8, 1>, b: In<i8, 1>);
+    dot_f32(a: In<f32, 1>, b: In<f32, 1>);
+    matmul(a: In<f32, 2>, b: In<f32, 2>, out: Out<f32, 2>);
+    dense_i8(weights: In<i8, 2>, input: In<i8, 1>, out: Out<i8, 1>);
+    fir(signal: In<i16, 1>, taps: In<i16, 1>, out: Out<i16, 1>);
+    lookup(src: In<u8, 2>, table: In<u8, 1>, out: Out<u8, 2>);
+    histogram(src: In<u8, 2>, bins: Out<u32, 1>);
+    integral(src: In<u8, 2>, out: Out<u32, 2>);
+    standardize(src: In<u8, 3>, centre: In<f32, 1>, scale: In<f32, 1>, out: Out<f32, 3>);
+    to_planar(src: In<u8, 3>, out: Out<u8, 3>);
+    color_matrix(src: In<u8, 3>, m: In<i16, 2>, out: Out<u8, 3>);
+    yuv422_to_rgb(src: In<u8, 3>, out: Out<u8, 3>);
+    debayer(raw: In<u8, 2>, out: Out<u8, 3>);
+    thermal(t: In<u16, 2>, out: Out<u8, 2>);
+    equalize(src: In<u8, 2>, bins: Out<u32, 1>, out: Out<u8, 2>);
+    resize(src: In<u8, 2>, out: Out<u8, 2>);
+    remap(src: In<u8, 2>, map: In<i16, 3>, out: Out<u8, 2>);
+    moments(src: In<u8, 2>, level: u8);
+    disparity(left: In<u8, 2>, right: In<u8, 2>, out: Out<u8, 2>);
+    conv2d(src: In<i8, 3>, weights: In<i8, 4>, bias: In<i32, 1>, shift: u8, out: Out<i8, 3>);
+    softmax(logits: In<f32, 2>, out: Out<f32, 2>);
+    detections(score: In<i8, 1>, level: i8, keep: Out<u16, 1>);
+    biquad(signal: In<f32, 1>, c: In<f32, 1>, state: Out<f32, 1>, out: Out<f32, 1>);
+    events(list: In<u16, 2>, gain: u8, img: Out<u8, 2>);
+}
+
+against_numpy! { forms:
+    slices(a: In<i16, 2>, out: Out<i16, 2>);
+    moving_slice(a: In<i16, 1>, start: i8, stop: i8, step: u8);
+    broadcasts(a: In<u8, 2>, row: In<i8, 1>, column: In<u8, 2>, one: In<u8, 1>, out: Out<i32, 3>);
+    permute(a: In<u8, 4>, out: Out<u8, 4>);
+    gather(table: In<i16, 2>, rows: In<u8, 1>, columns: In<u8, 1>, out: Out<i16, 1>);
+    borders(a: In<u8, 1>, out: Out<u8, 2>);
+    along_axes(a: In<i8, 2>, down: Out<i64, 2>, across: Out<i64, 2>);
+    nested(a: In<i8, 2>);
+    with_nans(a: In<f32, 2>, values: Out<f32, 2>, places: Out<u32, 2>);
+    integers(a: In<i16, 1>, b: In<i8, 1>, out: Out<i32, 2>);
+    functions(a: In<f32, 1>, b: In<f32, 1>, out: Out<f32, 2>);
+}
+
+against_numpy! { jobs:
+    otsu(bins: In<u32, 1>);
+    white_balance(src: In<u8, 3>, gain: Out<u16, 1>, out: Out<u8, 3>);
+    median3(src: In<u8, 2>, out: Out<u8, 2>);
+    match_template(src: In<u8, 2>, patch: In<u8, 2>);
+    decode_boxes(raw: In<f32, 4>, anchors: In<f32, 2>, out: Out<f32, 4>);
+    suppress(boxes: In<u8, 2>, keep: Out<bool, 1>);
+    ring_fir(signal: In<i16, 1>, taps: In<i16, 1>, ring: Out<i16, 1>, head: u32, out: Out<i16, 1>);
+    unpack_bits(bits: In<u8, 2>, out: Out<bool, 2>);
+    pack_bits(src: In<bool, 2>, out: Out<u8, 2>);
+    nearest(src: In<u8, 2>, out: Out<u8, 2>);
+    box_blur(src: In<u8, 2>, radius: u8, out: Out<u8, 2>);
+    invert_boxes(boxes: In<u8, 2>, img: Out<u8, 2>);
+    crc32(bytes: In<u8, 1>);
+    sort(values: Out<i16, 1>);
+}
