@@ -5,6 +5,7 @@ mod dsp;
 mod entry;
 mod explain;
 mod frame;
+mod helium;
 pub mod idioms;
 mod portable;
 mod stated_sizes;
@@ -22,7 +23,7 @@ use quote::ToTokens;
 fn offer(code: &mut Coder, nest: &Loop) -> Option<Result<String, String>> {
     match code.target.backend {
         Backend::Dsp => Some(dsp::take(code, nest)),
-        Backend::Helium => None,
+        Backend::Helium => Some(helium::take(code, nest)),
         Backend::Portable | Backend::X86 => None,
     }
 }

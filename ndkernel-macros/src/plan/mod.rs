@@ -13,6 +13,7 @@ pub mod lanes;
 mod lower;
 mod parity;
 mod partials;
+mod short_sums;
 mod simplify;
 mod spread;
 mod tile;
@@ -88,12 +89,13 @@ impl<'g> Planner<'g> {
     fn optimise(&mut self, body: Vec<Stmt>) -> Vec<Stmt> {
         let body = self.unroll(body);
         let body = self.fuse(body);
-        let passes: [Pass<'g>; 11] = [
+        let passes: [Pass<'g>; 12] = [
             Self::keep_in_registers,
             Self::flatten,
             Self::split_borders,
             Self::unroll_by_parity,
             Self::simplify,
+            Self::version_short_sums,
             Self::sum_in_parts,
             Self::jam,
             Self::tile,

@@ -166,7 +166,7 @@ impl<'a> Tile<'a> {
 
 impl Graph {
     /// An array on the stack for `size` values of `local`.
-    pub(super) fn scratch_for(&mut self, local: LocalId, size: i128) -> ArrayId {
+    pub fn scratch_for(&mut self, local: LocalId, size: i128) -> ArrayId {
         let (node, Local { name, mutable, range, .. }) =
             (self.local(local), self.locals[local.0].clone());
         let (elem, shape) = (self[node].elem(), vec![self.int(size)]);

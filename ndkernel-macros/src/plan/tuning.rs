@@ -19,6 +19,8 @@ pub struct Tuning {
     pub spread_bytes: i128,
     /// The most terms that a float sum adds up before it starts a fresh partial sum.
     pub float_block: i128,
+    /// Whether a nest of float sums gets a second version, for when each fits in one block.
+    pub versions_short_sums: bool,
 }
 
 impl Tuning {
@@ -32,9 +34,18 @@ impl Tuning {
             transposed_rows: 1,
             spread_bytes: 0,
             float_block: 2048,
+            versions_short_sums: false,
         };
         match target.backend {
-            Backend::Helium => Self { tile_bytes: 64, jam: 4, float_block: 4096, ..small_core },
+            Backend::Helium => Self {
+                tile_bytes: 64,
+                jammed_tile_bytes: 32,
+                tile_rows: 3,
+                versions_short_sums: true,
+                jam: 4,
+                float_block: 4096,
+                ..small_core
+            },
             Backend::Dsp => Self { jam: 3, transposed_rows: 4, ..small_core },
             _ if target.microcontroller => Self { tile_rows: 1, ..small_core },
             _ => Self {
@@ -46,6 +57,7 @@ impl Tuning {
                 transposed_rows: 1,
                 spread_bytes: 128,
                 float_block: 4096,
+                versions_short_sums: false,
             },
         }
     }

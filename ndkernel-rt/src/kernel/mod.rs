@@ -2,10 +2,12 @@
 
 pub mod entry;
 mod float;
+mod lanes;
 mod loops;
 mod signed;
 pub mod stated;
 
 pub use float::Float;
+pub use lanes::lane_reciprocal;
 pub use loops::{keep_rolled, packed, packed_mut, pinned};
 pub use signed::Signed;

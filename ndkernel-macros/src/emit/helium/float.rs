@@ -1,0 +1,105 @@
+//! `f32` instructions, each as the kernel wrote it.
+
+use super::machine::*;
+use super::select::*;
+use crate::ir::*;
+
+/// The letter by which `vrint` and `vcvt` round as the function `op` does.
+fn rounding(op: Op) -> Option<char> {
+    let Op::Math(Math { name, .. }) = op else { return None };
+    let letters = [("round", 'n'), ("floor", 'm'), ("ceil", 'p'), ("trunc", 'z')];
+    letters.into_iter().find(|known| known.0 == name).map(|known| known.1)
+}
+
+impl Selector<'_> {
+    pub fn float(&mut self, node: NodeId) -> Selected<Parts> {
+        let (op, args) = (self.graph[node].op, self.graph[node].args.clone());
+        let text = match op {
+            Op::Load { .. } if self.graph[node].bare != node => {
+                return self.at(self.graph[node].bare, 32);
+            }
+            Op::Load { .. } => return self.load(node, 32),
+            Op::Select => return self.choice(node, 32),
+            Op::Convert => match self.holding(&args) {
+                IntTy { bits: 33.., .. } => return self.too_wide(args[0]),
+                IntTy { signed, .. } => format!("vcvt.f32.{}", suffix(signed, 32)),
+            },
+            Op::Add | Op::Mul | Op::Sub => {
+                let (a, b) = if op == Op::Sub {
+                    (args[0], args[1])
+                } else {
+                    self.scalar_last(args[0], args[1])
+                };
+                let (a, b) = (self.at(a, 32)?, self.operand(b, 32)?);
+                return Ok(self.each(&format!("v{op:?}.f32").to_lowercase(), &[&a, &b]));
+            }
+            Op::Math(Math { name: "fma", .. }) => {
+                let (a, b) = self.scalar_last(args[0], args[1]);
+                let (sum, a, b) = (self.at(args[2], 32)?, self.at(a, 32)?, self.operand(b, 32)?);
+                return Ok(self.each_onto("vfma.f32", &sum, &[&a, &b]));
+            }
+            Op::Min | Op::Max | Op::NanMin | Op::NanMax => {
+                return self.float_extreme(op, args[0], args[1]);
+            }
+            Op::Neg => "vneg.f32".into(),
+            Op::Abs => "vabs.f32".into(),
+            Op::AbsDiff => "vabd.f32".into(),
+            Op::Div if let Some(inverse) = self.exact_inverse(args[1]) => {
+                let product = self.graph.binary(Op::Mul, args[0], inverse);
+                return self.at(product, 32);
+            }
+            Op::Div => lane_by_lane("vdiv.f32 $0.n, $1.n, $2.n"),
+            Op::Math(Math { name: "sqrt", .. }) => lane_by_lane("vsqrt.f32 $0.n, $1.n"),
+            _ if let Some(letter) = rounding(op) => format!("vrint{letter}.f32"),
+            _ => return self.no_instruction(node),
+        };
+        let args = args.iter().map(|&arg| self.at(arg, 32)).collect::<Selected<Vec<_>>>()?;
+        Ok(self.each(&text, &args.iter().collect::<Vec<_>>()))
+    }
+
+    /// One over a literal power of two.
+    fn exact_inverse(&mut self, node: NodeId) -> Option<NodeId> {
+        let Op::Float(bits, _) = self.graph[node].op else { return None };
+        let inverse = f32::from_bits(bits).recip();
+        (bits << 9 == 0 && inverse.is_normal())
+            .then(|| self.graph.float(inverse, inverse.into(), Ty::F32))
+    }
+
+    fn float_extreme(&mut self, op: Op, a: NodeId, b: NodeId) -> Selected<Parts> {
+        let is_number =
+            matches!(self.graph[b].op, Op::Float(bits, _) if !f32::from_bits(bits).is_nan());
+        let (a, b) = (self.at(a, 32)?, self.at(b, 32)?);
+        Ok(a.into_iter().zip(b).map(|(a, b)| self.extreme_of(op, a, b, is_number)).collect())
+    }
+
+    /// By comparisons, since `vminnm` neither lets a NaN win nor always loses a signalling one.
+    pub fn extreme_of(&mut self, op: Op, a: Reg, b: Reg, b_is_number: bool) -> Reg {
+        self.body.predicate = None;
+        let pair = if matches!(op, Op::Min | Op::NanMin) { [a, b] } else { [b, a] };
+        self.push(Inst::reading("vcmp.f32 gt, $0, $1", &pair));
+        let chosen = self.op("vpsel", &[b, a]);
+        let decides = match op {
+            Op::Min | Op::Max if b_is_number => return chosen,
+            Op::Min | Op::Max => b,
+            _ => a,
+        };
+        self.push(Inst::reading("vcmp.f32 eq, $0, $0", &[decides]));
+        self.op("vpsel", &[chosen, b])
+    }
+
+    /// `vcvt` saturates and sends NaN to 0, as `sat` must.
+    pub fn float_to_integer(&mut self, mut value: NodeId, to: IntTy) -> Selected<Parts> {
+        let letter = rounding(self.graph[value].op);
+        if letter.is_some() {
+            value = self.graph[value].args[0];
+        }
+        let letter: String = letter.into_iter().filter(|&letter| letter != 'z').collect();
+        let value = self.at(value, 32)?;
+        Ok(self.each(&format!("vcvt{letter}.{}.f32", suffix(to.signed, 32)), &[&value]))
+    }
+}
+
+/// Helium neither divides nor takes roots, but its lanes are the scalar unit's registers.
+fn lane_by_lane(text: &str) -> String {
+    [".0", ".1", ".2", ".3"].map(|lane| text.replace(".n", lane)).join("\n")
+}

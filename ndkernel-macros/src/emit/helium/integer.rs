@@ -1,0 +1,283 @@
+//! Integer instructions, each in the narrowest lanes that the ranges allow.
+
+use super::fields::Field;
+use super::forms::{Form, Shift};
+use super::machine::*;
+use super::select::*;
+use crate::emit::idioms::{Blend, Clamp};
+use crate::ir::*;
+
+impl Selector<'_> {
+    pub fn integer(&mut self, node: NodeId, width: u32) -> Selected<Parts> {
+        let own = self.holding(&[node]);
+        let mut known = [8, 16, 32].into_iter().filter(|&other| other > width || other >= own.bits);
+        if let Some((parts, from)) =
+            known.find_map(|other| Some((self.body.values.get(&(node, other))?, other)))
+        {
+            return Ok(self.resized(parts.clone(), from, width, own.signed));
+        }
+        let form = self.form(node);
+        let (least, args) = self.needs(node, &form);
+        let under: Vec<_> = args.into_iter().map(|arg| self.widest(arg)).collect();
+        let widest = under.iter().copied().max().unwrap_or(0);
+        let working = match form {
+            Form::Saturating(..) | Form::High { .. } => least,
+            Form::Plain if self.loads_at_any_width(node) => width.max(least),
+            // Narrowing one result is cheaper than narrowing several operands.
+            _ if under.iter().filter(|&&arg| arg > width).count() > 1 => widest.max(least),
+            _ => width.min(own.bits.max(widest)).max(least),
+        };
+        if working > 32 {
+            return self.too_wide(node);
+        }
+        let mut signed = own.signed;
+        let parts = match form {
+            Form::Same(same) => self.at(same, working)?,
+            Form::Lagging(later) => self.lagging(node, later, working)?,
+            Form::Sum(sum) => self.weighted(&sum, working)?,
+            Form::Shift(shift) => {
+                let (value, signed) =
+                    (self.at(shift.value, working)?, self.holding(&[shift.value]).signed);
+                return Ok(self.shifted(value, shift, IntTy { bits: working, signed }, width));
+            }
+            Form::Fields(fields) => return self.joined(node, &fields, working, width),
+            Form::Blend(blend, ty) => self.blended(&blend, IntTy { bits: working, ..ty })?,
+            Form::Saturating(mnemonic, ty, [a, b]) => {
+                let (a, b) = (self.at(a, working)?, self.operand(b, working)?);
+                signed = ty.signed;
+                self.each(&format!("{mnemonic}.{}", suffix(signed, working)), &[&a, &b])
+            }
+            Form::High { mnemonic, ty, factors: [a, b], count } => {
+                let (a, b) = (self.at(a, working)?, self.at(b, working)?);
+                let high =
+                    self.each(&format!("{mnemonic}.{}", suffix(ty.signed, working)), &[&a, &b]);
+                return Ok(self.shifted(
+                    high,
+                    Shift { value: node, count, rounds: false },
+                    ty,
+                    width,
+                ));
+            }
+            Form::Clamp(clamp) => match self.saturated(node, width.min(own.bits))? {
+                Some(parts) => {
+                    return Ok(self.resized(parts, width.min(own.bits), width, own.signed));
+                }
+                None => self.clamped(clamp, working)?,
+            },
+            Form::Plain => self.plain(node, working)?,
+        };
+        self.body.values.insert((node, working), parts.clone());
+        Ok(self.resized(parts, working, width, signed))
+    }
+
+    /// `node` for a store of `bits` bits. If its lanes are wider, their other bits are unspecified.
+    pub fn low_bits(&mut self, node: NodeId, bits: u32) -> Selected<Parts> {
+        let width = bits.max(self.narrowest());
+        if bits < width && !self.is_scalar(node) && self.graph[node].ty == Ty::Int {
+            let op = self.graph[node].op;
+            match op {
+                Op::Wrap(ty) if ty.bits >= bits => {
+                    return self.low_bits(self.graph[node].args[0], bits);
+                }
+                Op::Load { .. } if let Some(parts) = self.unmasked_load(node, bits)? => {
+                    return Ok(parts);
+                }
+                _ if let Form::Same(same) = self.form(node) => return self.low_bits(same, bits),
+                _ if let Some(parts) = self.saturated(node, bits)? => return Ok(parts),
+                _ => {}
+            }
+        }
+        self.at(node, width)
+    }
+
+    /// `node` through saturating narrows, if it is a clamp to a type of `bits` bits.
+    fn saturated(&mut self, node: NodeId, bits: u32) -> Selected<Option<Parts>> {
+        let Form::Clamp(clamp) = self.form(node) else { return Ok(None) };
+        let to = IntTy { bits, signed: self.graph[node].range.lo < 0 };
+        let shift = match self.form(clamp.value) {
+            Form::Shift(shift) if !self.is_shared(clamp.value) => Some(shift),
+            _ => None,
+        };
+        let fuses = |shift: &Shift| 2 * shift.count <= self.holding(&[shift.value]).bits;
+        let mut shift = shift.filter(fuses);
+        let value = shift.map_or(clamp.value, |shift| shift.value);
+        let mut from = self.holding(&[value]);
+        let keeps_sign = from.signed || !to.signed;
+        if from.bits <= bits || !keeps_sign || !clamp.saturates_to(self.graph, to.range()) {
+            return Ok(None);
+        }
+        let mut parts = self.at(value, from.bits)?;
+        while from.bits > bits {
+            let (unsigning, ty) =
+                (if from.signed == to.signed { "" } else { "u" }, suffix(from.signed, from.bits));
+            parts = match shift.take() {
+                Some(Shift { count, rounds, .. }) => {
+                    let mnemonic = format!("vq{}shr{unsigning}n", if rounds { "r" } else { "" });
+                    self.narrowed(&mnemonic, &format!("{ty} #{count}"), &parts)
+                }
+                None => self.narrowed(&format!("vqmov{unsigning}n"), &ty, &parts),
+            };
+            from = IntTy { bits: from.bits / 2, ..to };
+        }
+        Ok(Some(parts))
+    }
+
+    fn clamped(&mut self, Clamp { value, limits }: Clamp, width: u32) -> Selected<Parts> {
+        let held = self.graph[value].range;
+        let (mut parts, ty) = (self.at(value, width)?, suffix(held.lo < 0, width));
+        if !held.contains(limits) {
+            let only = self.graph.int(limits.lo);
+            return self.at(only, width);
+        }
+        for (mnemonic, limit, end) in [("vmax", limits.lo, held.lo), ("vmin", limits.hi, held.hi)] {
+            if limit != end {
+                let limit = self.graph.int(limit);
+                let limit = self.at(limit, width)?;
+                parts = self.each(&format!("{mnemonic}.{ty}"), &[&parts, &limit]);
+            }
+        }
+        Ok(parts)
+    }
+
+    /// `value`, which `from` holds exactly, shifted right and brought to lanes of `width`.
+    fn shifted(&mut self, value: Parts, shift: Shift, from: IntTy, width: u32) -> Parts {
+        let (rounding, count) = (if shift.rounds { "r" } else { "" }, shift.count);
+        let (parts, bits) = match count {
+            0 => (value, from.bits),
+            _ if width < from.bits && 2 * count <= from.bits => {
+                let rest = format!("i{} #{count}", from.bits);
+                (self.narrowed(&format!("v{rounding}shrn"), &rest, &value), from.bits / 2)
+            }
+            // Rounding leaves nothing of a value that is shifted by more than its width.
+            _ if shift.rounds && count > from.bits => {
+                (self.each("veor", &[&value, &value]), from.bits)
+            }
+            _ => {
+                let (ty, count) = (suffix(from.signed, from.bits), count.min(from.bits));
+                (self.each(&format!("v{rounding}shr.{ty} #{count}"), &[&value]), from.bits)
+            }
+        };
+        self.resized(parts, bits, width, from.signed)
+    }
+
+    /// Stacks the fields from the top of the lanes down, and then shifts them into place.
+    fn joined(&mut self, node: NodeId, fields: &[Field], bits: u32, width: u32) -> Selected<Parts> {
+        let (mut stack, mut filled) = (Parts::new(), 0);
+        for field in fields {
+            let raised = self.graph.with_int(
+                Op::Shl,
+                field.source,
+                (bits - field.from - field.length).into(),
+            );
+            let raised = self.at(raised, bits)?;
+            let text = format!("vsri.{bits} #{filled}");
+            stack = if filled == 0 { raised } else { self.each_onto(&text, &stack, &[&raised]) };
+            filled += field.length;
+        }
+        let shift = Shift { value: node, count: bits - filled, rounds: false };
+        Ok(self.shifted(stack, shift, IntTy { bits, signed: false }, width))
+    }
+
+    fn blended(&mut self, blend: &Blend, ty: IntTy) -> Selected<Parts> {
+        let (mut parts, name) = (self.at(blend.first, ty.bits)?, suffix(ty.signed, ty.bits));
+        for step in &blend.steps {
+            let rounding = if step.rounds { "r" } else { "" };
+            parts = match step.term {
+                Some(term) => {
+                    let term = self.at(term, ty.bits)?;
+                    self.each(&format!("v{rounding}hadd.{name}"), &[&parts, &term])
+                }
+                None => self.each(&format!("v{rounding}shr.{name} #1"), &[&parts]),
+            };
+        }
+        Ok(parts)
+    }
+
+    fn plain(&mut self, node: NodeId, width: u32) -> Selected<Parts> {
+        let (op, args) = (self.graph[node].op, self.graph[node].args.clone());
+        let exact = suffix(self.holding(&args).signed, width);
+        let text = match op {
+            Op::Load { .. } => return self.load(node, width),
+            Op::Index(_) => return self.index(node, width),
+            Op::Select => return self.choice(node, width),
+            Op::Wrap(ty) => return self.wrapped(args[0], ty, width),
+            Op::Shl | Op::Shr => return self.shifted_by(op, args[0], args[1], width),
+            Op::Div => return self.quotient(node),
+            Op::Sat(ty) if ty.bits == 32 => return self.float_to_integer(args[0], ty),
+            Op::Not => "vmvn".into(),
+            Op::And => "vand".into(),
+            Op::Or => "vorr".into(),
+            Op::Xor => "veor".into(),
+            Op::Abs => format!("vabs.{exact}"),
+            Op::Min => format!("vmin.{exact}"),
+            Op::Max => format!("vmax.{exact}"),
+            Op::AbsDiff => format!("vabd.{exact}"),
+            _ => return self.no_instruction(node),
+        };
+        let args = args.iter().map(|&arg| self.at(arg, width)).collect::<Selected<Vec<_>>>()?;
+        Ok(self.each(&text, &args.iter().collect::<Vec<_>>()))
+    }
+
+    fn index(&mut self, node: NodeId, width: u32) -> Selected<Parts> {
+        if self.outer.is_some_and(|outer| outer.index == node)
+            && let Some(value) = self.outer_index()
+        {
+            return Ok(vec![self.op(format!("vdup.{width}"), &[value]); self.parts(width)]);
+        }
+        // A tile has no loop of its own before which to start a counter.
+        if node != self.body.index || !self.resident.is_empty() {
+            return self.no_instruction(node);
+        }
+        let parts = self.parts(width);
+        let part = |selector: &mut Self, at: usize| {
+            let first = selector.graph.add_int(selector.body.first, at as i128);
+            let (first, counter) = (selector.scalar(first), selector.program.register(EVEN));
+            selector.push_to(selector.body.before, Inst::copy(counter, first));
+            let result = selector.program.register(VECTORS);
+            selector.push(counting(result, counter, width, parts));
+            let skipped = selector.body.turn - i128::from(selector.body.lanes);
+            if skipped > 0 {
+                selector.push(Inst::new(format!("add #{skipped}"), (counter, Mode::Update), &[]));
+            }
+            result
+        };
+        Ok((0..parts).map(|at| part(self, at)).collect())
+    }
+
+    fn wrapped(&mut self, value: NodeId, ty: IntTy, width: u32) -> Selected<Parts> {
+        let mut parts = self.at(value, width)?;
+        for bits in [8, 16].into_iter().filter(|bits| (ty.bits..width).contains(bits)) {
+            parts = self.each(&format!("vmovlb.{}", suffix(ty.signed, bits)), &[&parts]);
+        }
+        Ok(parts)
+    }
+
+    /// Helium shifts right by a negative count.
+    fn shifted_by(&mut self, op: Op, value: NodeId, count: NodeId, width: u32) -> Selected<Parts> {
+        let text = format!("vshl.{}", suffix(self.holding(&[value]).signed, width));
+        let count = if op == Op::Shr { self.graph.unary(Op::Neg, count) } else { count };
+        let (value, by) = (self.at(value, width)?, self.operand(count, width)?);
+        Ok(match self.program.is_vector(by[0]) {
+            true => self.each(&text, &[&value, &by]),
+            false => self.each_onto(&text, &value, &[&by]),
+        })
+    }
+
+    /// Division by an invariant, as the high half of a product with its reciprocal.
+    fn quotient(&mut self, node: NodeId) -> Selected<Parts> {
+        let (dividend, divisor) = (self.graph[node].args[0], self.graph[node].args[1]);
+        let fits = Range::SIZE.contains(self.graph[dividend].range)
+            && Range::new(1, u32::MAX.into()).contains(self.graph[divisor].range);
+        if !fits || !self.is_fixed(divisor) {
+            return self.no_instruction(node);
+        }
+        let doubled = self.graph.with_int(Op::Mul, dividend, 2);
+        let doubled = self.at(doubled, 32)?;
+        let (factor, vector) =
+            (self.import(Import::Reciprocal(divisor)), self.program.register(VECTORS));
+        self.push_to(self.setup, Inst::new("vdup.32", (vector, Mode::Write), &[factor]));
+        let high = self.each("vmulh.u32", &[&doubled, &vec![vector; doubled.len()]]);
+        let count = vec![self.import(Import::ReciprocalShift(divisor)); high.len()];
+        Ok(self.each_onto("vshl.u32", &high, &[&count]))
+    }
+}

@@ -1,0 +1,321 @@
+//! The loops of an `asm!` block.
+//!
+//! A body in one lane width is a single tail-predicated loop. Any other runs over whole vectors
+//! only, and a tail-predicated loop in its widest lanes does what is left.
+
+use super::machine::*;
+use super::memory::Pointer;
+use super::select::*;
+use super::windows::Lags;
+use crate::ir::*;
+use crate::plan::lanes::{Lanes, Store};
+use std::collections::HashMap;
+
+/// How often a loop around a vector loop is expected to turn.
+pub const OUTER_TURNS: f64 = 32.0;
+
+/// How the iterations of an innermost loop are shared out.
+#[derive(Clone, Copy, Debug)]
+pub struct Shape {
+    /// Whether one whole vector comes first, to start the sums without clearing them.
+    pub has_head: bool,
+    /// The lanes and the copies of the loop over whole vectors, if there is one.
+    pub main: Option<(u32, i128)>,
+    /// The lanes of the tail-predicated loop.
+    pub tail: u32,
+}
+
+/// A loop that has been opened.
+pub struct Open {
+    block: usize,
+    label: usize,
+    outside: f64,
+}
+
+pub fn roots(flow: &Lanes) -> Vec<NodeId> {
+    let stored =
+        flow.stores.iter().flat_map(|store| store.condition.into_iter().chain([store.value]));
+    let totals = flow.totals.iter().map(|total| total.term);
+    stored.chain(totals).chain(flow.searches.iter().map(|search| search.term)).collect()
+}
+
+/// `flow` with `rewrite` applied to each value, and to each place too if `places` is set.
+pub fn rewritten(flow: &Lanes, places: bool, rewrite: &mut dyn FnMut(NodeId) -> NodeId) -> Lanes {
+    let mut flow = flow.clone();
+    for Store { place, value, condition } in &mut flow.stores {
+        *place = if places { rewrite(*place) } else { *place };
+        (*value, *condition) = (rewrite(*value), condition.map(&mut *rewrite));
+    }
+    flow.totals.iter_mut().for_each(|total| total.term = rewrite(total.term));
+    flow.searches.iter_mut().for_each(|search| search.term = rewrite(search.term));
+    flow
+}
+
+impl Selector<'_> {
+    fn weight(&self) -> f64 {
+        self.program.blocks.last().map_or(1.0, |block| block.weight)
+    }
+
+    /// Starts a loop that is expected to turn `turns` times, with the instruction that sets
+    /// `lr`, or else with a test of the flags.
+    pub fn open(&mut self, start: Option<(String, Reg)>, turns: f64) -> Open {
+        let (block, outside) = (self.program.blocks.len(), self.weight());
+        let label = 20 + 2 * block;
+        let skip = match start {
+            Some((mnemonic, count)) => {
+                Inst::reading(format!("{mnemonic} lr, $0, {}f", label + 1), &[count])
+            }
+            None => Inst::reading(format!("beq {}f", label + 1), &[]),
+        };
+        self.push(skip.of(Kind::Branch));
+        self.program.blocks.push(Block {
+            label: Some(label),
+            weight: outside * turns,
+            ..Block::default()
+        });
+        Open { block, label, outside }
+    }
+
+    /// `branch` is the instruction that goes back, less its label.
+    pub fn close(&mut self, open: Open, branch: &str) -> Selected<()> {
+        self.push(Inst::reading(format!("{branch} {}b", open.label), &[]).of(Kind::Branch));
+        let blocks = &mut self.program.blocks;
+        let last = blocks.len() - 1;
+        blocks[last].is_loop = last == open.block;
+        blocks[open.block..]
+            .iter_mut()
+            .for_each(|block| block.holds_count |= branch.starts_with("le"));
+        if blocks[last].insts.len() > 2 * LONGEST_LOOP {
+            return Err("its body is too long".into());
+        }
+        blocks.push(Block {
+            label: Some(open.label + 1),
+            weight: open.outside,
+            ..Block::default()
+        });
+        self.program.loops.push((open.block, last));
+        Ok(())
+    }
+
+    /// How often the loop over `index` turns.
+    pub fn count(&mut self, index: NodeId) -> NodeId {
+        let (lo, hi) = self.graph.loop_bounds(index);
+        let length = self.graph.gap(hi, lo, 0);
+        self.graph.with_int(Op::Max, length, 0)
+    }
+
+    pub fn advance(&mut self, pointer: Reg, bytes: NodeId) {
+        let pointer = (pointer, Mode::Update);
+        let inst = match self.graph[bytes].as_int() {
+            Some(0) => return,
+            Some(bytes @ -4095..=4095) => {
+                let text =
+                    format!("{} $0, $0, #{}", if bytes < 0 { "subw" } else { "addw" }, bytes.abs());
+                Inst::new(text, pointer, &[]).of(Kind::Advance(bytes))
+            }
+            _ => Inst::new("add", pointer, &[self.scalar(bytes)]),
+        };
+        self.push(inst);
+    }
+
+    /// A loop over `index` around `inside`. Gives the pointers that it moved, with how far.
+    pub fn around(
+        &mut self,
+        index: NodeId,
+        lr_is_taken: bool,
+        inside: &mut dyn FnMut(&mut Self) -> Selected<()>,
+    ) -> Selected<Vec<Pointer>> {
+        let (count, before) = (self.count(index), self.program.blocks.len() - 1);
+        let (turns, counter) = (self.scalar(count), self.program.register(SCALARS));
+        let first = self.graph.loop_bounds(index).0;
+        self.outer = Some(Outer { index, first, before, value: None });
+        let earlier = std::mem::take(&mut self.pointers);
+        if lr_is_taken {
+            self.push(Inst::new("subs #0", (counter, Mode::Write), &[turns]));
+        }
+        let open = self.open((!lr_is_taken).then(|| ("wls".into(), turns)), OUTER_TURNS);
+        inside(self)?;
+        let mut pointers = std::mem::replace(&mut self.pointers, earlier);
+        for pointer in &mut pointers {
+            let bytes = self.graph.gap(pointer.outer_step, pointer.moved, 0);
+            self.advance(pointer.reg, bytes);
+            pointer.moved = self.graph.binary(Op::Mul, pointer.outer_step, count);
+        }
+        if let Some(value) = self.outer.take().and_then(|outer| outer.value) {
+            self.push(Inst::new("add #1", (value, Mode::Update), &[]));
+        }
+        if lr_is_taken {
+            self.push(Inst::new("subs #1", (counter, Mode::Update), &[]));
+        }
+        self.close(open, if lr_is_taken { "bne" } else { "le lr," })?;
+        Ok(pointers)
+    }
+
+    /// The register that follows the index of the loop around the vector loop.
+    pub fn outer_index(&mut self) -> Option<Reg> {
+        let mut outer = self.outer?;
+        if outer.value.is_none() {
+            let (value, first) = (self.program.register(SCALARS), self.scalar(outer.first));
+            self.push_to(outer.before, Inst::copy(value, first));
+            outer.value = Some(value);
+        }
+        self.outer = Some(outer);
+        outer.value
+    }
+
+    /// The innermost loop, which is expected to have about `expected` iterations.
+    pub fn innermost(
+        &mut self,
+        flow: &Lanes,
+        lags: &Lags,
+        shape: Shape,
+        expected: f64,
+    ) -> Selected<()> {
+        let (mut first, mut count) = (self.graph.loop_bounds(flow.index).0, self.count(flow.index));
+        let starts_from_term = |op: Op| matches!(op, Op::Min | Op::Max);
+        if !flow.searches.is_empty() || flow.totals.iter().any(|total| starts_from_term(total.op)) {
+            self.needs_work.push(count);
+        }
+        self.needs_work_to_read.push(count);
+        let is_literal = self.graph[count].as_int().is_some();
+        let mut left = expected;
+        if shape.has_head {
+            let lanes = self.graph.int(shape.tail.into());
+            let is_whole = self.graph.binary(Op::Compare(Comparison::LessEqual), lanes, count);
+            self.conditions.push(is_whole);
+            self.body =
+                Body { is_tail: true, is_head: true, ..Body::new(flow.index, first, shape.tail) };
+            self.copies(flow, 1)?;
+            self.advance_all(lanes);
+            first = self.graph.binary(Op::Add, first, lanes);
+            count = self.graph.binary(Op::Sub, count, lanes);
+        }
+        if let Some((lanes, copies)) = shape.main {
+            let turn = i128::from(lanes) * copies;
+            let turns = self.program.register(SCALARS);
+            let whole = (expected / turn as f64).floor();
+            left = if is_literal { expected - whole * turn as f64 } else { turn as f64 / 2.0 };
+            let open = self.start(
+                flow,
+                lags,
+                first,
+                lanes,
+                ("wls".into(), turns),
+                (expected - left) / turn as f64,
+            );
+            self.body.turn = turn;
+            self.copies(flow, copies)?;
+            let usable = self.graph.add_int(count, -i128::from(self.body.overreaches));
+            let usable = self.graph.with_int(Op::Max, usable, 0);
+            let number = self.graph.with_int(Op::Div, usable, turn);
+            self.program.inputs.push((turns, Import::Value(number)));
+            let done = self.graph.with_int(Op::Mul, number, turn);
+            self.advance_all(done);
+            self.close(open, "le lr,")?;
+            first = self.graph.binary(Op::Add, first, done);
+            let rest = self.graph.binary(Op::Sub, count, done);
+            count = if self.body.overreaches {
+                rest
+            } else {
+                self.graph.with_int(Op::And, count, turn - 1)
+            };
+            if self.graph[rest].as_int() == Some(0) {
+                return Ok(());
+            }
+        }
+        let start = (format!("wlstp.{}", 128 / shape.tail), self.scalar(count));
+        let open =
+            self.start(flow, lags, first, shape.tail, start, (left / f64::from(shape.tail)).ceil());
+        self.body.is_tail = true;
+        self.copies(flow, 1)?;
+        let kept = flow
+            .searches
+            .iter()
+            .map(|&search| self.search(search))
+            .collect::<Selected<Vec<_>>>()?;
+        let padded = self.graph.add_int(count, self.body.turn - 1);
+        let done = self.graph.with_int(Op::And, padded, -self.body.turn);
+        self.advance_all(done);
+        self.close(open, "letp lr,")?;
+        flow.searches.iter().zip(kept).for_each(|(&search, kept)| self.finish_search(search, kept));
+        Ok(())
+    }
+
+    fn start(
+        &mut self,
+        flow: &Lanes,
+        lags: &Lags,
+        first: NodeId,
+        lanes: u32,
+        start: (String, Reg),
+        turns: f64,
+    ) -> Open {
+        let before = self.program.blocks.len() - 1;
+        if self.outer.is_none() {
+            self.setup = before;
+        }
+        self.body = Body { before, lags: lags.clone(), ..Body::new(flow.index, first, lanes) };
+        self.open(Some(start), turns)
+    }
+
+    fn advance_all(&mut self, iterations: NodeId) {
+        for at in 0..self.pointers.len() {
+            if std::mem::take(&mut self.pointers[at].in_use) {
+                let (step, moved) = (self.pointers[at].step, self.pointers[at].moved);
+                let (bytes, all) = (
+                    self.graph.with_int(Op::Mul, step, self.body.turn),
+                    self.graph.binary(Op::Mul, step, iterations),
+                );
+                self.pointers[at].moved = self.graph.binary(Op::Add, moved, all);
+                self.advance(self.pointers[at].reg, bytes);
+            }
+        }
+    }
+
+    /// The body, for each of `copies` vectors of iterations in a row.
+    pub fn copies(&mut self, flow: &Lanes, copies: i128) -> Selected<()> {
+        for copy in 0..copies {
+            let index = self.graph.add_int(flow.index, copy * i128::from(self.body.lanes));
+            let mut moved = Substitution::of(self.graph, [(flow.index, index)]);
+            let flow = rewritten(flow, true, &mut |node| moved.node(self.graph, node));
+            self.survey(&flow);
+            let (loads, start) =
+                (self.body.loads.clone(), self.program.blocks.last().map_or(0, |b| b.insts.len()));
+            self.stores(&flow.stores, &loads)?;
+            flow.totals.iter().try_for_each(|&total| self.total(total, copy as usize % 2))?;
+            self.check_order(start)?;
+        }
+        Ok(())
+    }
+
+    /// Notes the loads of `flow`, and which of its nodes are needed more than once.
+    fn survey(&mut self, flow: &Lanes) {
+        let (graph, roots) = (&*self.graph, roots(flow));
+        let places = flow.stores.iter().flat_map(|store| graph[store.place].args.iter().copied());
+        let nodes = graph.reachable(roots.iter().copied().chain(places));
+        let mut uses: HashMap<_, _> =
+            self.body.lags.iter().flat_map(|(&a, &b)| [(a, 2), (b, 2)]).collect();
+        for used in nodes.iter().flat_map(|&node| graph[node].args.iter()).chain(&roots) {
+            *uses.entry(*used).or_default() += 1;
+        }
+        let loads = graph.accesses(nodes).into_iter().map(|load| graph[load].bare);
+        let loads =
+            loads.filter(|&load| matches!(graph[load].op, Op::Load { .. }) && !self.is_fixed(load));
+        (self.body.loads, self.body.uses) = (loads.collect(), uses);
+    }
+
+    /// A load means the memory as it was before its iteration's stores.
+    fn check_order(&self, start: usize) -> Selected<()> {
+        let insts = self.program.blocks.last().map_or(&[][..], |block| &block.insts[start..]);
+        let accesses: Vec<_> = insts.iter().filter_map(|inst| inst.memory).collect();
+        let is_late = |(at, load): (usize, &Memory)| {
+            !load.stores
+                && accesses[..at].iter().any(|store| store.stores && store.array == load.array)
+        };
+        if accesses.iter().enumerate().any(is_late) {
+            Err("it reads an array after storing to it".into())
+        } else {
+            Ok(())
+        }
+    }
+}

@@ -1,0 +1,225 @@
+//! The instructions of one `asm!` block, first over virtual registers and then over real ones.
+
+use crate::ir::{ArrayId, NodeId};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Reg(pub usize);
+
+/// A set of real registers: q0 to q7 are the low 8 bits, and r0 onwards follow.
+pub type Bank = u32;
+
+pub const VECTORS: Bank = 0xff;
+/// rustc or LLVM keeps r6, r7 and r11.
+pub const SCALARS: Bank = 0b101_0111_0011_1111 << 8;
+/// `lr`, which is free only outside the loops that it counts.
+pub const COUNTER: Reg = Reg::scalar(14);
+/// The bases of widening loads and narrowing stores.
+pub const LOW: Bank = SCALARS & 0xff << 8;
+pub const EVEN: Bank = SCALARS & 0x5555 << 8;
+pub const ODD: Bank = SCALARS & !EVEN;
+
+/// In instructions: `le` branches back at most 4094 bytes.
+pub const LONGEST_LOOP: usize = 1000;
+
+impl Reg {
+    pub const fn scalar(number: usize) -> Self {
+        Self(8 + number)
+    }
+
+    pub const fn bit(self) -> Bank {
+        1 << self.0
+    }
+
+    /// Of a real register, as is `name`.
+    pub fn is_vector(self) -> bool {
+        self.0 < 8
+    }
+
+    pub fn name(self) -> String {
+        if self.is_vector() { format!("q{}", self.0) } else { format!("r{}", self.0 - 8) }
+    }
+}
+
+pub fn members(bank: Bank) -> impl DoubleEndedIterator<Item = Reg> + Clone {
+    (0..24).map(Reg).filter(move |reg| bank & reg.bit() != 0)
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    Read,
+    Write,
+    Update,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Kind {
+    #[default]
+    Plain,
+    /// Left out if both operands get one register.
+    Copy,
+    /// Its result may not share a register with an argument.
+    Distinct,
+    /// Its first so many operands are consecutive registers.
+    Group(usize),
+    /// Adds to a pointer, which an access may do in its place.
+    Advance(i128),
+    /// Ends its block.
+    Branch,
+}
+
+/// The memory that an instruction touches, through its last operand.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Memory {
+    /// `None` is the frame.
+    pub array: Option<ArrayId>,
+    pub stores: bool,
+    pub offset: i128,
+    /// What the offset must be a multiple of, up to 127 times; 0 if there can be none.
+    pub unit: i128,
+    pub writeback: Writeback,
+    /// How many elements it moves one at a time, if it is a gather or a scatter.
+    pub scattered: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Writeback {
+    None,
+    Before,
+    After,
+}
+
+impl Memory {
+    pub fn at(array: Option<ArrayId>, stores: bool, offset: i128, unit: i128) -> Self {
+        Self { array, stores, offset, unit, writeback: Writeback::None, scattered: 0 }
+    }
+
+    pub fn reaches(self, offset: i128) -> bool {
+        offset == 0 || self.unit > 0 && offset % self.unit == 0 && (offset / self.unit).abs() < 128
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Inst {
+    /// `$1` is an operand, `$1.2` a float lane of it and `@` the address. With none of those, the
+    /// operands follow the mnemonic in order.
+    pub text: String,
+    pub operands: Vec<(Reg, Mode)>,
+    pub kind: Kind,
+    pub memory: Option<Memory>,
+    /// Whether it changes only the lanes that P0 selects.
+    pub predicated: bool,
+}
+
+impl Inst {
+    pub fn new(text: impl Into<String>, result: (Reg, Mode), args: &[Reg]) -> Self {
+        let mut inst = Self::reading(text, args);
+        inst.operands.insert(0, result);
+        inst
+    }
+
+    pub fn reading(text: impl Into<String>, args: &[Reg]) -> Self {
+        let operands = args.iter().map(|&arg| (arg, Mode::Read)).collect();
+        Self { text: text.into(), operands, ..Self::default() }
+    }
+
+    pub fn copy(to: Reg, from: Reg) -> Self {
+        Self::new("", (to, Mode::Write), &[from]).of(Kind::Copy)
+    }
+
+    pub fn of(self, kind: Kind) -> Self {
+        Self { kind, ..self }
+    }
+
+    pub fn touching(self, memory: Memory) -> Self {
+        Self { memory: Some(memory), ..self }
+    }
+
+    pub fn only_if(self, predicated: bool) -> Self {
+        Self { predicated, ..self }
+    }
+
+    pub fn reads(&self, reg: Reg) -> bool {
+        self.operands.iter().any(|&(own, mode)| own == reg && mode != Mode::Write)
+    }
+
+    pub fn writes(&self, reg: Reg) -> bool {
+        self.operands.iter().any(|&(own, mode)| own == reg && mode != Mode::Read)
+    }
+
+    pub fn sets_predicate(&self) -> bool {
+        self.text.starts_with("vcmp") || self.text == "vpnot"
+    }
+
+    pub fn reads_predicate(&self) -> bool {
+        self.predicated || self.text.starts_with("vpsel") || self.text == "vpnot"
+    }
+
+    /// In instructions, at most.
+    pub fn length(&self) -> usize {
+        self.text.lines().count().max(1) + usize::from(self.predicated)
+    }
+
+    /// Its length, except that a gather takes longer and the end of a counted loop takes no time.
+    pub fn cost(&self) -> f64 {
+        let scattered = f64::from(self.memory.map_or(0, |memory| memory.scattered)) / 4.0;
+        if self.text.starts_with("le") { 0.0 } else { self.length() as f64 + scattered }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Block {
+    pub label: Option<usize>,
+    pub insts: Vec<Inst>,
+    /// How often it is expected to run.
+    pub weight: f64,
+    /// Whether it is a whole loop, in which the order of instructions matters most.
+    pub is_loop: bool,
+    /// Whether it is inside a loop that `lr` counts.
+    pub holds_count: bool,
+}
+
+/// What the surrounding Rust computes for a register.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Import {
+    /// The low 32 bits of an integer, or the bits of a float.
+    Value(NodeId),
+    /// So many bytes past an array's first element.
+    Address(ArrayId, NodeId),
+    /// For a divisor `d` of `l` bits once 1 is taken off: `2^(31 + l) / d` rounded up, and `-l`.
+    Reciprocal(NodeId),
+    ReciprocalShift(NodeId),
+}
+
+impl Import {
+    pub fn node(self) -> NodeId {
+        let (Self::Value(node)
+        | Self::Address(_, node)
+        | Self::Reciprocal(node)
+        | Self::ReciprocalShift(node)) = self;
+        node
+    }
+}
+
+/// Blocks in the order of their text. The first is in no loop, and neither is the last.
+#[derive(Clone, Debug, Default)]
+pub struct Routine {
+    pub blocks: Vec<Block>,
+    /// The first and last block of each loop, inner ones first.
+    pub loops: Vec<(usize, usize)>,
+    /// Where each virtual register may go.
+    pub banks: Vec<Bank>,
+    pub inputs: Vec<(Reg, Import)>,
+    /// Each with the opaque node that stands for it afterwards.
+    pub outputs: Vec<(Reg, NodeId)>,
+}
+
+impl Routine {
+    pub fn register(&mut self, bank: Bank) -> Reg {
+        self.banks.push(bank);
+        Reg(self.banks.len() - 1)
+    }
+
+    pub fn is_vector(&self, reg: Reg) -> bool {
+        self.banks[reg.0] == VECTORS
+    }
+}

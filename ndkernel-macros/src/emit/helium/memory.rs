@@ -1,0 +1,425 @@
+//! Pointers, and the loads and stores of each way of walking an array.
+
+use super::machine::*;
+use super::select::*;
+use crate::ir::*;
+use crate::plan::lanes::Store;
+use crate::plan::walk::Walk;
+
+/// A register that follows some accesses, at literal distances from it.
+pub struct Pointer {
+    pub reg: Reg,
+    array: ArrayId,
+    /// Its offset when the vector index is 0, which tells what can share it.
+    origin: Linear,
+    /// The bytes that it moves for each iteration of the vector loop, and of the loop around that.
+    pub step: NodeId,
+    pub outer_step: NodeId,
+    /// How far the vector loops have moved it.
+    pub moved: NodeId,
+    /// Whether the vector loop in hand uses it.
+    pub in_use: bool,
+}
+
+/// The elements that one iteration of a stepped walk passes over.
+struct Window {
+    /// The accesses at each position, of which the first is always there.
+    members: Vec<Option<NodeId>>,
+    position: usize,
+}
+
+/// `vldrb.u16`, `vstrw.32` and so on: `bits` in memory, in lanes of `width`.
+pub fn transfer(stores: bool, bits: u32, signed: bool, width: u32) -> String {
+    let size = ['b', 'h', 'w'][bits as usize / 16];
+    if stores {
+        format!("vstr{size}.{width}")
+    } else {
+        format!("vldr{size}.{}", suffix(signed && bits < width, width))
+    }
+}
+
+impl Selector<'_> {
+    pub fn element(&self, access: NodeId) -> Selected<IntTy> {
+        match self.graph.array_of(access).elem {
+            elem if elem.bits() > 32 => self.too_wide(access),
+            Elem::Int(ty) => Ok(ty),
+            elem => Ok(IntTy { bits: elem.bits(), signed: false }),
+        }
+    }
+
+    pub fn owner(&self, access: NodeId) -> ArrayId {
+        self.graph.owner(self.graph.array_id(access))
+    }
+
+    /// A pointer and the distance from it, at most `reach`, to `bias` bytes before `access`.
+    pub fn pointer(&mut self, access: NodeId, bias: NodeId, reach: i128) -> Selected<(Reg, i128)> {
+        let (index, array, zero) = (self.body.index, self.owner(access), self.graph.int(0));
+        let offset = self.graph.byte_offset(access);
+        let offset = self.graph.binary(Op::Sub, offset, bias);
+        let origin = self.graph.replace(offset, index, zero);
+        let origin = (*self.graph[origin].linear).clone();
+        let irregular = format!("`{}` does not move evenly", self.graph.show(access));
+        let step = self.graph.byte_step(access, index).ok_or(&irregular)?;
+        for known in
+            self.pointers.iter_mut().filter(|known| (known.array, known.step) == (array, step))
+        {
+            let distance = origin.plus(-1, &known.origin).and_then(|gap| gap.as_constant());
+            if let Some(distance) = distance.filter(|distance| distance.abs() <= reach) {
+                known.in_use = true;
+                return Ok((known.reg, distance));
+            }
+        }
+        let (mut start, mut outer_step) =
+            (self.graph.replace(offset, index, self.body.first), zero);
+        if let Some(Outer { index: outer, first, .. }) = self.outer {
+            outer_step = self.graph.byte_step(access, outer).ok_or(&irregular)?;
+            start = self.graph.replace(start, outer, first);
+        }
+        if !self.is_fixed(start) {
+            return Err(irregular);
+        }
+        let reg = self.variable(Import::Address(array, start), SCALARS);
+        self.pointers.push(Pointer {
+            reg,
+            array,
+            origin,
+            step,
+            outer_step,
+            moved: zero,
+            in_use: true,
+        });
+        Ok((reg, 0))
+    }
+
+    /// The pointer for an instruction that takes no offset.
+    pub fn exact_pointer(&mut self, access: NodeId, bias: NodeId) -> Selected<Reg> {
+        let (pointer, distance) = self.pointer(access, bias, 255)?;
+        if distance == 0 {
+            return Ok(pointer);
+        }
+        let moved = self.program.register(SCALARS);
+        let text = format!("{} #{}", if distance < 0 { "sub" } else { "add" }, distance.abs());
+        self.push(Inst::new(text, (moved, Mode::Write), &[pointer]));
+        Ok(moved)
+    }
+
+    /// A load into, or a store from, `reg` of consecutive elements, each `bits` wide in `width`.
+    fn contiguous(
+        &mut self,
+        access: NodeId,
+        reg: (Reg, Mode),
+        ty: IntTy,
+        width: u32,
+    ) -> Selected<Inst> {
+        let (stores, unit, zero) =
+            (reg.1 == Mode::Read, i128::from(ty.bits / 8), self.graph.int(0));
+        let (pointer, offset) = self.pointer(access, zero, 127 * unit)?;
+        if ty.bits < width {
+            self.program.banks[pointer.0] &= LOW;
+        }
+        let text = format!("{} $0, @", transfer(stores, ty.bits, ty.signed, width));
+        Ok(Inst::new(text, reg, &[pointer]).touching(Memory::at(
+            Some(self.owner(access)),
+            stores,
+            offset,
+            unit,
+        )))
+    }
+
+    /// `vld2`, `vld4`, `vst2` or `vst4`, which ignore predication.
+    fn interleaved(&mut self, access: NodeId, regs: &[Reg], mode: Mode, bits: u32) -> Selected<()> {
+        self.body.needs_whole_vectors = true;
+        let (stores, count, zero) = (mode == Mode::Read, regs.len(), self.graph.int(0));
+        let pointer = self.exact_pointer(access, zero)?;
+        let list = (0..count).map(|at| format!("${at}")).collect::<Vec<_>>().join(", ");
+        let stage = |stage| {
+            format!("{}{count}{stage}.{bits} {{{list}}}, @", if stores { "vst" } else { "vld" })
+        };
+        let operands = regs.iter().map(|&reg| (reg, mode)).chain([(pointer, Mode::Read)]).collect();
+        let text = (0..count).map(stage).collect::<Vec<_>>().join("\n");
+        let inst = Inst { text, operands, kind: Kind::Group(count), ..Inst::default() };
+        self.push(inst.touching(Memory::at(Some(self.owner(access)), stores, 0, 0)));
+        Ok(())
+    }
+
+    /// The window of `access` among `others`, if whole registers can move it.
+    fn window(&mut self, access: NodeId, others: &[NodeId]) -> Option<Window> {
+        let Walk::Step(step @ (1 | 2 | 4)) = self.graph.walk(access, self.body.index) else {
+            return None;
+        };
+        let (bits, narrowest) = (self.graph.array_of(access).elem.bits(), self.narrowest());
+        let registers = step as u32 * bits / narrowest;
+        if step > 1 && registers != 1 && bits < narrowest || registers > 4 {
+            return None;
+        }
+        let mut near: Vec<_> = others
+            .iter()
+            .filter_map(|&other| Some((self.graph.distance(access, other)?, other)))
+            .collect();
+        near.push((0, access));
+        near.sort_unstable();
+        let mut start = near[0].0;
+        for &(distance, _) in near.iter().filter(|other| other.0 <= 0) {
+            start = if distance >= start + step { distance } else { start };
+        }
+        let at =
+            |position| near.iter().find(|other| other.0 == start + position).map(|other| other.1);
+        Some(Window { members: (0..step).map(at).collect(), position: -start as usize })
+    }
+
+    fn read_window(&mut self, access: NodeId) -> Option<Window> {
+        let is_guarded =
+            |load: &NodeId| matches!(self.graph[*load].op, Op::Load { guarded: true, .. });
+        let (guarded, plain) =
+            (is_guarded(&access), self.body.loads.iter().copied().filter(|load| !is_guarded(load)));
+        let window = self.window(access, &plain.collect::<Vec<_>>())?;
+        let usable = match window.members.len() {
+            _ if guarded => {
+                window.members.len() == 1
+                    && self.graph.array_of(access).elem.bits() <= self.narrowest()
+            }
+            _ => !self.body.is_tail || window.members.last()?.is_some(),
+        };
+        usable.then_some(window)
+    }
+
+    /// The narrowest lanes that `access` can be loaded into.
+    pub fn access_width(&mut self, access: NodeId) -> u32 {
+        let own = self.graph.array_of(access).elem.bits().max(self.narrowest());
+        if self.read_window(access).is_some() { own } else { own.max(self.offset_width(access)) }
+    }
+
+    /// Whether `node` is a gather, which widens at no cost.
+    pub fn loads_at_any_width(&mut self, node: NodeId) -> bool {
+        matches!(self.graph[node].op, Op::Load { .. }) && self.read_window(node).is_none()
+    }
+
+    /// When a guarded load is in bounds. No other condition is needed to make it safe.
+    pub fn guard_of(&mut self, load: NodeId) -> Option<NodeId> {
+        let Op::Load { guarded: true, .. } = self.graph[load].op else { return None };
+        let (indices, shape) = (
+            self.graph[self.graph[load].bare].args.clone(),
+            self.graph.array_of(load).shape.clone(),
+        );
+        let inside =
+            indices.iter().zip(shape).map(|(&at, size)| self.graph.binary(Op::Inside, at, size));
+        let inside: Vec<_> = inside.collect();
+        Some(self.graph.all(inside))
+    }
+
+    /// Pushes `access`, for the lanes of one part in which `condition` holds.
+    pub fn push_if(
+        &mut self,
+        access: Inst,
+        condition: Option<NodeId>,
+        width: u32,
+        part: usize,
+    ) -> Selected<()> {
+        if let Some(condition) = condition {
+            self.predicate(condition, width, part)?;
+        }
+        self.push(access.only_if(condition.is_some()));
+        Ok(())
+    }
+
+    /// The elements at `access`, extended to `width`, which is at least its `access_width`.
+    pub fn load(&mut self, access: NodeId, width: u32) -> Selected<Parts> {
+        let ty = self.element(access)?;
+        if let Some(parts) = self.resident_at(access) {
+            // A copy, since a store may change the tile while the value is still needed.
+            let parts = parts.into_iter().map(|part| self.copy(part)).collect();
+            return Ok(self.resized(parts, ty.bits.max(self.narrowest()), width, ty.signed));
+        }
+        let Some(window) = self.read_window(access) else { return self.gather(access, width) };
+        let (step, position, narrowest) = (window.members.len(), window.position, self.narrowest());
+        let regs = self.load_window(access, &window)?;
+        let parts = if step == 1 || ty.bits >= narrowest {
+            regs.into_iter().skip(position).step_by(step).collect()
+        } else {
+            // The window is one lane, in which the element is a field.
+            let (spare, sign) = (narrowest - ty.bits, suffix(ty.signed, narrowest));
+            let raise = spare - position as u32 * ty.bits;
+            match step {
+                2 => self.each(
+                    &format!("vmovl{}.{}", ['b', 't'][position], suffix(ty.signed, ty.bits)),
+                    &[&regs],
+                ),
+                _ if raise == 0 => self.each(&format!("vshr.{sign} #{spare}"), &[&regs]),
+                _ => {
+                    let raised = self.each(&format!("vshl.i{narrowest} #{raise}"), &[&regs]);
+                    self.each(&format!("vshr.{sign} #{spare}"), &[&raised])
+                }
+            }
+        };
+        Ok(self.resized(parts, ty.bits.max(narrowest), width, ty.signed))
+    }
+
+    /// A stepped load whose lanes still have its neighbours above their low `bits` bits.
+    pub fn unmasked_load(&mut self, access: NodeId, bits: u32) -> Selected<Option<Parts>> {
+        let is_first = |window: &Window| window.position == 0 && window.members.len() > 1;
+        match self.read_window(access).filter(is_first) {
+            Some(window) if self.element(access)?.bits == bits => {
+                self.load_window(access, &window).map(Some)
+            }
+            _ => Ok(None),
+        }
+    }
+
+    fn load_window(&mut self, access: NodeId, window: &Window) -> Selected<Parts> {
+        let (ty, step, narrowest) =
+            (self.element(access)?, window.members.len() as u32, self.narrowest());
+        let guard = self.guard_of(access);
+        let first = window.members[0].filter(|_| guard.is_none()).unwrap_or(access);
+        if let Some(known) = self.body.loaded.get(&first) {
+            return Ok(known.clone());
+        }
+        self.body.overreaches |= window.members.last() == Some(&None);
+        let count = (step * ty.bits / narrowest).max(1);
+        let regs: Parts = (0..count).map(|_| self.program.register(VECTORS)).collect();
+        if count > 1 {
+            self.interleaved(first, &regs, Mode::Write, ty.bits)?;
+        } else {
+            let inst = self.contiguous(
+                first,
+                (regs[0], Mode::Write),
+                ty,
+                if step == 1 { narrowest } else { ty.bits },
+            )?;
+            self.push_if(inst, guard, narrowest, 0)?;
+        }
+        self.body.loaded.insert(first, regs.clone());
+        Ok(regs)
+    }
+
+    /// Whether `node` is one element for all lanes, which Rust cannot simply read beforehand.
+    pub fn is_scalar_load(&self, node: NodeId) -> bool {
+        matches!(self.graph[node].op, Op::Load { .. })
+            && !self.graph[node].depends_on(self.graph.dep_of(self.body.index))
+            && !self.is_fixed(node)
+    }
+
+    pub fn scalar_load(&mut self, access: NodeId) -> Selected<Reg> {
+        let (ty, zero) = (self.element(access)?, self.graph.int(0));
+        if let Some(known) = self.body.loaded.get(&access) {
+            return Ok(known[0]);
+        }
+        let access = self.graph[access].bare;
+        if self.graph[access].args.iter().any(|&index| self.graph[index].traits.pinned) {
+            return self.no_instruction(access);
+        }
+        if let Some(guard) = self.guard_of(access) {
+            let nothing = self.graph.literal(0, self.graph[access].ty);
+            let padded = self.graph.select(guard, access, nothing);
+            let is_invariant = self.graph.is_invariant(padded, &self.varying);
+            return if is_invariant {
+                Ok(self.scalar(padded))
+            } else {
+                self.no_instruction(access)
+            };
+        }
+        let ((pointer, offset), reg) =
+            (self.pointer(access, zero, 127)?, self.program.register(SCALARS));
+        let sign = if ty.signed && ty.bits < 32 { "s" } else { "" };
+        let text = format!("ldr{sign}{} $0, @", ["b", "h", ""][ty.bits as usize / 16]);
+        let memory = Memory::at(Some(self.owner(access)), false, offset, 1);
+        self.push(Inst::new(text, (reg, Mode::Write), &[pointer]).touching(memory));
+        self.body.loaded.insert(access, vec![reg]);
+        Ok(reg)
+    }
+
+    /// One iteration's stores, each after every load of its array.
+    pub fn stores(&mut self, stores: &[Store], loads: &[NodeId]) -> Selected<()> {
+        let mut waiting = stores.to_vec();
+        while let Some(&store) = waiting.first() {
+            let (array, ty) = (self.owner(store.place), self.element(store.place)?);
+            for &load in loads {
+                if self.owner(load) == array && !self.is_scalar(load) {
+                    let width = self.access_width(load);
+                    self.at(load, width)?;
+                }
+            }
+            if self.adds_in_place(store)? {
+                waiting.remove(0);
+                continue;
+            }
+            let plain = waiting
+                .iter()
+                .filter(|other| other.condition.is_none() && store.condition.is_none());
+            let window =
+                self.window(store.place, &plain.map(|other| other.place).collect::<Vec<_>>());
+            let places =
+                window.and_then(|window| window.members.into_iter().collect::<Option<Vec<_>>>());
+            let fits = |places: &Vec<_>| {
+                store.condition.is_none() || places.len() == 1 && ty.bits <= self.narrowest()
+            };
+            let Some(places) = places.filter(fits) else {
+                self.scatter(waiting.remove(0))?;
+                continue;
+            };
+            let mut values = Vec::new();
+            for &place in &places {
+                let at = waiting.iter().position(|other| other.place == place).unwrap_or(0);
+                values.push(self.low_bits(waiting.remove(at).value, ty.bits)?);
+            }
+            self.store_window(places[0], &values, store.condition)?;
+        }
+        Ok(())
+    }
+
+    fn store_window(
+        &mut self,
+        place: NodeId,
+        values: &[Parts],
+        condition: Option<NodeId>,
+    ) -> Selected<()> {
+        let (ty, narrowest) = (self.element(place)?, self.narrowest());
+        if let Some(homes) = self.resident_at(place) {
+            for (part, (&home, &value)) in homes.iter().zip(&values[0]).enumerate() {
+                let masked = Inst::new("vorr", (home, Mode::Update), &[value, value]);
+                let inst = if condition.is_some() { masked } else { Inst::copy(home, value) };
+                self.push_if(inst, condition, ty.bits.max(narrowest), part)?;
+            }
+            return Ok(());
+        }
+        let parts = 0..values[0].len();
+        let regs: Parts =
+            parts.flat_map(|part| values.iter().map(move |value| value[part])).collect();
+        if regs.len() > 1 && ty.bits >= narrowest {
+            let copies: Parts = regs.into_iter().map(|reg| self.copy(reg)).collect();
+            return self.interleaved(place, &copies, Mode::Read, ty.bits);
+        }
+        let mut packed = regs[0];
+        for (position, &reg) in regs.iter().enumerate().skip(1) {
+            packed = self.onto(
+                format!("vsli.{narrowest} #{}", position as u32 * ty.bits),
+                packed,
+                &[reg],
+            );
+        }
+        let width = if regs.len() == 1 { narrowest } else { ty.bits };
+        let inst = self.contiguous(place, (packed, Mode::Read), ty, width)?;
+        self.push_if(inst, condition, narrowest, 0)
+    }
+
+    /// Takes a store that adds floats to a part of a tile, as a sum whose order is free.
+    fn adds_in_place(&mut self, store: Store) -> Selected<bool> {
+        let Node { op, ty, ref args, .. } = self.graph[store.value];
+        let (Op::Add, Ty::F32, &[old, term], None) = (op, ty, &args[..], store.condition) else {
+            return Ok(false);
+        };
+        match self
+            .resident_at(store.place)
+            .filter(|_| old == store.place && self.body.may_fuse && !self.is_shared(old))
+        {
+            Some(sums) => self.add_floats(&sums, term).map(|()| true),
+            None => Ok(false),
+        }
+    }
+
+    /// The registers that stand for a part of a tile.
+    pub fn resident_at(&mut self, access: NodeId) -> Option<Parts> {
+        let array = self.owner(access);
+        let position = self.graph.difference(*self.graph[access].args.first()?, self.body.index)?;
+        self.resident.get(&(array, position.as_constant()?)).cloned()
+    }
+}

@@ -1,0 +1,187 @@
+//! Conditions, as chains of comparisons that leave their conjunction in P0.
+
+use super::machine::*;
+use super::select::*;
+use crate::ir::*;
+
+/// `left relation right`
+#[derive(Clone, Copy)]
+struct Test {
+    relation: Relation,
+    left: NodeId,
+    right: NodeId,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Relation {
+    Equal,
+    NotEqual,
+    Above,
+    AtLeast,
+    /// Above, where a negative `right` counts as huge.
+    Bounds,
+}
+
+impl Selector<'_> {
+    /// The tests that all hold when `condition` does, or when it does not if the flag is set.
+    fn tests(&mut self, mut condition: NodeId) -> (Vec<Test>, bool) {
+        let mut negated = false;
+        while self.graph[condition].op == Op::Not {
+            (condition, negated) = (self.graph[condition].args[0], !negated);
+        }
+        let is_choice = self.graph[condition].op == Op::Or;
+        let (mut tests, mut pending) = (Vec::new(), vec![(condition, !is_choice)]);
+        while let Some((node, holds)) = pending.pop() {
+            let (op, args) = (self.graph[node].op, self.graph[node].args.clone());
+            let opens =
+                node == condition || !self.is_fixed(node) && tests.len() + pending.len() < 16;
+            match op {
+                Op::Not => pending.push((args[0], !holds)),
+                Op::And | Op::Or if opens && holds == (op == Op::And) => {
+                    pending.extend([(args[1], holds), (args[0], holds)]);
+                }
+                Op::Select if opens && holds && self.graph[args[2]].op == Op::Bool(false) => {
+                    pending.extend([(args[1], true), (args[0], true)]);
+                }
+                _ => tests.push(self.test(node, holds)),
+            }
+        }
+        (tests, negated != is_choice)
+    }
+
+    fn test(&mut self, node: NodeId, holds: bool) -> Test {
+        let (op, args) = (self.graph[node].op, self.graph[node].args.clone());
+        let (one, zero) = (self.graph.int(1), self.graph.int(0));
+        let mut number = |at: usize| self.graph.select(args[at], one, zero);
+        let (relation, left, right) = match op {
+            Op::Xor => {
+                (if holds { Relation::NotEqual } else { Relation::Equal }, number(0), number(1))
+            }
+            Op::Select => {
+                let (then, otherwise) = (number(1), number(2));
+                let chosen = self.graph.select(args[0], then, otherwise);
+                (if holds { Relation::NotEqual } else { Relation::Equal }, chosen, zero)
+            }
+            _ if self.is_fixed(node) => {
+                (if holds { Relation::NotEqual } else { Relation::Equal }, node, zero)
+            }
+            Op::Inside if holds => (Relation::Bounds, args[1], args[0]),
+            // With a NaN, a float comparison and its opposite both fail.
+            Op::Compare(comparison) if holds || !self.graph[args[0]].ty.is_float() => {
+                match (comparison, holds) {
+                    (Comparison::Less, true) => (Relation::Above, args[1], args[0]),
+                    (Comparison::LessEqual, true) => (Relation::AtLeast, args[1], args[0]),
+                    (Comparison::Less, false) => (Relation::AtLeast, args[0], args[1]),
+                    (Comparison::LessEqual, false) => (Relation::Above, args[0], args[1]),
+                    _ if holds == (comparison == Comparison::Equal) => {
+                        (Relation::Equal, args[0], args[1])
+                    }
+                    _ => (Relation::NotEqual, args[0], args[1]),
+                }
+            }
+            _ => (if holds { Relation::NotEqual } else { Relation::Equal }, node, zero),
+        };
+        Test { relation, left, right }
+    }
+
+    /// The narrowest lanes in which `condition` is best tested.
+    pub fn condition_width(&mut self, condition: NodeId) -> u32 {
+        let mut width = self.narrowest();
+        for Test { left, right, .. } in self.tests(condition).0 {
+            width = width.max(self.holding(&[left, right]).bits);
+        }
+        width
+    }
+
+    /// Sets P0 for one part in lanes of `width`. The result says whether P0 is the opposite.
+    fn compare(&mut self, condition: NodeId, width: u32, part: usize) -> Selected<bool> {
+        let (mut tests, mut negated) = self.tests(condition);
+        if self.condition_width(condition) > width {
+            (tests, negated) = (
+                vec![Test {
+                    relation: Relation::NotEqual,
+                    left: condition,
+                    right: self.graph.int(0),
+                }],
+                false,
+            );
+        }
+        let key = Some((self.graph[condition].bare, width, part));
+        if self.body.predicate == key {
+            return Ok(negated);
+        }
+        // Every operand first, since making one may use P0.
+        let insts = tests.into_iter().map(|test| self.comparison(test, width, part));
+        for (at, inst) in insts.collect::<Selected<Vec<_>>>()?.into_iter().enumerate() {
+            self.push(inst.only_if(at > 0));
+        }
+        self.body.predicate = key;
+        Ok(negated)
+    }
+
+    /// Sets P0 to `condition`.
+    pub fn predicate(&mut self, condition: NodeId, width: u32, part: usize) -> Selected<()> {
+        if self.compare(condition, width, part)? {
+            self.push(Inst::reading("vpnot", &[]));
+            self.body.predicate = None;
+        }
+        Ok(())
+    }
+
+    fn comparison(&mut self, test: Test, width: u32, part: usize) -> Selected<Inst> {
+        let Test { relation, mut left, mut right } = test;
+        let is_float = self.graph[left].ty.is_float();
+        let fits_signed = |node: NodeId| {
+            IntTy { bits: width, signed: true }.range().contains(self.graph[node].range)
+        };
+        let is_signed = relation != Relation::Bounds && fits_signed(left) && fits_signed(right);
+        // Only the last operand can be a scalar, and only signed integers have `lt` and `le`.
+        let is_ordered = !matches!(relation, Relation::Equal | Relation::NotEqual);
+        let swaps = self.is_scalar(left)
+            && !self.is_scalar(right)
+            && (!is_ordered || is_signed && !is_float);
+        if swaps {
+            (left, right) = (right, left);
+        }
+        let (ty, name) = match relation {
+            Relation::Equal => ('i', "eq"),
+            Relation::NotEqual => ('i', "ne"),
+            Relation::Above if is_float || is_signed => ('s', if swaps { "lt" } else { "gt" }),
+            Relation::AtLeast if is_float || is_signed => ('s', if swaps { "le" } else { "ge" }),
+            Relation::Above | Relation::Bounds => ('u', "hi"),
+            Relation::AtLeast => ('u', "cs"),
+        };
+        let text = format!("vcmp.{}{width} {name}, $0", if is_float { 'f' } else { ty });
+        let left = self.at(left, width)?[part];
+        if matches!(self.graph[right].op, Op::Int(0) | Op::Float(0, _)) {
+            return Ok(Inst::reading(format!("{text}, zr"), &[left]));
+        }
+        Ok(Inst::reading(format!("{text}, $1"), &[left, self.operand(right, width)?[part]]))
+    }
+
+    /// A `Select`. Both arms are computed in every lane.
+    pub fn choice(&mut self, node: NodeId, width: u32) -> Selected<Parts> {
+        let &[condition, then, otherwise] = &self.graph[node].args[..] else {
+            return self.no_instruction(node);
+        };
+        if self.condition_width(condition) > width {
+            return self.too_wide(condition);
+        }
+        // A guarded load already gives 0 where it is out of bounds.
+        if matches!(self.graph[otherwise].op, Op::Int(0) | Op::Float(0, _))
+            && self.guard_of(then) == Some(self.graph[condition].bare)
+        {
+            return self.at(then, width);
+        }
+        let (then, otherwise) = (self.at(then, width)?, self.at(otherwise, width)?);
+        let part = |(part, (then, otherwise))| {
+            let arms = if self.compare(condition, width, part)? {
+                [otherwise, then]
+            } else {
+                [then, otherwise]
+            };
+            Ok(self.op("vpsel", &arms))
+        };
+        then.into_iter().zip(otherwise).enumerate().map(part).collect()
+    }
+}
