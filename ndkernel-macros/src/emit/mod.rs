@@ -10,6 +10,7 @@ pub mod idioms;
 mod portable;
 mod stated_sizes;
 mod wrapper;
+mod x86;
 
 pub use coder::Coder;
 pub use wrapper::kernel;

@@ -2,12 +2,12 @@
 //! kernel's checks and loops exist once, whatever the sizes and types of the arrays.
 
 use super::coder::base_of;
-use super::{Coder, entry, explain, frame, private, stated_sizes};
+use super::{Coder, entry, explain, frame, private, stated_sizes, x86};
 use crate::check::{Declared, Interface, ParamKind};
 use crate::diagnostics::error;
 use crate::ir::*;
 use crate::plan::Plan;
-use crate::target::Target;
+use crate::target::{Backend, Target};
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::{format_ident, quote};
 
@@ -55,6 +55,8 @@ struct Passing {
     /// From there to the one that loops.
     to_loops: TokenStream,
     in_loops: TokenStream,
+    /// From there to its copy for one level of the machine.
+    passed_on: TokenStream,
     base: TokenStream,
     /// Runs in the generic function once the loops have.
     after: TokenStream,
@@ -142,6 +144,7 @@ impl Wrapper<'_> {
                 return Passing {
                     to_checks,
                     in_checks: declared.clone(),
+                    passed_on: to_loops.clone(),
                     to_loops,
                     in_loops: declared,
                     ..Passing::default()
@@ -192,6 +195,7 @@ impl Wrapper<'_> {
             unpacked: quote!(let (#shape, #strides) = (#own.shape(), #own.strides());),
             to_loops: quote!(#first, #shape, #strides),
             in_loops: quote!(#base: #first_type, #shape: [usize; #rank], #strides: [isize; #rank]),
+            passed_on: quote!(#base, #shape, #strides),
             base: quote!(let #base = #unwrapped;),
             after: Some(quote!(unsafe { <#ty as #bound>::assume_filled(&mut #given) };))
                 .filter(|_| is_output)
@@ -245,13 +249,19 @@ impl Wrapper<'_> {
         let inline = if self.target.microcontroller { quote!(always) } else { quote!(never) };
         // The `unsafe` is sound because `check` proved, or the checks have just found, that every
         // index is on its axis, and a view vouches for every element within its shape.
+        let loops = quote!(#(#bases)* #storage unsafe { #loops });
+        let loops = match self.target.backend {
+            Backend::X86 => {
+                x86::at_each_level(rt, (&each(|p| &p.passed_on), &in_loops), &value_type, loops)
+            }
+            _ => quote! {
+                #[inline(#inline)]
+                unsafe fn __ndkernel_loops(#(#in_loops),*) -> #value_type { #loops }
+            },
+        };
         let tokens = quote! {
             #outside
-            #[inline(#inline)]
-            unsafe fn __ndkernel_loops(#(#in_loops),*) -> #value_type {
-                #(#bases)* #storage
-                unsafe { #loops }
-            }
+            #loops
             #[inline(never)]
             fn __ndkernel_checked(#(#in_checks),*) -> #result_type {
                 #(#unpacked)* #tables

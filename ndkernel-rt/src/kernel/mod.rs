@@ -6,6 +6,8 @@ mod lanes;
 mod loops;
 mod signed;
 pub mod stated;
+#[cfg(all(target_arch = "x86_64", feature = "std"))]
+pub mod x86;
 
 pub use float::Float;
 pub use lanes::lane_reciprocal;

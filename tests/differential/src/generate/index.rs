@@ -211,7 +211,11 @@ impl Generator {
         match self.loop_for(axis).cloned() {
             Some(open) if axis.as_literal().is_none() || self.chance(85) => {
                 let ratio = (lengths[1] + 1) / (open.last[1] + 1).max(1);
-                let stretched = open.extent.offset >= 0 && open.extent.terms.len() == 1 && axis.as_literal().is_none() && (2..=4).contains(&ratio) && self.chance(90);
+                let stretched = open.extent.offset >= 0
+                    && open.extent.terms.len() == 1
+                    && axis.as_literal().is_none()
+                    && (2..=4).contains(&ratio)
+                    && self.chance(90);
                 terms.push((open, if stretched { ratio } else { 1 }));
             }
             None if axis.as_literal().is_none() && !for_stage && self.chance(50) => {
