@@ -37,9 +37,10 @@ pub fn checks(
         let check =
             describe(Some(&array.name), None, "the number of elements", Relation::AtMost, reason);
         let shape = frame::shape_name(position);
-        Some(quote!(#rt::entry::count_elements(&#shape, #check)?;))
+        Some((quote!(#rt::entry::is_short(&#shape)), quote!((&{ #shape }, #check))))
     });
-    let operands: TokenStream = operands.collect();
+    let (short, operands): (Vec<_>, Vec<_>) = operands.unzip();
+    let operands = quote!(if !(#(#short)&*) { #rt::entry::count_elements(&[#(#operands),*])?; });
     let tests = code.block(|code| {
         for check in checks {
             let EntryCheck { operand, axis, subject, relation, reason, .. } = check;

@@ -44,6 +44,14 @@ impl Graph {
         self.evaluator(Some(bounds)).range(node)
     }
 
+    /// `a + min(end - a, n)`, the end of a block, is at most `end`.
+    fn sum_with_minimum(&self, a: NodeId, b: NodeId) -> Range {
+        let parts = if self[b].op == Op::Min { &self[b].args[..] } else { &[] };
+        let sums = parts.iter().filter_map(|&part| self[a].linear.plus(1, &self[part].linear));
+        let top = sums.map(|sum| self.linear_range(&sum).hi).min();
+        Range::new(i128::MIN, top.unwrap_or(i128::MAX))
+    }
+
     /// How many terms a reduction over `indices` may have.
     pub fn count_range(&self, indices: &[NodeId]) -> Range {
         self.evaluator(None).count(indices)
@@ -72,7 +80,7 @@ impl Evaluator<'_> {
         let graph = self.graph;
         let mut binary = |f: fn(Range, Range) -> Range| f(self.range(args[0]), self.range(args[1]));
         match op {
-            Op::Add => binary(Range::add),
+            Op::Add => binary(Range::add).meet(graph.sum_with_minimum(args[0], args[1])),
             Op::Sub => binary(Range::sub),
             Op::Div => binary(Range::div_floor),
             Op::DivTrunc => binary(Range::div_trunc),

@@ -162,6 +162,11 @@ impl Math {
         Self::of("fma", 3),
     ];
 
+    /// Whether a core can have one quick instruction for it.
+    pub fn is_cheap(self) -> bool {
+        matches!(self.name, "round" | "floor" | "ceil" | "trunc" | "fma")
+    }
+
     const fn of(name: &'static str, arity: usize) -> Self {
         Self { name, arity }
     }

@@ -16,6 +16,7 @@ mod partials;
 mod short_sums;
 mod simplify;
 mod spread;
+mod tabulate;
 mod tile;
 pub mod tuning;
 mod unroll;
@@ -89,9 +90,10 @@ impl<'g> Planner<'g> {
     fn optimise(&mut self, body: Vec<Stmt>) -> Vec<Stmt> {
         let body = self.unroll(body);
         let body = self.fuse(body);
-        let passes: [Pass<'g>; 12] = [
+        let passes: [Pass<'g>; _] = [
             Self::keep_in_registers,
             Self::flatten,
+            Self::tabulate,
             Self::split_borders,
             Self::unroll_by_parity,
             Self::simplify,

@@ -67,8 +67,10 @@ impl Planner<'_> {
         let index = self.graph.new_index("block", zero, blocks);
         let passed = self.graph.with_int(Op::Mul, index, size);
         let start = self.graph.binary(Op::Add, lo, passed);
-        let end = self.graph.add_int(start, size);
-        let end = self.graph.binary(Op::Min, end, hi);
+        let left = self.graph.gap(hi, start, 0);
+        let length = self.graph.with_int(Op::Min, left, size);
+        let end = self.graph.binary(Op::Add, start, length);
+
         let mut body = self.with_own_sums(nest.clone(), &sums, size);
         for stmt in &mut body {
             if let Stmt::For(whole) = stmt {

@@ -144,7 +144,10 @@ impl Known<'_> {
                 true => Some(zero),
                 false => facts.proves_order(graph, size, -1, at).then(|| graph.shifted(size, -1)),
             },
-            (Op::Min | Op::Max, &[a, b]) => Some(facts.extreme(graph, op, a, b)),
+            // Without an index it costs nothing, and its range may be the better for it.
+            (Op::Min | Op::Max, &[a, b]) if args.iter().any(|&arg| !graph[arg].deps.is_empty()) => {
+                Some(facts.extreme(graph, op, a, b))
+            }
             _ => None,
         }
     }

@@ -26,7 +26,7 @@ pub struct Tuning {
 impl Tuning {
     pub fn of(target: Target) -> Self {
         let small_core = Self {
-            unrolled_operations: 64,
+            unrolled_operations: 128,
             tile_bytes: 32,
             jammed_tile_bytes: 16,
             tile_rows: 4,

@@ -25,24 +25,24 @@ pub struct Check {
     pub reason: &'static str,
 }
 
-/// Refuses an operand of 2^31 elements or more, where an empty axis counts as 1.
+/// Whether the axes are too short to reach the limit of `count_elements`, as they nearly always are.
 #[inline(always)]
-pub fn count_elements<const N: usize>(
-    shape: &[usize; N],
-    check: &'static Check,
-) -> Result<(), EntryError> {
-    #[cold]
-    #[inline(never)]
-    fn count(shape: &[usize]) -> u64 {
-        shape.iter().fold(1, |count: u64, &length| count.saturating_mul(length.max(1) as u64))
-    }
+pub fn is_short<const N: usize>(shape: &[usize; N]) -> bool {
+    shape.iter().fold(0, |bits, &length| bits | length as u64) >> (31 / N) == 0
+}
 
-    // Short axes cannot reach the limit, which spares nearly every call the product.
-    let short = shape.iter().fold(0, |bits, &length| bits | length as u64) >> (31 / N) == 0;
-    match if short { 0 } else { count(shape) } {
-        found @ 0x8000_0000.. => Err(EntryError::new(check, i32::MAX.into(), found.into())),
-        _ => Ok(()),
+/// Refuses an operand of 2^31 elements or more, where an empty axis counts as 1.
+#[cold]
+#[inline(never)]
+pub fn count_elements(operands: &[(&[usize], &'static Check)]) -> Result<(), crate::Error> {
+    for &(shape, check) in operands {
+        let count =
+            shape.iter().fold(1, |count: u64, &length| count.saturating_mul(length.max(1) as u64));
+        if count > i32::MAX as u64 {
+            return Err(EntryError::new(check, i32::MAX.into(), count.into()).into());
+        }
     }
+    Ok(())
 }
 
 /// Why a kernel refused its arguments. It wrote nothing.

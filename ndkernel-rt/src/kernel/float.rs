@@ -20,7 +20,7 @@ macro_rules! functions {
             #[cfg(feature = "std")]
             return Self::$method(self $(, $arg)*);
             #[cfg(not(feature = "std"))]
-            return libm::$function(self $(, $arg)*);
+            return without_std::$function(self $(, $arg)*);
         }
     };
 }
@@ -40,4 +40,50 @@ functions! {
     pow(exponent) = powf or powf, pow;
     atan2(x) = atan2 or atan2f, atan2;
     fma(factor, addend) = mul_add or fmaf, fma;
+}
+
+#[cfg(any(test, not(feature = "std")))]
+mod without_std {
+    #[cfg(not(feature = "std"))]
+    pub use libm::*;
+
+    /// Within 1 ulp, in half the instructions of `libm`'s and with no division.
+    #[inline(always)]
+    pub fn expf(x: f32) -> f32 {
+        /// Adding it rounds to a whole number, which is then in the low bits.
+        const ROUNDER: f32 = 12_582_912.0;
+        /// ln 2 in two parts. The first is short, so its product with a small integer is exact.
+        const LN_2: [f32; 2] = [355.0 / 512.0, -2.121_944_4e-4];
+        /// The series of (e^r - 1 - r) / r^2, from its highest power down.
+        const SERIES: [f32; 6] = [1. / 5040., 1. / 720., 1. / 120., 1. / 24., 1. / 6., 1. / 2.];
+
+        #[cold]
+        #[inline(never)]
+        fn far_from_zero(x: f32) -> f32 {
+            libm::expf(x)
+        }
+
+        if x.abs().to_bits() > 86f32.to_bits() {
+            return far_from_zero(x);
+        }
+        let rounded = x * core::f32::consts::LOG2_E + ROUNDER;
+        let halvings = rounded - ROUNDER;
+        let rest = x - halvings * LN_2[0] - halvings * LN_2[1];
+        let [a, b, c, d, e, f] = SERIES;
+        let series = ((((a * rest + b) * rest + c) * rest + d) * rest + e) * rest + f;
+        let near_one = 1.0 + (rest + rest * rest * series);
+        f32::from_bits(near_one.to_bits().wrapping_add(rounded.to_bits() << 23))
+    }
+
+    #[test]
+    fn exp_is_within_an_ulp() {
+        for x in (0..=u32::MAX).step_by(4099).map(f32::from_bits) {
+            let (found, exact) = (expf(x), libm::exp(x.into()) as f32);
+            let apart = found.to_bits().abs_diff(exact.to_bits());
+            assert!(
+                apart <= 1 || found.is_nan() && exact.is_nan(),
+                "exp({x}) is {found}, not {exact}"
+            );
+        }
+    }
 }

@@ -3,31 +3,46 @@
 use core::mem::MaybeUninit;
 use core::slice;
 
-/// Does nothing, but LLVM neither unrolls nor vectorises a loop that has it.
+/// Does nothing, but LLVM neither unrolls, vectorises nor software-pipelines a loop that has it.
+///
+/// The last is for correctness. The pipeliner that Rust 1.95 runs for the Cortex-M7 can leave a loop
+/// with a stale copy of a value that is used two iterations later, as a biquad's state is. It takes
+/// only loops of one block, and the label ends a block.
 #[inline(always)]
 pub fn keep_rolled() {
     #[cfg(any(target_arch = "arm", target_arch = "riscv32"))]
     // SAFETY: there is no instruction.
     unsafe {
         core::arch::asm!("", options(nomem, nostack, preserves_flags));
+        core::arch::asm!("/* {} */", label {}, options(nomem, nostack, preserves_flags));
     }
+}
+
+macro_rules! hidden_from_llvm {
+    ($value:ident) => {{
+        #[cfg(any(target_arch = "arm", target_arch = "riscv32"))]
+        let mut $value = $value;
+        #[cfg(any(target_arch = "arm", target_arch = "riscv32"))]
+        #[allow(clippy::pointers_in_nomem_asm_block, reason = "a pointer is not followed")]
+        // SAFETY: there is no instruction.
+        unsafe {
+            core::arch::asm!("/* {0} */", inout(reg) $value, options(pure, nomem, nostack, preserves_flags));
+        }
+        $value
+    }};
 }
 
 /// The same pointer. LLVM cannot see that, so it keeps it in a register instead of working it out
 /// again from a counter.
 #[inline(always)]
 pub fn pinned<T>(pointer: *mut T) -> *mut T {
-    #[cfg(any(target_arch = "arm", target_arch = "riscv32"))]
-    let pointer = {
-        let mut pointer = pointer;
-        // SAFETY: there is no instruction.
-        #[allow(clippy::pointers_in_nomem_asm_block, reason = "the pointer is not followed")]
-        unsafe {
-            core::arch::asm!("/* {0} */", inout(reg) pointer, options(pure, nomem, nostack, preserves_flags));
-        }
-        pointer
-    };
-    pointer
+    hidden_from_llvm!(pointer)
+}
+
+/// The same count. LLVM cannot see how small it is, so it does not write its loop out in full.
+#[inline(always)]
+pub fn opaque(count: u32) -> u32 {
+    hidden_from_llvm!(count)
 }
 
 /// The elements of a packed view.

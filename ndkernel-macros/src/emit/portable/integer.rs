@@ -132,9 +132,12 @@ impl Coder<'_> {
             (Op::Border(Border::Edge), [at, size]) => {
                 let at =
                     self.bind("at", quote!(if #at < #size { #at } else { #size.wrapping_sub(1) }));
-                let can_be_negative =
-                    self.graph[args[0]].range.lo < 0 || self.graph[args[1]].range.lo < 1;
-                if can_be_negative { quote!(if #at > 0 { #at } else { 0 }) } else { at }
+                // On an empty axis the result is not used.
+                if self.graph[args[0]].range.lo < 0 {
+                    quote!(if #at > 0 { #at } else { 0 })
+                } else {
+                    at
+                }
             }
             (Op::Border(border), [at, size]) => {
                 let function = private(border.name());
@@ -183,7 +186,14 @@ impl Coder<'_> {
                 let never_zero = self.graph[args[1]].range.lo > 0;
                 let divisor =
                     if never_zero { quote!(if #b > 1 { #b } else { 1 }) } else { b.clone() };
-                quote!(#a.#method(#divisor).unwrap_or(0))
+                let whole = quote!(#a.#method(#divisor).unwrap_or(0));
+                match (ty.bits, ty.signed, self.target.word.bits) {
+                    // A 32-bit core calls a long routine for this, though the values are mostly small.
+                    (64, false, 32) => quote! {
+                        if (#a | #b) >> 32 == 0 { (#a as u32).#method(#b as u32).unwrap_or(0) as u64 } else { #whole }
+                    },
+                    _ => whole,
+                }
             }
         }
     }

@@ -8,8 +8,11 @@ use crate::ir::*;
 use crate::plan::dependence::{declared_in, only_combined};
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
+use std::collections::HashMap;
 
 const MOST_COPIES: i128 = 32;
+/// Beside a call, the loop itself costs little.
+const CALL_COST: usize = 32;
 /// More pointers than this would not stay in registers.
 const MOST_CURSORS: usize = 8;
 /// The most operations that a tile's short loops are written out to.
@@ -63,8 +66,19 @@ impl Coder<'_> {
     fn operations(&self, body: &[Stmt]) -> usize {
         let graph = &*self.graph;
         let nodes = graph.nodes_in(body).into_iter();
-        nodes.filter(|&node| graph[node].traits.data && !graph[node].args.is_empty()).count()
-            + statements(body).len()
+        let cost = |node: NodeId| match graph[node].op {
+            Op::Call(_) => CALL_COST,
+            Op::Math(math) if !math.is_cheap() => CALL_COST,
+            Op::Div | Op::DivTrunc | Op::Mod if graph[node].elem().bits() > 32 => CALL_COST,
+            Op::Select | Op::Border(_) | Op::Min | Op::Max | Op::Sat(_) => 2,
+            _ => usize::from(graph[node].traits.data && !graph[node].args.is_empty()),
+        };
+        let extra = |stmt: &Stmt| match stmt {
+            Stmt::Set { combine, .. } => usize::from(combine.is_some()),
+            Stmt::If { .. } => 4,
+            _ => 0,
+        };
+        nodes.map(cost).chain(statements(body).into_iter().map(extra)).sum()
     }
 
     /// The body of a loop over a tile, once for each place in the tile.
@@ -158,22 +172,31 @@ impl Coder<'_> {
         let twins = if copies >= 4 { self.twin_sums(nest) } else { Vec::new() };
         let varying = self.graph.varying_in(nest);
         self.forget(&varying);
+        let mut seen = vec![HashMap::new(); cursors.len()];
         let body = self.block(|code| {
             for copy in 0..copies {
-                let index = code.graph.add_int(nest.index, copy);
+                // An index of its own keeps the ranges that were found for the loop's.
+                let (lo, hi) = code.graph.loop_bounds(nest.index);
+                let index = code.graph.part_of_index(nest.index, lo, hi);
+                let (first, ahead) = (&counter.tokens, literal(Op::Int(copy), counter.elem));
+                let value =
+                    Value { tokens: quote!(#first.wrapping_add(#ahead)), elem: counter.elem };
+                code.bound.insert(code.graph.dep_of(index), value);
                 let mut substitution =
                     Substitution::of(code.graph, twins.iter().copied().filter(|_| copy % 2 == 1));
                 substitution.insert(code.graph, nest.index, index);
+                for (cursor, seen) in cursors.iter().zip(&mut seen) {
+                    code.aim(cursor, copy, &mut substitution, seen);
+                }
                 let body = substitution.block(code.graph, &nest.body);
-                cursors.iter().for_each(|cursor| code.aim(cursor, copy, &mut substitution));
                 code.statements(&body);
                 cursors.iter().for_each(|cursor| code.advance(cursor, copy + 1, copies));
             }
         });
         let (index, step) = (&counter.tokens, literal(Op::Int(copies), counter.elem));
-        let keep_rolled = self.keep_rolled(nest);
+        let (keep_rolled, rt) = (self.keep_rolled(nest), &self.rt);
         self.push(quote! {
-            let mut #left = #turns;
+            let mut #left = #rt::opaque(#turns);
             while #left != 0 {
                 #body #keep_rolled
                 #index = #index.wrapping_add(#step);
@@ -203,17 +226,26 @@ impl Coder<'_> {
         vec![(sum, twin)]
     }
 
-    /// Says where each of the cursor's accesses is in one copy of the body.
-    fn aim(&mut self, cursor: &Cursor, copy: i128, substitution: &mut Substitution) {
-        let name = &cursor.name;
+    /// Says where each of the cursor's accesses is in one copy of the body. One to an element in
+    /// `seen`, which an earlier copy reached, becomes that copy's access.
+    fn aim(
+        &mut self,
+        cursor: &Cursor,
+        copy: i128,
+        substitution: &mut Substitution,
+        seen: &mut HashMap<i128, NodeId>,
+    ) {
+        let (name, step) = (&cursor.name, self.graph[cursor.step].as_int());
         for &(access, distance) in &cursor.accesses {
             let item = i128::from(self.graph.place_type(access).bits() / 8);
-            let bytes = distance * item + copy * self.graph[cursor.step].as_int().unwrap_or(0);
+            let bytes = (distance * item).wrapping_add(copy.wrapping_mul(step.unwrap_or(0)));
+            let mut own = substitution.node(self.graph, access);
+            if step.is_some() && !self.graph[access].traits.pinned {
+                own = *seen.entry(bytes).or_insert(own);
+                substitution.insert(self.graph, access, own);
+            }
             let bytes = literal(Op::Int(bytes), self.word());
-            let access = substitution.node(self.graph, access);
-            self.scope()
-                .cursors
-                .insert(access, quote!(#name.wrapping_byte_offset(#bytes as isize)));
+            self.scope().cursors.insert(own, quote!(#name.wrapping_byte_offset(#bytes as isize)));
         }
     }
 

@@ -181,11 +181,7 @@ impl Coder<'_> {
         let args = args.clone();
         let lazy = match op {
             Op::Index(_) => false,
-            Op::Math(math)
-                if !matches!(math.name, "round" | "floor" | "ceil" | "trunc" | "fma") =>
-            {
-                true
-            }
+            Op::Math(math) if !math.is_cheap() => true,
             Op::Div | Op::DivTrunc | Op::Mod
                 if traits.data && self.graph[args[1]].as_int().is_none() =>
             {
