@@ -162,9 +162,10 @@ impl Math {
         Self::of("fma", 3),
     ];
 
-    /// Whether a core can have one quick instruction for it.
+    /// Whether a core can have one quick instruction for it, as it has for those a back end adds.
     pub fn is_cheap(self) -> bool {
         matches!(self.name, "round" | "floor" | "ceil" | "trunc" | "fma")
+            || !Self::ALL.contains(&self)
     }
 
     const fn of(name: &'static str, arity: usize) -> Self {

@@ -7,7 +7,8 @@ use core::slice;
 ///
 /// The last is for correctness. The pipeliner that Rust 1.95 runs for the Cortex-M7 can leave a loop
 /// with a stale copy of a value that is used two iterations later, as a biquad's state is. It takes
-/// only loops of one block, and the label ends a block.
+/// only loops of one block, and the label ends a block. Call it first in the body, so that the
+/// rest is still scheduled as one.
 #[inline(always)]
 pub fn keep_rolled() {
     #[cfg(any(target_arch = "arm", target_arch = "riscv32"))]

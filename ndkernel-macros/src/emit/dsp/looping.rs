@@ -142,8 +142,10 @@ impl<'a> Packed<'a> {
             let turn = code.block(|code| self.turn(code, &mut printer, &self.stages[at]));
             let [turns, left] = ["turns", "left"].map(|name| code.fresh(name));
 
+            let rt = &code.rt;
             let mut turning = quote!(#columns loop {
- #turn
+                #rt::keep_rolled();
+                #turn
  #turns = #turns.wrapping_sub(1);
                 if #turns == 0 { break; }
             });

@@ -113,6 +113,20 @@ impl Coder<'_> {
 
     /// Gives how many copies of the body the loop has.
     fn portable_loop(&mut self, nest: &Loop, slow: bool) -> i128 {
+        // LLVM leaves a division where it is unless it is sure that the loop reaches it.
+        let varying = self.graph.varying_in(nest);
+        for node in self.graph.nodes_in(&nest.body) {
+            let Node { op, traits, .. } = self.graph[node];
+            let divides = matches!(op, Op::Div | Op::DivTrunc | Op::Mod | Op::Border(_));
+            if divides
+                && nest.is_innermost()
+                && !slow
+                && !traits.effectful
+                && self.graph.is_invariant(node, &varying)
+            {
+                self.value(node, self.graph[node].elem());
+            }
+        }
         let unrolled = if slow { None } else { self.unrolled_loop(nest) };
         unrolled.unwrap_or_else(|| {
             self.rolled_loop(nest);
@@ -148,7 +162,7 @@ impl Coder<'_> {
         let (body, keep_rolled) =
             (self.block(|code| code.statements(&nest.body)), self.keep_rolled(nest));
         self.push(
-            quote!(while #index < #end { #body #keep_rolled #index = #index.wrapping_add(1); }),
+            quote!(while #index < #end { #keep_rolled #body #index = #index.wrapping_add(1); }),
         );
     }
 

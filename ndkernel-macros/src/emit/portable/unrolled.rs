@@ -198,7 +198,7 @@ impl Coder<'_> {
         self.push(quote! {
             let mut #left = #rt::opaque(#turns);
             while #left != 0 {
-                #body #keep_rolled
+                #keep_rolled #body
                 #index = #index.wrapping_add(#step);
                 #left = #left.wrapping_sub(1);
             }
