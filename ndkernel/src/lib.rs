@@ -1,7 +1,7 @@
 //! Tensor expressions compiled into loops for camera firmware: no allocator, no panic and no
 //! silent overflow.
 //!
-//! `ndkernel!` defines kernels. They take [`View`]s and [`ViewMut`]s, [`Buffer`]s, slices and
+//! [`ndkernel!`] defines kernels. They take [`View`]s and [`ViewMut`]s, [`Buffer`]s, slices and
 //! nested arrays, and [`view!`] cuts those as NumPy does. The manual is in the repository's `docs`.
 //!
 //! # Features
@@ -13,8 +13,8 @@
 //! | `defmt` | `defmt::Format` for views, [`NdInfo`] and [`Error`] |
 //! | `embedded-dma` | `ReadBuffer` and `WriteBuffer` for a `'static` reference to a [`Buffer`] |
 //! | `image` | `TryFrom` between views and `ImageBuffer`, with no copy |
-//! | `portable` | Forces the portable back end: no DSP, Helium or x86-64 level is chosen |
 //! | `ndarray` | `TryFrom` between views and `ArrayView` or `ArrayViewMut`, with no copy |
+//! | `portable` | Forces the portable back end: no DSP, Helium or x86-64 level is chosen |
 #![no_std]
 #![deny(missing_docs)]
 

@@ -31,7 +31,9 @@ pub fn kernel(
         quote!(#cfg #[doc = #doc] #visibility const #constant: &str = #text;)
     });
     let signature = wrapper.signature();
+    // Clippy raises these two even in a macro's output.
     quote! {
+        #[allow(clippy::too_many_arguments, clippy::unused_unit)]
         #(#attributes)* #visibility #signature { #body }
         #explanation
         #(#cfg #errors)*
