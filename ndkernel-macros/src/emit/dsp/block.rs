@@ -180,11 +180,18 @@ impl Selector<'_> {
             elements.chunk_by(|a, b| a.spot.plus((ty.bits / 8).into()) == b.spot).collect();
 
         let mut candidates = Vec::from_iter(self.as_they_lie(&runs, &lanes, ty));
-        for &form in self.forms(4).iter().filter(|form| form.bits() >= ty.bits) {
+        // One store to neighbouring elements has no other lanes than those, but may still be scalar.
+        let narrowest = if stores.len() == 1 && !candidates.is_empty() { 32 } else { ty.bits };
+        for &form in self.forms(4).iter().filter(|form| form.bits() >= narrowest) {
             let vectors: Vec<_> = lanes.iter().map(|lanes| self.vector(lanes, form)).collect();
             let place = |element: &Element| form.place(&vectors[element.store], element.lane);
             let orders = [Some(Order::BytesFirst), Some(Order::HalvesFirst), None];
-            for order in orders.into_iter().skip(if self.style.packs { 0 } else { 2 }) {
+            let skipped = match self.style.packs {
+                true if ty.bits == 8 && form != Form::Words => 0,
+                true if ty.bits < 32 => 1,
+                _ => 2,
+            };
+            for order in orders.into_iter().skip(skipped) {
                 let most = if order.is_some() { 32 / ty.bits as usize } else { 1 };
                 let mut writes = Vec::new();
                 for mut rest in runs.iter().copied() {

@@ -140,12 +140,26 @@ fn copied_element(code: &Coder, node: NodeId) -> Option<NodeId> {
     .then_some(graph[model].bare)
 }
 
+/// Whether `sum` has four products or distances, or four neighbouring elements of one weight.
+fn is_promising(graph: &mut Graph, sum: NodeId) -> bool {
+    let terms = Sum::of(graph, sum).terms;
+    let pairs =
+        terms.iter().filter(|term| matches!(graph[term.0].op, Op::Mul | Op::AbsDiff)).count();
+    let loads: Vec<_> =
+        terms.iter().filter(|term| matches!(graph[term.0].op, Op::Load { .. })).collect();
+    let is_row = |four: &[&(NodeId, i128)]| {
+        four.iter().all(|term| term.1 == four[0].1)
+            && graph.distance(four[0].0, four[3].0) == Some(3)
+    };
+    terms.len() <= 256 && (pairs >= 4 || loads.windows(4).any(is_row))
+}
+
 /// A written-out sum over neighbouring elements, such as a block match, by `usada8` or `smlad`.
 fn packed_sum(code: &mut Coder, node: NodeId) -> Option<(TokenStream, Elem)> {
-    let graph = &*code.graph;
-    let Node { range, traits, bare, .. } = graph[node];
+    let Node { range, traits, bare, .. } = code.graph[node];
     let whole = [IntTy::I32, IntTy::U32].into_iter().find(|ty| ty.range().contains(range))?;
-    (!traits.pinned && (4..=256).contains(&Sum::of(graph, bare).terms.len())).then_some(())?;
+    (!traits.pinned && is_promising(code.graph, bare)).then_some(())?;
+    let graph = &*code.graph;
     // Elements that were read before a loop are read again as words, which LLVM moves back out.
     let copies = graph
         .reachable([bare])

@@ -12,6 +12,8 @@ use crate::ir::{Range, Role};
 const REGISTERS: usize = 13;
 /// A block is doubled until it has about this many instructions, to hide the loop's own.
 const WORTHWHILE: i64 = 36;
+/// A group this short leaves nothing to choose.
+const TRIVIAL: u32 = 5;
 const MOST_ITERATIONS: i64 = 32;
 /// Past this, what a block leaves is worth a loop of single groups.
 const LONGEST_TAIL: i64 = 8;
@@ -39,6 +41,23 @@ impl Stage {
     }
 }
 
+/// One group, in the style that suits it, found one choice at a time.
+fn best_group(body: &mut Body) -> Stage {
+    let better = |best: Stage, other: Stage| if other.cost < best.cost { other } else { best };
+    let mut best = Stage::of(body, GROUP, Style { avoided: Some(Form::Halves), ..Style::PACKED });
+    if !body.terms.recurring(&body.roots(), GROUP).is_empty() {
+        let style = Style { realigns: true, ..best.style };
+        best = better(best, Stage::of(body, GROUP, style));
+    }
+    for avoided in [Form::Spread, Form::Words].map(Some) {
+        if best.schedule.instructions > TRIVIAL {
+            let style = Style { avoided, ..best.style };
+            best = better(best, Stage::of(body, GROUP, style));
+        }
+    }
+    best
+}
+
 /// What a group costs in the portable loop, where each iteration makes its own loads.
 fn scalar_cost(body: &mut Body) -> u32 {
     let Stage { block, schedule, cost, .. } = Stage::of(body, GROUP, Style::SCALAR);
@@ -55,19 +74,7 @@ fn scalar_cost(body: &mut Body) -> u32 {
 
 /// The loops for `count` iterations of `body`, longest block first; none if scalar code is as good.
 pub fn stages(body: &mut Body, count: Range, role: Role) -> Vec<Stage> {
-    let has_columns = !body.terms.recurring(&body.roots(), GROUP).is_empty();
-    let styles = [Some(Form::Halves), Some(Form::Spread), Some(Form::Words), None]
-        .into_iter()
-        .flat_map(|avoided| {
-            [false, true]
-                .into_iter()
-                .take(1 + usize::from(has_columns))
-                .map(move |realigns| Style { avoided, realigns, packs: true })
-        });
-    let single = styles
-        .map(|style| Stage::of(body, GROUP, style))
-        .min_by_key(|stage| stage.cost)
-        .expect("a style");
+    let single = best_group(body);
     if 16 * single.cost > 15 * scalar_cost(body) {
         return Vec::new();
     }
