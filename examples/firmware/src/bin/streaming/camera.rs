@@ -65,10 +65,8 @@ pub fn give_back(band: Band) {
 #[exception]
 fn SysTick() {
     with_camera(|camera| {
-        let Some(row) = camera.scene.split_off_first() else { return };
-        camera.filling = camera.filling.take().or_else(|| camera.spare.take());
-        let Some(band) = &mut camera.filling else {
-            firmware::exit(Err("overrun: a row came while both bands were in use"))
+        let Some((row, band)) = camera.scene.split_off_first().zip(camera.filling.as_mut()) else {
+            return;
         };
         // SAFETY: a band has room for `BAND_ROWS` rows, and is handed on once it has that many.
         unsafe {
@@ -77,7 +75,10 @@ fn SysTick() {
         }
         camera.rows_filled = (camera.rows_filled + 1) % BAND_ROWS;
         if camera.rows_filled == 0 {
-            camera.ready = camera.filling.take();
+            let Some(spare) = camera.spare.take() else {
+                firmware::exit(Err("overrun: a band filled before the other was given back"))
+            };
+            camera.ready = camera.filling.replace(spare);
         }
     });
 }
