@@ -18,9 +18,6 @@ pub fn expand(input: TokenStream) -> TokenStream {
 }
 
 pub fn compile(source: TokenStream, root: &TokenTree, target: Target) -> TokenStream {
-    if let Err(error) = syntax::check_nesting(source.clone()) {
-        return error.into_compile_error();
-    }
     let mut sink = Diagnostics::default();
     let module = syntax::parse(source, &mut sink);
     let mut output = TokenStream::new();
@@ -31,3 +28,6 @@ pub fn compile(source: TokenStream, root: &TokenTree, target: Target) -> TokenSt
     output.extend(sink.into_tokens());
     output
 }
+
+#[cfg(test)]
+mod tests;

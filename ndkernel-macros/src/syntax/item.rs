@@ -12,12 +12,25 @@ pub fn parse(tokens: TokenStream, sink: &mut Diagnostics) -> Module {
     let mut module = Module::default();
     let mut tokens = tokens.into_iter().peekable();
     if tokens.peek().is_some_and(|token| is_punct(token, '<')) {
-        let header = (|input: ParseStream| header(input, &mut module))
-            .parse2(take_through(&mut tokens, '>'));
+        let tokens = take_through(&mut tokens, '>');
+        let parser = |input: ParseStream| header(input, &mut module);
+        let header = check_nesting(tokens.clone()).and_then(|()| parser.parse2(tokens));
         header.unwrap_or_else(|error| sink.push(error));
     }
     while tokens.peek().is_some() {
-        let tokens = take_item(&mut tokens);
+        let mut tokens = take_item(&mut tokens);
+        if let Err(error) = check_nesting(tokens.clone()) {
+            sink.push(error);
+            // Without its body a function has no further error to report, but it has a signature.
+            let mut head = Vec::from_iter(tokens);
+            head.pop();
+            tokens = head.into_iter().collect();
+            let parser = |input: ParseStream| item(input, &mut module, &mut Diagnostics::default());
+            if check_nesting(tokens.clone()).and_then(|()| parser.parse2(tokens.clone())).is_err() {
+                module.broken.extend(item_name(tokens));
+            }
+            continue;
+        }
         if let Err(error) =
             (|input: ParseStream| item(input, &mut module, sink)).parse2(tokens.clone())
         {
@@ -80,7 +93,7 @@ fn item_name(tokens: TokenStream) -> Option<Name> {
         .into_iter()
         .skip_while(|token| !is_keyword(token))
         .find(|token| !is_keyword(token))?;
-    name.parse2(found.into()).ok()
+    matches!(found, TokenTree::Ident(_)).then(|| name.parse2(found.into()).ok())?
 }
 
 /// `<2, RowMajor>`, or either alone.

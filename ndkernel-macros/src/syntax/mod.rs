@@ -15,7 +15,7 @@ use syn::Token;
 use syn::parse::ParseStream;
 
 /// Refuses brackets nested deeply enough to exhaust the stack of whatever recurses over them.
-pub fn check_nesting(tokens: TokenStream) -> syn::Result<()> {
+fn check_nesting(tokens: TokenStream) -> syn::Result<()> {
     let mut open = vec![tokens.into_iter()];
     while let Some(level) = open.last_mut() {
         match level.next() {

@@ -47,4 +47,6 @@ ndkernel! {
     }
 }
 
-fn main() {}
+fn main() {
+    let _ = brackets(&[0u8]);
+}

@@ -14,7 +14,7 @@ use proc_macro2::{TokenStream, TokenTree};
 /// The programs of one macro's kernels, or else its errors.
 fn compile(source: &str) -> Result<Vec<Kernel>, Vec<String>> {
     let tokens: TokenStream = source.parse().unwrap();
-    crate::syntax::check_nesting(tokens.clone()).map_err(|error| vec![error.to_string()])?;
+
     let mut sink = Diagnostics::default();
     let kernels = check(&crate::syntax::parse(tokens, &mut sink), &mut sink);
     let message = |token| match token {

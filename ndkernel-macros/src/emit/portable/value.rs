@@ -62,7 +62,9 @@ impl Coder<'_> {
         self.push(quote!(let #name: #computed = #tokens;));
         let value = Value { tokens: quote!(#name), elem: computed };
         let Node { op, traits, .. } = self.graph[node];
-        if traits.data && matches!(computed, Elem::Int(_)) && !matches!(op, Op::Index(_)) {
+        // An index counts only where it needs more than a register, which is slow.
+        let counts = traits.data || computed.bits() > self.target.word.bits;
+        if counts && matches!(computed, Elem::Int(_)) && !matches!(op, Op::Index(_)) {
             self.notes.computed_in(computed);
         }
         self.remember(node, value.clone());

@@ -1,0 +1,83 @@
+//! Generated code in the least welcoming of crates: one without `std` that forbids `unsafe`, renames
+//! the dependency, turns on every lint that it can, and takes the prelude's names for its own.
+#![no_std]
+#![forbid(unsafe_code)]
+#![deny(
+    warnings,
+    unused,
+    unused_qualifications,
+    unused_results,
+    trivial_casts,
+    trivial_numeric_casts
+)]
+#![deny(clippy::pedantic, clippy::nursery, clippy::undocumented_unsafe_blocks)]
+#![deny(clippy::arithmetic_side_effects, clippy::as_conversions, clippy::indexing_slicing)]
+
+macro_rules! include_kernels {
+    ($($module:ident $file:literal)*) => {$(
+        pub mod $module {
+            use renamed as ndkernel;
+            include!($file);
+        }
+    )*};
+}
+
+include_kernels! {
+    acceptance "../kernels/acceptance.rs"
+    forms "../kernels/forms.rs"
+    jobs "../kernels/jobs.rs"
+}
+
+#[no_implicit_prelude]
+#[deny(missing_docs)]
+/// Names that generated code might have reached for.
+pub mod crowded {
+    #[allow(dead_code, non_upper_case_globals, non_camel_case_types)]
+    mod names {
+        pub struct Result;
+        pub struct Option;
+        pub struct Ok;
+        pub struct Err;
+        pub struct Some;
+        pub struct None;
+        pub struct View;
+        pub struct Error;
+        pub mod core {}
+        pub mod ndkernel {}
+        pub const x: () = ();
+        pub const y: () = ();
+        pub const H: () = ();
+        pub const result: () = ();
+        pub const total: () = ();
+    }
+    #[allow(unused_imports, clippy::wildcard_imports)]
+    use names::*;
+
+    const fn run(value: u8) -> u8 {
+        value
+    }
+
+    ::renamed::ndkernel! {
+        extern fn run(value: u8) -> u8;
+
+        /// Has names that are keywords, and ones that it never uses.
+        #[explain]
+        pub fn kernel(r#in: &[u8; H, W], unused: &[f64; A, B], _: bool, r#loop: &mut [u8; H, W]) -> u64 {
+            let mut total: u64 = 0;
+            let mut never_read: u8 = 0;
+            for y, x {
+                r#loop[y, x] = run(r#in[y, x]);
+                never_read = 1;
+                wrap(total += r#in[y, x]);
+            }
+            total
+        }
+    }
+}
+
+#[test]
+fn the_names_of_the_crate_do_not_capture_those_of_a_kernel() {
+    let mut out = [[0u8; 2]; 1];
+    assert_eq!(crowded::kernel(&[[1u8, 2]], &[[0.0f64; 1]; 1], true, &mut out), Ok(3));
+    assert_eq!(out, [[1, 2]]);
+}
