@@ -69,22 +69,38 @@ impl Selector<'_> {
         let is_number =
             matches!(self.graph[b].op, Op::Float(bits, _) if !f32::from_bits(bits).is_nan());
         let (a, b) = (self.at(a, 32)?, self.at(b, 32)?);
-        Ok(a.into_iter().zip(b).map(|(a, b)| self.extreme_of(op, a, b, is_number)).collect())
+        let part = |(a, b)| {
+            self.compare_extremes(op, a, b, is_number);
+            self.op("vpsel", &[b, a])
+        };
+        Ok(a.into_iter().zip(b).map(part).collect())
     }
 
-    /// By comparisons, since `vminnm` neither lets a NaN win nor always loses a signalling one.
-    pub fn extreme_of(&mut self, op: Op, a: Reg, b: Reg, b_is_number: bool) -> Reg {
+    /// Sets P0 where `op` gives `b`. `vminnm` neither lets a NaN win nor always loses a signalling
+    /// one; `lt` holds if either side is a NaN.
+    pub fn compare_extremes(&mut self, op: Op, a: Reg, b: Reg, b_is_number: bool) {
         self.body.predicate = None;
-        let pair = if matches!(op, Op::Min | Op::NanMin) { [a, b] } else { [b, a] };
-        self.push(Inst::reading("vcmp.f32 gt, $0, $1", &pair));
-        let chosen = self.op("vpsel", &[b, a]);
-        let decides = match op {
-            Op::Min | Op::Max if b_is_number => return chosen,
-            Op::Min | Op::Max => b,
-            _ => a,
-        };
-        self.push(Inst::reading("vcmp.f32 eq, $0, $0", &[decides]));
-        self.op("vpsel", &[chosen, b])
+        let [worse, better] = if matches!(op, Op::Min | Op::NanMin) { [b, a] } else { [a, b] };
+        let nan_wins = matches!(op, Op::Min | Op::Max);
+        if nan_wins && b_is_number {
+            self.push(Inst::reading("vcmp.f32 gt, $0, $1", &[better, worse]));
+        } else {
+            self.push(Inst::reading("vcmp.f32 eq, $0, $0", &[if nan_wins { a } else { b }]));
+            self.push(Inst::reading("vcmp.f32 lt, $0, $1", &[worse, better]).only_if(true));
+        }
+    }
+
+    /// A node for whether the block raised the invalid-operation flag, as a signalling NaN does.
+    pub fn met_signalling_nan(&mut self) -> NodeId {
+        let flags = self.program.register(SCALARS);
+        let read = Inst::new("vmrs $0, fpscr", (flags, Mode::Write), &[]);
+        self.push_to(0, read.clone());
+        self.push_to(0, Inst::new("bic #1", (flags, Mode::Update), &[]));
+        self.push_to(0, Inst::reading("vmsr fpscr, $0", &[flags]));
+        self.push(read);
+        let flags = self.output(flags, Ty::Int, IntTy::U32.range());
+        let invalid = self.graph.with_int(Op::And, flags, 1);
+        self.graph.with_int(Op::Compare(Comparison::NotEqual), invalid, 0)
     }
 
     /// `vcvt` saturates and sends NaN to 0, as `sat` must.

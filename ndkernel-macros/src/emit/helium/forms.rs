@@ -2,7 +2,7 @@
 
 use super::fields::{Field, fields};
 use super::select::*;
-use crate::emit::idioms::{Blend, Clamp, Reciprocal, Sum, right_shift, unassumed};
+use crate::emit::idioms::{Blend, Clamp, Halving, Reciprocal, Sum, right_shift, unassumed};
 use crate::ir::*;
 
 /// The longest chain of halving adds that beats widening.
@@ -41,9 +41,15 @@ pub struct Shift {
     pub rounds: bool,
 }
 
+/// The steps that each instruction of a blend does. One shift does up to eight that add nothing.
+pub fn runs(blend: &Blend) -> impl Iterator<Item = &[Halving]> {
+    let runs = blend.steps.chunk_by(|a, b| a.term.is_none() && b.term.is_none() && !a.rounds);
+    runs.flat_map(|run| run.chunks(8))
+}
+
 impl Selector<'_> {
     pub fn form(&mut self, node: NodeId) -> Form {
-        if let Some(&later) = self.body.lags.get(&node) {
+        if let Some(&Recurrence::Lags(later)) = self.recurrences.get(&node) {
             return Form::Lagging(later);
         }
         if let Some(same) = self.simpler(node) {
@@ -142,7 +148,7 @@ impl Selector<'_> {
         let whole = self.holding(&[value]).bits;
         [Sum::of(self.graph, value), self.sum(value)].into_iter().find_map(|sum| {
             let blend =
-                Blend::of_sum(&sum, count).filter(|blend| blend.steps.len() <= LONGEST_BLEND)?;
+                Blend::of_sum(&sum, count).filter(|blend| runs(blend).count() <= LONGEST_BLEND)?;
             let ty = self.holding(&sum.terms.iter().map(|term| term.0).collect::<Vec<_>>());
             (ty.bits < whole || count == 1).then_some(Form::Blend(blend, ty))
         })
@@ -260,7 +266,9 @@ impl Selector<'_> {
 
     /// The widest lanes that computing `node` passes through.
     pub fn widest(&mut self, node: NodeId) -> u32 {
-        if self.is_scalar(node) {
+        if self.is_scalar(node)
+            || matches!(self.recurrences.get(&node), Some(Recurrence::Cycles(_)))
+        {
             return 0;
         }
         if let Some(&known) = self.body.widest.get(&node) {

@@ -180,14 +180,15 @@ impl Selector<'_> {
 
     fn blended(&mut self, blend: &Blend, ty: IntTy) -> Selected<Parts> {
         let (mut parts, name) = (self.at(blend.first, ty.bits)?, suffix(ty.signed, ty.bits));
-        for step in &blend.steps {
-            let rounding = if step.rounds { "r" } else { "" };
-            parts = match step.term {
+        for run in super::forms::runs(blend) {
+            let last = run[run.len() - 1];
+            let rounding = if last.rounds { "r" } else { "" };
+            parts = match last.term {
                 Some(term) => {
                     let term = self.at(term, ty.bits)?;
                     self.each(&format!("v{rounding}hadd.{name}"), &[&parts, &term])
                 }
-                None => self.each(&format!("v{rounding}shr.{name} #1"), &[&parts]),
+                None => self.each(&format!("v{rounding}shr.{name} #{}", run.len()), &[&parts]),
             };
         }
         Ok(parts)

@@ -6,7 +6,6 @@
 use super::machine::*;
 use super::memory::Pointer;
 use super::select::*;
-use super::windows::Lags;
 use crate::ir::*;
 use crate::plan::lanes::{Lanes, Store};
 use std::collections::HashMap;
@@ -17,7 +16,8 @@ pub const OUTER_TURNS: f64 = 32.0;
 /// How the iterations of an innermost loop are shared out.
 #[derive(Clone, Copy, Debug)]
 pub struct Shape {
-    /// Whether one whole vector comes first, to start the sums without clearing them.
+    /// Whether one whole vector comes first, to start the sums without clearing them. The loop
+    /// must be known to have that many iterations.
     pub has_head: bool,
     /// The lanes and the copies of the loop over whole vectors, if there is one.
     pub main: Option<(u32, i128)>,
@@ -164,13 +164,7 @@ impl Selector<'_> {
     }
 
     /// The innermost loop, which is expected to have about `expected` iterations.
-    pub fn innermost(
-        &mut self,
-        flow: &Lanes,
-        lags: &Lags,
-        shape: Shape,
-        expected: f64,
-    ) -> Selected<()> {
+    pub fn innermost(&mut self, flow: &Lanes, shape: Shape, expected: f64) -> Selected<()> {
         let (mut first, mut count) = (self.graph.loop_bounds(flow.index).0, self.count(flow.index));
         let starts_from_term = |op: Op| matches!(op, Op::Min | Op::Max);
         if !flow.searches.is_empty() || flow.totals.iter().any(|total| starts_from_term(total.op)) {
@@ -181,8 +175,6 @@ impl Selector<'_> {
         let mut left = expected;
         if shape.has_head {
             let lanes = self.graph.int(shape.tail.into());
-            let is_whole = self.graph.binary(Op::Compare(Comparison::LessEqual), lanes, count);
-            self.conditions.push(is_whole);
             self.body =
                 Body { is_tail: true, is_head: true, ..Body::new(flow.index, first, shape.tail) };
             self.copies(flow, 1)?;
@@ -197,7 +189,6 @@ impl Selector<'_> {
             left = if is_literal { expected - whole * turn as f64 } else { turn as f64 / 2.0 };
             let open = self.start(
                 flow,
-                lags,
                 first,
                 lanes,
                 ("wls".into(), turns),
@@ -225,7 +216,7 @@ impl Selector<'_> {
         }
         let start = (format!("wlstp.{}", 128 / shape.tail), self.scalar(count));
         let open =
-            self.start(flow, lags, first, shape.tail, start, (left / f64::from(shape.tail)).ceil());
+            self.start(flow, first, shape.tail, start, (left / f64::from(shape.tail)).ceil());
         self.body.is_tail = true;
         self.copies(flow, 1)?;
         let kept = flow
@@ -244,7 +235,6 @@ impl Selector<'_> {
     fn start(
         &mut self,
         flow: &Lanes,
-        lags: &Lags,
         first: NodeId,
         lanes: u32,
         start: (String, Reg),
@@ -254,11 +244,12 @@ impl Selector<'_> {
         if self.outer.is_none() {
             self.setup = before;
         }
-        self.body = Body { before, lags: lags.clone(), ..Body::new(flow.index, first, lanes) };
+        self.body = Body { before, ..Body::new(flow.index, first, lanes) };
         self.open(Some(start), turns)
     }
 
     fn advance_all(&mut self, iterations: NodeId) {
+        std::mem::take(&mut self.body.last).into_iter().for_each(|inst| self.push(inst));
         for at in 0..self.pointers.len() {
             if std::mem::take(&mut self.pointers[at].in_use) {
                 let (step, moved) = (self.pointers[at].step, self.pointers[at].moved);
@@ -293,8 +284,11 @@ impl Selector<'_> {
         let (graph, roots) = (&*self.graph, roots(flow));
         let places = flow.stores.iter().flat_map(|store| graph[store.place].args.iter().copied());
         let nodes = graph.reachable(roots.iter().copied().chain(places));
-        let mut uses: HashMap<_, _> =
-            self.body.lags.iter().flat_map(|(&a, &b)| [(a, 2), (b, 2)]).collect();
+        let mut uses = HashMap::new();
+        for (&node, recurrence) in &self.recurrences {
+            let later = if let Recurrence::Lags(later) = *recurrence { later } else { node };
+            uses.extend([(node, 2), (later, 2)]);
+        }
         for used in nodes.iter().flat_map(|&node| graph[node].args.iter()).chain(&roots) {
             *uses.entry(*used).or_default() += 1;
         }

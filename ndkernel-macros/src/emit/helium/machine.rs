@@ -219,6 +219,19 @@ impl Routine {
         Reg(self.banks.len() - 1)
     }
 
+    /// Its cost if every value got a register.
+    pub fn least_cost(&self) -> f64 {
+        let kept = |block: &Block| {
+            block
+                .insts
+                .iter()
+                .filter(|inst| !matches!(inst.kind, Kind::Copy | Kind::Advance(_)))
+                .map(Inst::cost)
+                .sum::<f64>()
+        };
+        self.blocks.iter().map(|block| block.weight * kept(block)).sum()
+    }
+
     pub fn is_vector(&self, reg: Reg) -> bool {
         self.banks[reg.0] == VECTORS
     }

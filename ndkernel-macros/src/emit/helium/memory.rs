@@ -1,9 +1,8 @@
-//! Pointers, and the loads and stores of each way of walking an array.
+//! Pointers, and the loads of each way of walking an array.
 
 use super::machine::*;
 use super::select::*;
 use crate::ir::*;
-use crate::plan::lanes::Store;
 use crate::plan::walk::Walk;
 
 /// A register that follows some accesses, at literal distances from it.
@@ -22,9 +21,9 @@ pub struct Pointer {
 }
 
 /// The elements that one iteration of a stepped walk passes over.
-struct Window {
+pub struct Window {
     /// The accesses at each position, of which the first is always there.
-    members: Vec<Option<NodeId>>,
+    pub members: Vec<Option<NodeId>>,
     position: usize,
 }
 
@@ -104,7 +103,7 @@ impl Selector<'_> {
     }
 
     /// A load into, or a store from, `reg` of consecutive elements, each `bits` wide in `width`.
-    fn contiguous(
+    pub fn contiguous(
         &mut self,
         access: NodeId,
         reg: (Reg, Mode),
@@ -127,7 +126,13 @@ impl Selector<'_> {
     }
 
     /// `vld2`, `vld4`, `vst2` or `vst4`, which ignore predication.
-    fn interleaved(&mut self, access: NodeId, regs: &[Reg], mode: Mode, bits: u32) -> Selected<()> {
+    pub fn interleaved(
+        &mut self,
+        access: NodeId,
+        regs: &[Reg],
+        mode: Mode,
+        bits: u32,
+    ) -> Selected<()> {
         self.body.needs_whole_vectors = true;
         let (stores, count, zero) = (mode == Mode::Read, regs.len(), self.graph.int(0));
         let pointer = self.exact_pointer(access, zero)?;
@@ -143,7 +148,7 @@ impl Selector<'_> {
     }
 
     /// The window of `access` among `others`, if whole registers can move it.
-    fn window(&mut self, access: NodeId, others: &[NodeId]) -> Option<Window> {
+    pub fn window(&mut self, access: NodeId, others: &[NodeId]) -> Option<Window> {
         let Walk::Step(step @ (1 | 2 | 4)) = self.graph.walk(access, self.body.index) else {
             return None;
         };
@@ -325,101 +330,5 @@ impl Selector<'_> {
         self.push(Inst::new(text, (reg, Mode::Write), &[pointer]).touching(memory));
         self.body.loaded.insert(access, vec![reg]);
         Ok(reg)
-    }
-
-    /// One iteration's stores, each after every load of its array.
-    pub fn stores(&mut self, stores: &[Store], loads: &[NodeId]) -> Selected<()> {
-        let mut waiting = stores.to_vec();
-        while let Some(&store) = waiting.first() {
-            let (array, ty) = (self.owner(store.place), self.element(store.place)?);
-            for &load in loads {
-                if self.owner(load) == array && !self.is_scalar(load) {
-                    let width = self.access_width(load);
-                    self.at(load, width)?;
-                }
-            }
-            if self.adds_in_place(store)? {
-                waiting.remove(0);
-                continue;
-            }
-            let plain = waiting
-                .iter()
-                .filter(|other| other.condition.is_none() && store.condition.is_none());
-            let window =
-                self.window(store.place, &plain.map(|other| other.place).collect::<Vec<_>>());
-            let places =
-                window.and_then(|window| window.members.into_iter().collect::<Option<Vec<_>>>());
-            let fits = |places: &Vec<_>| {
-                store.condition.is_none() || places.len() == 1 && ty.bits <= self.narrowest()
-            };
-            let Some(places) = places.filter(fits) else {
-                self.scatter(waiting.remove(0))?;
-                continue;
-            };
-            let mut values = Vec::new();
-            for &place in &places {
-                let at = waiting.iter().position(|other| other.place == place).unwrap_or(0);
-                values.push(self.low_bits(waiting.remove(at).value, ty.bits)?);
-            }
-            self.store_window(places[0], &values, store.condition)?;
-        }
-        Ok(())
-    }
-
-    fn store_window(
-        &mut self,
-        place: NodeId,
-        values: &[Parts],
-        condition: Option<NodeId>,
-    ) -> Selected<()> {
-        let (ty, narrowest) = (self.element(place)?, self.narrowest());
-        if let Some(homes) = self.resident_at(place) {
-            for (part, (&home, &value)) in homes.iter().zip(&values[0]).enumerate() {
-                let masked = Inst::new("vorr", (home, Mode::Update), &[value, value]);
-                let inst = if condition.is_some() { masked } else { Inst::copy(home, value) };
-                self.push_if(inst, condition, ty.bits.max(narrowest), part)?;
-            }
-            return Ok(());
-        }
-        let parts = 0..values[0].len();
-        let regs: Parts =
-            parts.flat_map(|part| values.iter().map(move |value| value[part])).collect();
-        if regs.len() > 1 && ty.bits >= narrowest {
-            let copies: Parts = regs.into_iter().map(|reg| self.copy(reg)).collect();
-            return self.interleaved(place, &copies, Mode::Read, ty.bits);
-        }
-        let mut packed = regs[0];
-        for (position, &reg) in regs.iter().enumerate().skip(1) {
-            packed = self.onto(
-                format!("vsli.{narrowest} #{}", position as u32 * ty.bits),
-                packed,
-                &[reg],
-            );
-        }
-        let width = if regs.len() == 1 { narrowest } else { ty.bits };
-        let inst = self.contiguous(place, (packed, Mode::Read), ty, width)?;
-        self.push_if(inst, condition, narrowest, 0)
-    }
-
-    /// Takes a store that adds floats to a part of a tile, as a sum whose order is free.
-    fn adds_in_place(&mut self, store: Store) -> Selected<bool> {
-        let Node { op, ty, ref args, .. } = self.graph[store.value];
-        let (Op::Add, Ty::F32, &[old, term], None) = (op, ty, &args[..], store.condition) else {
-            return Ok(false);
-        };
-        match self
-            .resident_at(store.place)
-            .filter(|_| old == store.place && self.body.may_fuse && !self.is_shared(old))
-        {
-            Some(sums) => self.add_floats(&sums, term).map(|()| true),
-            None => Ok(false),
-        }
-    }
-
-    /// The registers that stand for a part of a tile.
-    pub fn resident_at(&mut self, access: NodeId) -> Option<Parts> {
-        let array = self.owner(access);
-        let position = self.graph.difference(*self.graph[access].args.first()?, self.body.index)?;
-        self.resident.get(&(array, position.as_constant()?)).cloned()
     }
 }

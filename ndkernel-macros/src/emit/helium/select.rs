@@ -7,13 +7,23 @@
 use super::machine::*;
 use super::memory::Pointer;
 use super::totals::Accumulator;
-use super::windows::Lags;
 use crate::ir::*;
 use std::collections::{BTreeSet, HashMap};
 
 pub type Parts = Vec<Reg>;
 /// The error is why the loop stays scalar.
 pub type Selected<T> = Result<T, String>;
+
+/// How a node's vector follows from the turn before, which is cheaper than computing it.
+#[derive(Clone, Debug)]
+pub enum Recurrence {
+    /// It has the value that this node had one iteration earlier.
+    Lags(NodeId),
+    /// It takes these invariant values in turn.
+    Cycles(Vec<NodeId>),
+}
+
+pub type Recurrences = HashMap<NodeId, Recurrence>;
 
 pub struct Selector<'g> {
     pub graph: &'g mut Graph,
@@ -39,6 +49,7 @@ pub struct Selector<'g> {
     pub needs_work_to_read: Vec<NodeId>,
     /// The scalar statements that follow the block.
     pub after: Vec<Stmt>,
+    pub recurrences: Recurrences,
     pub body: Body,
     imports: HashMap<Import, Reg>,
     constants: HashMap<(usize, Constant, u32), Reg>,
@@ -70,7 +81,8 @@ pub struct Body {
     pub values: HashMap<(NodeId, u32), Parts>,
     /// The registers that were loaded from each access, which may hold its neighbours too.
     pub loaded: HashMap<NodeId, Parts>,
-    pub lags: Lags,
+    /// What has to come at the end of each turn.
+    pub last: Vec<Inst>,
     pub widest: HashMap<NodeId, u32>,
     /// What P0 holds: a condition, for one part in lanes of some width.
     pub predicate: Option<(NodeId, u32, usize)>,
@@ -98,7 +110,7 @@ impl Body {
             uses: HashMap::new(),
             values: HashMap::new(),
             loaded: HashMap::new(),
-            lags: Lags::new(),
+            last: Vec::new(),
             widest: HashMap::new(),
             predicate: None,
             needs_whole_vectors: false,
@@ -141,6 +153,7 @@ impl<'g> Selector<'g> {
             needs_work: Vec::new(),
             needs_work_to_read: Vec::new(),
             after: Vec::new(),
+            recurrences: Recurrences::new(),
             body: Body::new(nest.index, nest.index, 4),
             imports: HashMap::new(),
             constants: HashMap::new(),
@@ -340,6 +353,9 @@ impl<'g> Selector<'g> {
             _ if self.is_scalar_load(node) => {
                 let value = self.scalar_load(node)?;
                 vec![self.op(format!("vdup.{width}"), &[value]); self.parts(width)]
+            }
+            _ if let Some(Recurrence::Cycles(values)) = self.recurrences.get(&node).cloned() => {
+                self.cycling(node, &values, width)?
             }
             Ty::F32 => self.float(node)?,
             _ => self.integer(node, width)?,

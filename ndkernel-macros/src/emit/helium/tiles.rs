@@ -5,7 +5,7 @@
 //! ```
 //! A tile of a literal length is written out. Any other is one tail-predicated loop around it all.
 
-use super::flow_of;
+use super::choose::flow_of;
 use super::machine::*;
 use super::memory::Pointer;
 use super::select::*;
@@ -69,7 +69,7 @@ impl Selector<'_> {
         {
             return Err("it has no tile".into());
         }
-        self.varying.extend(self.graph.changed_by(body));
+        self.varying = self.graph.changed_by(body);
         let whole =
             self.graph.literal_count(index).filter(|length| length % i128::from(lanes) == 0);
         let copies =
@@ -143,7 +143,13 @@ impl Selector<'_> {
                     }
                     let inside =
                         &mut |selector: &mut Self| selector.tile_block(&nest.body, how).map(drop);
+                    let earlier = self.program.inputs.len();
                     passed.extend(self.around(nest.index, how.is_predicated, inside)?);
+                    let inputs = self.program.inputs[earlier..].iter().map(|input| input.1.node());
+                    let reads = !self.graph.accesses(self.graph.reachable(inputs)).is_empty();
+                    if reads && self.graph.count_range(&[nest.index]).lo < 1 {
+                        return Err("it reads an element that need not exist".into());
+                    }
                 }
                 _ => return Err("its tile has more than one loop around it".into()),
             }

@@ -227,8 +227,8 @@ impl Selector<'_> {
                 );
             }
             _ => {
-                let extreme = self.extreme_of(op, partial, term, false);
-                self.push(Inst::new("vorr", (partial, Mode::Update), &[extreme, extreme]));
+                self.compare_extremes(op, partial, term, false);
+                self.push(Inst::new("vorr", (partial, Mode::Update), &[term, term]).only_if(true));
             }
         }
     }

@@ -14,9 +14,6 @@ use crate::ir::*;
 use crate::plan::lanes::Lanes;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-/// Each key has the value that its entry had one iteration earlier.
-pub type Lags = HashMap<NodeId, NodeId>;
-
 /// Loads without their column's offset, and their weights.
 type Column = Vec<(NodeId, i128)>;
 
@@ -35,7 +32,7 @@ struct Regrouping<'g> {
 const OPS: [Op; 3] = [Op::Add, Op::Min, Op::Max];
 
 /// `flow` in terms of columns, if any can be shared.
-pub fn by_columns(graph: &mut Graph, flow: &Lanes) -> Option<(Lanes, Lags)> {
+pub fn by_columns(graph: &mut Graph, flow: &Lanes) -> Option<(Lanes, Recurrences)> {
     if graph.accesses(graph.reachable(roots(flow))).len() < 4 {
         return None;
     }
@@ -48,13 +45,13 @@ pub fn by_columns(graph: &mut Graph, flow: &Lanes) -> Option<(Lanes, Lags)> {
         columns: BTreeMap::new(),
     };
     let flow = rewritten(flow, false, &mut |node| pass.node(node));
-    let mut lags = Lags::new();
+    let mut lags = Recurrences::new();
     for ((op, column), offsets) in std::mem::take(&mut pass.columns) {
         for (&from, &to) in offsets.iter().zip(offsets.iter().skip(1)) {
             for offset in (from..to).filter(|_| to - from <= WIDEST_GAP && column.len() > 1) {
                 let [earlier, later] =
                     [offset, offset + 1].map(|at| pass.column(OPS[op as usize], &column, at));
-                lags.insert(earlier, later);
+                lags.insert(earlier, Recurrence::Lags(later));
             }
         }
     }

@@ -1,0 +1,193 @@
+//! Compiles an innermost loop in each way that suits it, and keeps the cheapest.
+
+use super::homes::{Allocated, allocate};
+use super::loops::{Shape, rewritten, roots};
+use super::machine::Import;
+use super::schedule::schedule;
+use super::select::{Recurrences, Selected, Selector};
+use super::{channels, windows};
+use crate::emit::Coder;
+use crate::emit::idioms::Respelling;
+use crate::ir::*;
+use crate::plan::lanes::{Lanes, Total, lanes};
+
+/// The fewest iterations that repay setting up a vector loop.
+pub const SHORTEST_LOOP: i128 = 4;
+/// How much cheaper than a single loop a loop and its tail must be, to repay their flash.
+const WORTH_A_TAIL: f64 = 0.95;
+/// The share of its cost that a float sum is taken to have once its additions form two chains.
+const WORTH_TWO_CHAINS: f64 = 0.7;
+/// From this many, clearing the registers of its sums is much of the time of a short loop.
+const MANY_SUM_REGISTERS: u32 = 6;
+
+/// One way to run an innermost loop.
+#[derive(Clone)]
+pub struct Choice {
+    pub flow: Lanes,
+    pub recurrences: Recurrences,
+    pub shape: Shape,
+    pub trusts_strides: bool,
+    /// About how many iterations it has.
+    pub expected: f64,
+}
+
+pub struct Compiled {
+    pub program: Allocated,
+    /// The block runs only if all of these are above 0.
+    pub counts: Vec<NodeId>,
+    /// It is right only if all of these hold.
+    pub conditions: Vec<NodeId>,
+    /// If this holds afterwards, its totals are to be thrown away.
+    pub spoilt: Option<NodeId>,
+    pub after: Vec<Stmt>,
+    pub cost: f64,
+}
+
+pub fn flow_of(graph: &mut Graph, nest: &Loop) -> Selected<Lanes> {
+    let (flow, mut respelling) = (lanes(graph, nest)?, Respelling::default());
+    Ok(rewritten(&flow, false, &mut |node| respelling.node(graph, node)))
+}
+
+pub fn has_many_sums(graph: &Graph, flow: &Lanes) -> bool {
+    let words = |total: &Total| match (graph[total.place].elem(), total.op) {
+        (Elem::Int(ty), Op::Add) => Some(ty.bits.div_ceil(32)),
+        _ => None,
+    };
+    flow.searches.is_empty()
+        && flow.totals.iter().map(words).sum::<Option<u32>>() >= Some(MANY_SUM_REGISTERS)
+}
+
+/// The best that has been found so far, and why the latest attempt failed.
+#[derive(Default)]
+struct Contest {
+    best: Option<(f64, Choice, Compiled)>,
+    reason: String,
+}
+
+impl Contest {
+    /// Gives whether instructions could be selected, even if not the cheapest.
+    fn enter(&mut self, code: &mut Coder, nest: &Loop, choice: &Choice) -> bool {
+        let handicap = match choice.shape.main {
+            None => 1.0,
+            Some((_, 1)) => 1.0 / WORTH_A_TAIL,
+            Some(_) => WORTH_TWO_CHAINS,
+        };
+        let record = self.best.as_ref().map_or(f64::INFINITY, |best| best.0);
+        // Registers are the slow part, and can only add to the cost.
+        let compiled = select(code, nest, choice).and_then(|selector| {
+            (selector.program.least_cost() * handicap < record)
+                .then(|| finish(selector))
+                .transpose()
+        });
+        match compiled {
+            Ok(Some(compiled)) if compiled.cost * handicap < record => {
+                self.best = Some((compiled.cost * handicap, choice.clone(), compiled));
+            }
+            Ok(_) => {}
+            Err(reason) => {
+                self.reason = reason;
+                return false;
+            }
+        }
+        true
+    }
+}
+
+/// Of the ways to run the innermost loop `nest`, if it has about `expected` iterations.
+pub fn cheapest(code: &mut Coder, nest: &Loop, expected: f64) -> Selected<(Choice, Compiled)> {
+    let flow = flow_of(code.graph, nest)?;
+    if code.graph.count_range(&[nest.index]).hi < SHORTEST_LOOP || nest.role == Role::Border {
+        return Err("it is too short".into());
+    }
+    let flat = channels::flattened(code.graph, &flow).map(|flat| {
+        let channels =
+            code.graph.count_range(&[flat.0.index]).hi / code.graph.count_range(&[nest.index]).hi;
+        (flat, channels.max(1) as f64)
+    });
+    let by_columns = windows::by_columns(code.graph, &flow).map(|columns| (columns, 1.0));
+    let mut contest = Contest::default();
+    for ((flow, recurrences), scale) in
+        flat.into_iter().chain(by_columns).chain([((flow, Recurrences::new()), 1.0)])
+    {
+        let count = code.graph.count_range(&[flow.index]);
+        let expected = (expected * scale).clamp(count.lo as f64, count.hi as f64);
+        let is_float_sum =
+            |total: &Total| code.graph[total.place].ty.is_float() && total.op == Op::Add;
+        // One chain of float additions would wait for itself.
+        let unrolls =
+            flow.stores.is_empty() && matches!(&flow.totals[..], [total] if is_float_sum(total));
+        let heads = has_many_sums(code.graph, &flow);
+        let shape = Shape { has_head: false, main: None, tail: 16 };
+        let mut choice = Choice { flow, recurrences, shape, trusts_strides: true, expected };
+        let Some(tail) = [16, 8, 4].into_iter().find(|&tail| {
+            choice.shape = Shape { has_head: heads && count.lo >= tail.into(), main: None, tail };
+            contest.enter(code, nest, &choice)
+        }) else {
+            continue;
+        };
+        let mains = [(16, 1), (8, 1), (4, 1)].into_iter().filter(|main| main.0 >= tail);
+        for main in mains.chain(unrolls.then_some((tail, 4))) {
+            if choice.flow.searches.is_empty() && i128::from(main.0) * main.1 <= count.hi {
+                choice.shape = Shape { has_head: false, main: Some(main), tail };
+                contest.enter(code, nest, &choice);
+            }
+        }
+    }
+    contest.best.map(|(_, choice, compiled)| (choice, compiled)).ok_or(contest.reason)
+}
+
+/// `nest` is the innermost loop of `choice`, or a loop with only that in it.
+pub fn compile(code: &mut Coder, nest: &Loop, choice: &Choice) -> Selected<Compiled> {
+    finish(select(code, nest, choice)?)
+}
+
+fn select<'g>(code: &'g mut Coder, nest: &Loop, choice: &Choice) -> Selected<Selector<'g>> {
+    let Choice { flow, recurrences, shape, trusts_strides, expected } = choice;
+    let mut selector = Selector::new(code.graph, nest, code.target.vector_floats);
+    selector.varying.insert(selector.graph.dep_of(flow.index));
+    (selector.trusts_strides, selector.recurrences) = (*trusts_strides, recurrences.clone());
+    selector.body.index = flow.index;
+    if nest.is_innermost() {
+        selector.watches_invalid = flow.stores.is_empty().then_some(false);
+        selector.innermost(flow, *shape, *expected)?;
+    } else {
+        let (lo, hi) = selector.graph.loop_bounds(flow.index);
+        let loads_by_row = selector
+            .graph
+            .reachable(roots(flow))
+            .into_iter()
+            .any(|node| selector.is_scalar_load(node));
+        if !selector.is_fixed(lo)
+            || !selector.is_fixed(hi)
+            || !flow.searches.is_empty()
+            || loads_by_row
+        {
+            return Err("its rows differ".into());
+        }
+        let (rows, shape) = (selector.count(nest.index), Shape { has_head: false, ..*shape });
+        selector.needs_work.push(rows);
+        selector
+            .around(nest.index, true, &mut |selector| selector.innermost(flow, shape, *expected))?;
+    }
+    if selector.body.is_tail && selector.body.needs_whole_vectors {
+        return Err("no lane width suits all of it".into());
+    }
+    Ok(selector)
+}
+
+pub fn finish(mut selector: Selector) -> Selected<Compiled> {
+    selector.finish_totals();
+    let spoilt = (selector.watches_invalid == Some(true)).then(|| selector.met_signalling_nan());
+    let Selector { graph, program, mut needs_work, needs_work_to_read, conditions, after, .. } =
+        selector;
+    let mut program = allocate(&program).ok_or("it needs more registers than there are")?;
+    program.blocks.iter_mut().for_each(schedule);
+    // Rust may read an element for the block only if the loop would have.
+    let reads =
+        graph.accesses(graph.reachable(program.inputs.iter().map(|input| input.1.node()))).len();
+    needs_work.extend(needs_work_to_read.into_iter().filter(|_| reads > 0));
+    let addresses =
+        program.inputs.iter().filter(|input| matches!(input.1, Import::Address(..))).count();
+    let cost = program.cost() + (2 * reads + addresses + program.inputs.len()) as f64;
+    Ok(Compiled { program, counts: needs_work, conditions, spoilt, after, cost })
+}
