@@ -2,8 +2,8 @@
 
 use super::homes::{Allocated, allocate};
 use super::loops::{Shape, rewritten, roots};
-use super::machine::Import;
-use super::schedule::schedule;
+use super::machine::{Import, Routine};
+use super::schedule::advance_in_accesses;
 use super::select::{Recurrences, Selected, Selector};
 use super::{channels, windows};
 use crate::emit::Coder;
@@ -32,7 +32,9 @@ pub struct Choice {
 }
 
 pub struct Compiled {
-    pub program: Allocated,
+    pub routine: Routine,
+    /// In the order in which its instructions were selected.
+    pub allocated: Allocated,
     /// The block runs only if all of these are above 0.
     pub counts: Vec<NodeId>,
     /// It is right only if all of these hold.
@@ -180,14 +182,23 @@ pub fn finish(mut selector: Selector) -> Selected<Compiled> {
     let spoilt = (selector.watches_invalid == Some(true)).then(|| selector.met_signalling_nan());
     let Selector { graph, program, mut needs_work, needs_work_to_read, conditions, after, .. } =
         selector;
-    let mut program = allocate(&program).ok_or("it needs more registers than there are")?;
-    program.blocks.iter_mut().for_each(schedule);
+    let allocated = allocate(&program).ok_or("it needs more registers than there are")?;
+    let mut shortened = allocated.clone();
+    shortened.blocks.iter_mut().for_each(advance_in_accesses);
     // Rust may read an element for the block only if the loop would have.
     let reads =
         graph.accesses(graph.reachable(program.inputs.iter().map(|input| input.1.node()))).len();
     needs_work.extend(needs_work_to_read.into_iter().filter(|_| reads > 0));
     let addresses =
         program.inputs.iter().filter(|input| matches!(input.1, Import::Address(..))).count();
-    let cost = program.cost() + (2 * reads + addresses + program.inputs.len()) as f64;
-    Ok(Compiled { program, counts: needs_work, conditions, spoilt, after, cost })
+    let cost = shortened.cost() + (2 * reads + addresses + program.inputs.len()) as f64;
+    Ok(Compiled {
+        routine: program,
+        allocated,
+        counts: needs_work,
+        conditions,
+        spoilt,
+        after,
+        cost,
+    })
 }

@@ -19,6 +19,7 @@ pub enum Home {
 }
 
 /// A program over real registers.
+#[derive(Clone)]
 pub struct Allocated {
     pub blocks: Vec<Block>,
     pub inputs: Vec<(Home, Import)>,

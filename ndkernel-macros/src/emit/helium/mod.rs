@@ -168,8 +168,9 @@ fn emit(code: &mut Coder, nest: &Loop, compiled: Compiled) {
     let runs: Vec<_> = compiled.counts.iter().map(|&count| code.graph.less(zero, count)).collect();
     let runs = code.graph.all(runs);
     let runs = code.value(runs, Elem::Bool);
+    let program = schedule::fastest(&compiled.routine, compiled.allocated);
     let block = code.block(|code| {
-        assembly::emit(code, &compiled.program);
+        assembly::emit(code, &program);
         let Some(spoilt) = compiled.spoilt else { return code.statements(&compiled.after) };
         let (spoilt, (lo, hi)) =
             (code.value(spoilt, Elem::Bool), code.graph.loop_bounds(nest.index));
