@@ -63,6 +63,13 @@ impl Placement {
             strides[axis] = (span + gap * item) * if free && rng.u8(..3) == 0 { -1 } else { 1 };
             span = strides[axis].abs() * shape[axis].max(1) as isize;
         }
+        let broadcast =
+            strides.iter_mut().rev().skip(usize::from(array.layout == Layout::Pitched)).last();
+        if let (Some(stride), Role::Input, 0) = (broadcast, &array.role, rng.u8(..16))
+            && array.layout != Layout::RowMajor
+        {
+            *stride = 0;
+        }
         let reach = |sign: isize| -> usize {
             let axes = shape.iter().zip(&strides).filter(|axis| axis.1.signum() == sign);
             axes.map(|(length, stride)| length.saturating_sub(1) * stride.unsigned_abs()).sum()
@@ -141,6 +148,7 @@ fn value(rng: &mut Rng, ty: Ty, mode: u8, (least, most): (i128, i128)) -> Scalar
 fn sizes(rng: &mut Rng, kernel: &Kernel, round: usize) -> Vec<i64> {
     // One long axis, to fill narrow counters and cross the blocks of a float sum.
     let long = (round == 3).then(|| rng.usize(..kernel.sizes.len().max(1)));
+    let side = [70, 70, 40, 14, 6][kernel.sizes.len().min(4)];
     let size = |(id, size): (usize, &SizeName)| {
         let usual = size.usual;
         let length = match round {
@@ -148,6 +156,8 @@ fn sizes(rng: &mut Rng, kernel: &Kernel, round: usize) -> Vec<i64> {
             0 => rng.i64(usual * 2 / 3..=usual).min(size.most.unwrap_or(usual)),
             1 | 2 => rng.i64(0..=usual.min(4 * round as i64)),
             3 => rng.i64(1..=usual.min(4)),
+            // Every axis long enough for tiles and for groups of rows.
+            5 => rng.i64(side / 2..=side),
             _ if rng.u8(..25) == 0 => 0,
             _ if usual > 32 && rng.u8(..3) == 0 => rng.i64(1..=8) * 8 + rng.i64(-1..=1),
             _ => rng.i64(1..=usual),
@@ -176,7 +186,11 @@ fn case(rng: &mut Rng, kernel: &Kernel, round: usize) -> Option<Case> {
         let mode = if round == 0 { 9 } else { rng.u8(..10) };
         let elements =
             (0..shape.iter().product()).map(|_| value(rng, array.ty, mode, array.ty.limits()));
-        operands.push(Tensor { elements: elements.collect(), shape });
+        let mut elements = Vec::from_iter(elements);
+        if placements.last()?.strides[0] == 0 && shape[0] > 0 {
+            elements = elements[..elements.len() / shape[0]].repeat(shape[0]);
+        }
+        operands.push(Tensor { elements, shape });
     }
     let scalar = |parameter: &Parameter| match (parameter.bounds, rng.u8(..10)) {
         (Some((_, most)), 0) if round > 0 => Scalar::Int(most + 1),

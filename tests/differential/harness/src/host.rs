@@ -63,13 +63,21 @@ fn open_elements(operand: &Operand, start: *const u8, axis: usize) {
     }
 }
 
-/// Runs `call`, and ends the program if it hangs.
+/// Runs `call` at one of the x86-64 levels, mostly the best, and ends the program if it hangs.
 pub fn watched(operands: &[Operand], call: impl FnOnce()) {
     if valgrind(RUNNING_ON_VALGRIND, std::ptr::null(), 0) > 0 {
         for operand in operands {
             valgrind(MAKE_NO_ACCESS, operand.image, operand.length);
             open_elements(operand, operand.image.wrapping_add(operand.first), 0);
         }
+    }
+    #[cfg(target_arch = "x86_64")]
+    {
+        // The choice depends on the arguments alone, so that a reduced kernel gets the same one.
+        let levels = Vec::from_iter(ndkernel::kernel::x86::Level::available());
+        let choice: usize = operands[0].shape.iter().sum::<usize>() + operands[0].first / 8;
+        let below_best = if choice.is_multiple_of(2) { choice / 2 % levels.len() } else { 0 };
+        levels[levels.len() - 1 - below_best].force();
     }
     // SAFETY: `alarm` has no preconditions.
     unsafe { libc::alarm(SECONDS_FOR_A_CALL) };

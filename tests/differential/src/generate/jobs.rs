@@ -118,6 +118,7 @@ impl Generator {
             }
             Family::Reduce | Family::Mixed => {}
             Family::Rows => stmts.extend(self.rows(shape)),
+            Family::Product if self.chance(15) => stmts.push(self.convolution()),
             Family::Product => stmts.push(self.products()),
             Family::Sequential => stmts.extend(self.sequential(shape)),
         }
@@ -366,7 +367,81 @@ impl Generator {
         })
     }
 
+    /// `out[y, x, f] = sum(|i, j, c| src[y + i, x + j, c] * weights[f, i, j, c])`.
+    fn convolution(&mut self) -> Stmt {
+        let (kind, window) = (self.number_kind(), self.pick(&[1, 2, 3, 3]));
+        let [h, w, f, c] =
+            [("H", 4), ("W", 6), ("F", 6), ("C", 24)].map(|(name, usual)| self.size(name, usual));
+        let taps = Size::literal(window);
+        let tap = |axis: &Size| Span { tap_of: axis.first_name(), ..Span::over(&taps) };
+        let spans = [tap(&h), tap(&w), Span::over(&c)];
+        self.store_each(&[h.plus(1 - window), w.plus(1 - window), f.clone()], |this| {
+            this.reduce(Reduction::Sum, &spans, |this| {
+                let types = [this.type_of(kind), this.type_of(kind)];
+                let weights = this
+                    .operand(types[0], vec![f, taps.clone(), taps.clone(), c.clone()], Role::Input)
+                    .base;
+                let indices = this.scope.loops[2..].iter().map(|open| Expr::index(open.var));
+                let args = std::iter::once(weights.expr.clone()).chain(indices).collect();
+                let pixel = this.read_new(types[1], vec![h, w, c]);
+                this.product(pixel, weights.renamed(Expr::new(Op::At, kind, args)))
+            })
+        })
+    }
+
+    /// A recursive filter, whose state is used up to three iterations after it is computed.
+    fn delay_line(&mut self, shape: &[Size]) -> Vec<Stmt> {
+        let (kind, length) = (self.number_kind(), self.rng.i64(2..=3));
+        let (ty, mut stmts) = (self.type_of(kind), Vec::new());
+        let in_array =
+            self.chance(60).then(|| self.operand(ty, vec![Size::literal(length)], Role::Output));
+        let cell = |place| match &in_array {
+            Some(state) => Expr::new(Op::At, kind, vec![state.base.expr.clone(), Expr::int(place)]),
+            None => {
+                let var = self.var(&["z1", "z2", "z3"]);
+                let zero = if kind == Kind::Int { Expr::int(0) } else { self.float_literal(kind) };
+                stmts.push(Stmt::LetMut { var, ty, value: zero });
+                self.kernel.results.push((ty, Expr::leaf(Op::Var(var), kind)));
+                Expr::leaf(Op::Var(var), kind)
+            }
+        };
+        let cells = Vec::from_iter((0..length).map(cell).map(|cell| Typed::of_type(cell, ty)));
+        stmts.push(self.for_loop(shape, |this| {
+            let sample = this.element(kind).binary(Binary::Add, cells[0].clone());
+            let mut body = vec![this.bind(sample)];
+            let sample = this.scope.values[this.scope.values.len() - 1].clone();
+            for (place, cell) in cells.iter().enumerate() {
+                let gain = if kind == Kind::Int { Typed::int(3) } else { this.parameter(ty, None) };
+                let scaled = gain.binary(Binary::Mul, sample.clone());
+                let value = match cells.get(place + 1).cloned() {
+                    Some(next) if this.chance(30) => next,
+                    Some(next) => scaled.binary(Binary::Sub, next),
+                    None => scaled,
+                };
+                let value =
+                    if kind == Kind::Int { value.converted(ty, false, false) } else { value };
+                body.push(Stmt::Store {
+                    target: cell.expr.clone(),
+                    fresh: Vec::new(),
+                    value: value.expr,
+                    ty,
+                });
+            }
+            let output = this.operand(ty, shape.to_vec(), Role::Output);
+            let indices =
+                Vec::from_iter(this.scope.loops.iter().map(|open| Some(Expr::index(open.var))));
+            body.push(
+                this.looping_store(&output, &indices, |this, _, ty| this.fitted(sample, ty).expr),
+            );
+            body
+        }));
+        stmts
+    }
+
     fn sequential(&mut self, shape: &[Size]) -> Vec<Stmt> {
+        if self.chance(20) {
+            return self.delay_line(shape);
+        }
         let mut stmts = Vec::from_iter(self.chance(55).then(|| self.let_mut()));
         let split = if self.chance(35) { shape.len() - 1 } else { 0 };
         let (outer, inner) = shape.split_at(split);

@@ -135,6 +135,12 @@ impl Generator {
             _ => self.pick(&[Min, Max]),
         };
         self.reduce(reduction, &spans, |this| {
+            if matches!(reduction, Argmin | Argmax | Min)
+                && this.scope.loops.len() < 4
+                && this.chance(25)
+            {
+                return this.small_reduction(kind);
+            }
             let depth = this.pick(&[0, 0, 0, 1]);
             let term = this.expr(kind, depth);
             if reduction != Sum || this.chance(35) {

@@ -34,7 +34,8 @@ pub struct Report {
 
 impl Report {
     pub fn is_vectorised(&self) -> bool {
-        let names_a_back_end = |line: &str| line.contains("helium") || line.contains("dsp");
+        let names_a_back_end =
+            |line: &str| ["helium", "dsp", "avx2"].iter().any(|name| line.contains(name));
         self.plan.lines().any(|line| line.contains("lanes") && names_a_back_end(line))
     }
 }

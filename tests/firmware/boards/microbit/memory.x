@@ -1,0 +1,6 @@
+/* QEMU's microbit, whose flash run.py enlarges. */
+MEMORY
+{
+  FLASH : ORIGIN = 0x00000000, LENGTH = 1M
+  RAM   : ORIGIN = 0x20000000, LENGTH = 16K
+}

@@ -1,0 +1,120 @@
+//! The pitfalls of vector code. This builds for the host and for firmware that cannot panic.
+
+use core::array::from_fn;
+use core::ffi::CStr;
+use core::hint::black_box;
+use ndkernel::{Error, View, ViewMut, ndkernel, view};
+
+ndkernel! {
+    fn columns(src: &[u8; H, W], out: &mut [u16; W]) where H <= 257 {
+        out[..] = sum(src, axis = 0);
+    }
+
+    fn total(src: &[u8; H, W]) -> u32 where H * W <= 16_000_000 {
+        sum(src)
+    }
+
+    fn histogram(src: &[u8; H, W], bins: &mut [u32; 256]) -> u32 {
+        for y, x { wrap(bins[src[y, x]] += 1); }
+        count(src == 0)
+    }
+
+    fn centre(src: &[u8; N], out: &mut [i8; N]) {
+        out[..] = src - 128;
+    }
+
+    fn blend(a: &[u8; N], b: &[u8; N], out: &mut [u8; N]) -> u32 where N <= 1000 {
+        out[..] = (3 * a + 5 * b + 4) >> 3;
+        sum(abs_diff(a, b))
+    }
+
+    fn box3(src: &[u8; H, W], out: &mut [u16; H, W]) {
+        out[y, x] = sum(|i in -1..=1, j in -1..=1| src[edge(y + i), edge(x + j)]);
+    }
+
+    fn first_largest(src: &[i8; N]) -> u32 {
+        argmax(src)
+    }
+}
+
+type Holds = fn() -> Result<bool, Error>;
+
+pub const ROWS: [(&CStr, Holds); 7] = [
+    (c"a sum is wider than its elements", a_sum_is_wider_than_its_elements),
+    (c"a large sum is exact", a_large_sum_is_exact),
+    (c"a counter is wide enough", a_counter_is_wide_enough),
+    (c"a tail stays between its guards", a_tail_stays_between_its_guards),
+    (c"every width gives the same integers", every_width_gives_the_same_integers),
+    (c"borders are as in scalar code", borders_are_as_in_scalar_code),
+    (c"the first of equal maxima wins", the_first_of_equal_maxima_wins),
+];
+
+fn noise(n: usize) -> u8 {
+    ((n as u32).wrapping_mul(0x9e37_79b9) >> 24) as u8
+}
+
+fn a_sum_is_wider_than_its_elements() -> Result<bool, Error> {
+    let mut out = [0; 37];
+    columns(black_box(&[[200; 37]; 3]), &mut out)?;
+    Ok(out == [600; 37])
+}
+
+fn a_large_sum_is_exact() -> Result<bool, Error> {
+    static FRAME: [[u8; 320]; 240] = {
+        let mut frame = [[255; 320]; 240];
+        frame[100][7] = 254;
+        frame
+    };
+    Ok(total(black_box(&FRAME))? == 19_583_999)
+}
+
+fn a_counter_is_wide_enough() -> Result<bool, Error> {
+    static FRAME: [[u8; 320]; 240] = [[0; 320]; 240];
+    let mut bins = [0; 256];
+    Ok(histogram(black_box(&FRAME), &mut bins)? == 76_800 && bins[0] == 76_800)
+}
+
+fn a_tail_stays_between_its_guards() -> Result<bool, Error> {
+    let mut out = [0x55; 40];
+    centre(black_box(&[0, 1, 128, 200, 255][..]), &mut out[17..22])?;
+    let guards_hold = out[..17].iter().chain(&out[22..]).all(|&guard| guard == 0x55);
+    Ok(guards_hold && out[17..22] == [-128, -127, 0, 72, 127])
+}
+
+fn every_width_gives_the_same_integers() -> Result<bool, Error> {
+    let [a, b]: [[u8; 70]; 2] = [0, 70].map(|start| from_fn(|n| noise(start + n)));
+    let mut holds = true;
+    for width in 0..=70 {
+        let mut out = [0x55; 70];
+        let distance = blend(view!(a[:width])?, view!(b[:width])?, view!(mut out[:width])?)?;
+        let mixed = |n: usize| ((3 * u32::from(a[n]) + 5 * u32::from(b[n]) + 4) >> 3) as u8;
+        holds &= out == from_fn(|n| if n < width { mixed(n) } else { 0x55 });
+        holds &=
+            distance == a.iter().zip(b).take(width).map(|(a, b)| u32::from(a.abs_diff(b))).sum();
+    }
+    Ok(holds)
+}
+
+fn borders_are_as_in_scalar_code() -> Result<bool, Error> {
+    const WIDTH: usize = 43;
+    let (src, mut out) = (from_fn::<_, { 3 * WIDTH }, _>(noise), [0; 3 * WIDTH]);
+    let shape = black_box([3, WIDTH]);
+    box3(View::new(&src, shape)?, ViewMut::new(&mut out, shape)?)?;
+    let around = |at: usize, length: usize| [at.saturating_sub(1), at, (at + 1).min(length - 1)];
+    let window = |n: usize| {
+        let row = |y| around(n % WIDTH, WIDTH).map(|x| u16::from(noise(y * WIDTH + x)));
+        around(n / WIDTH, 3).map(row).as_flattened().iter().sum()
+    };
+    Ok(out == from_fn(window))
+}
+
+fn the_first_of_equal_maxima_wins() -> Result<bool, Error> {
+    let mut holds = true;
+    for first in 0..40 {
+        for second in first + 1..70 {
+            let scores: [i8; 70] = from_fn(|n| if n == first || n == second { 99 } else { -5 });
+            holds &= first_largest(black_box(&scores[..]))? as usize == first;
+        }
+    }
+    Ok(holds)
+}
