@@ -7,7 +7,9 @@ pub const LOOPS: usize = 32;
 /// Operations within operations, with helpers and stages substituted.
 pub const DEPTH: usize = 400;
 /// Operations in one kernel, with helpers and stages substituted.
-pub const EXPANSION: usize = 50_000;
+pub const EXPANSION: usize = 20_000;
+/// Tokens in a function's body.
+pub const TOKENS: usize = 40_000;
 pub const RANK: usize = 4;
 /// An operand holds at most this many elements.
 pub const ELEMENTS: i128 = (1 << 31) - 1;

@@ -3,7 +3,9 @@
 use super::expr::{expr, operator, skip};
 use super::stmt::block;
 use super::*;
+use crate::diagnostics::grouped;
 use crate::diagnostics::{Diagnostics, Reported};
+use crate::limits::TOKENS;
 use proc_macro2::Delimiter;
 use syn::parse::{Parser, Result};
 use syn::{bracketed, parenthesized, token};
@@ -14,7 +16,7 @@ pub fn parse(tokens: TokenStream, sink: &mut Diagnostics) -> Module {
     if tokens.peek().is_some_and(|token| is_punct(token, '<')) {
         let tokens = take_through(&mut tokens, '>');
         let parser = |input: ParseStream| header(input, &mut module);
-        let header = check_nesting(tokens.clone()).and_then(|()| parser.parse2(tokens));
+        let header = check_nesting(tokens.clone()).and_then(|()| parse_all(tokens, parser));
         header.unwrap_or_else(|error| sink.push(error));
     }
     while tokens.peek().is_some() {
@@ -31,14 +33,33 @@ pub fn parse(tokens: TokenStream, sink: &mut Diagnostics) -> Module {
             }
             continue;
         }
-        if let Err(error) =
-            (|input: ParseStream| item(input, &mut module, sink)).parse2(tokens.clone())
-        {
+        if let Err(error) = parse_all(tokens.clone(), |input| item(input, &mut module, sink)) {
             sink.push(error);
             module.broken.extend(item_name(tokens));
         }
     }
     module
+}
+
+/// syn reports an early end at the closing bracket, or else at the whole macro call. Brackets with
+/// the last token's span make it point there.
+fn parse_all<T>(tokens: TokenStream, parse: impl FnOnce(ParseStream) -> Result<T>) -> Result<T> {
+    let mut group = proc_macro2::Group::new(Delimiter::Parenthesis, tokens.clone());
+    tokens.into_iter().last().inspect(|last| group.set_span(last.span()));
+    let bracketed = |input: ParseStream| {
+        let inner;
+        parenthesized!(inner in input);
+        parse(&inner)
+    };
+    bracketed.parse2(TokenTree::Group(group).into())
+}
+
+fn count(tokens: TokenStream) -> usize {
+    let with_contents = |token| match token {
+        TokenTree::Group(group) => 1 + count(group.stream()),
+        _ => 1,
+    };
+    tokens.into_iter().map(with_contents).sum()
 }
 
 type Tokens = std::iter::Peekable<proc_macro2::token_stream::IntoIter>;
@@ -145,8 +166,17 @@ fn item(input: ParseStream, module: &mut Module, sink: &mut Diagnostics) -> Resu
         input.parse::<Token![;]>()?;
     } else {
         let rest = |input: ParseStream| Ok((where_clause(input)?, block(input)?));
-        let (bounds, body) =
-            rest.parse2(input.parse()?).map_err(|error| sink.push(error)).ok().unzip();
+        let tokens: TokenStream = input.parse()?;
+        let refusal = |cause: &str, fix| Err(error(function.name.loc, cause, fix));
+        let parsed = match count(tokens.clone()) {
+            0 => refusal("this function has no body", "add one in braces"),
+            1..=TOKENS => parse_all(tokens, rest),
+            _ => refusal(
+                &format!("this function has more than {} tokens", grouped(TOKENS as i128)),
+                "use a loop, or split it into several kernels",
+            ),
+        };
+        let (bounds, body) = parsed.map_err(|error| sink.push(error)).ok().unzip();
         (function.bounds, function.body) = (bounds.unwrap_or_default(), Some(body.ok_or(Reported)));
     }
     module.functions.push(function);
@@ -186,14 +216,14 @@ fn parameters(input: ParseStream, sink: &mut Diagnostics) -> Result<Vec<Param>> 
                 eat::<Token![,]>(input);
                 Ok(ty)
             };
-            let ty = typed.parse2(input.parse()?).map_err(|error| sink.push(error));
+            let ty = parse_all(input.parse()?, typed).map_err(|error| sink.push(error));
             Ok(Param {
                 ty: ty.unwrap_or(Type { kind: TypeKind::Broken, loc: name.loc }),
                 name,
                 mutable,
             })
         };
-        params.push(param.parse2(take_through(&mut tokens, ','))?);
+        params.push(parse_all(take_through(&mut tokens, ','), param)?);
     }
     Ok(params)
 }

@@ -2,6 +2,8 @@
 
 #[path = "../../../ndkernel-macros/src/check/mod.rs"]
 mod check;
+// rustfmt would look for its `mod tests` in the wrong folder.
+#[rustfmt::skip]
 #[path = "../../../ndkernel-macros/src/compile.rs"]
 mod compile;
 #[path = "../../../ndkernel-macros/src/diagnostics.rs"]

@@ -24,7 +24,7 @@ fn nesting_and_depth() {
             let deep =
                 |count| stored(format!("{}{{ a }}{}", before.repeat(count), after.repeat(count)));
             accepted(&deep(DEPTH - 10));
-            refused(&deep(20 * DEPTH), "operations deep");
+            refused(&deep(10 * DEPTH), "operations deep");
         }
         let nest = |count| {
             kernel(&format!(
