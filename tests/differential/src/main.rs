@@ -21,6 +21,7 @@ Usage: cargo differential [OPTIONS]
   --family NAME    only elementwise, stencil, resample, channels, lookup, reduce, rows, product,
                    sequential or mixed kernels
   --simd PERCENT   how many kernels lean towards SIMD code (default 40 on the host, else 85)
+  --portable       use ndkernel's `portable` feature, which builds fastest
   --valgrind       run under valgrind, with every byte that is not an element forbidden
   --shrink N       how many of the failures to reduce (default 1)
   --plans          print every kernel and its plan
@@ -49,11 +50,18 @@ fn options(mut arguments: pico_args::Arguments) -> Result<Options, Box<dyn Error
         arguments.opt_value_from_str("--simd")?.unwrap_or(if machine == "host" { 40 } else { 85 });
     let opt_level = arguments.opt_value_from_str("--opt-level")?.unwrap_or("3".into());
     let valgrind = arguments.contains("--valgrind");
+    let portable = arguments.contains("--portable");
     if valgrind && (machine != "host" || !cfg!(target_arch = "x86_64")) {
         return Err("--valgrind works only on an x86-64 host".into());
     }
     let options = Options {
-        target: Target { machine, opt_level, valgrind, optimised_compiler: count >= 1000 },
+        target: Target {
+            machine,
+            opt_level,
+            valgrind,
+            portable,
+            optimised_compiler: count >= 1000,
+        },
         lean: Lean { family: arguments.opt_value_from_fn("--family", family)?, simd },
         seed: arguments.opt_value_from_str("--seed")?.unwrap_or(0),
         count,
@@ -75,9 +83,10 @@ impl Options {
     }
 
     fn command_for(&self, seed: u64) -> String {
-        let Target { machine, opt_level, valgrind, .. } = &self.target;
+        let Target { machine, opt_level, valgrind, portable, .. } = &self.target;
         let family = self.lean.family.map(|family| format!(" --family {}", print::word(family)));
         let extras = family.unwrap_or_default() + if *valgrind { " --valgrind" } else { "" };
+        let extras = extras + if *portable { " --portable" } else { "" };
         let (simd, cases) = (self.lean.simd, self.cases);
         format!(
             "cargo differential --on {machine} --opt-level {opt_level} --simd {simd} --cases {cases}{extras} \

@@ -14,6 +14,7 @@ pub struct Target {
     /// At 0, overflow checks and debug assertions are on.
     pub opt_level: String,
     pub valgrind: bool,
+    pub portable: bool,
     /// For long runs, which repay the slower build of the compiler.
     pub optimised_compiler: bool,
 }
@@ -36,10 +37,11 @@ impl Package {
         let harness = root.join("tests/differential/harness");
         fs::copy(harness.join("Cargo.lock"), folder.join("Cargo.lock"))?;
         let compiler_level = u8::from(target.optimised_compiler);
+        let features = Vec::from_iter(target.portable.then_some("portable"));
         let manifest = format!(
             r#"workspace = {{}}
 package = {{ name = "batch-{machine}", edition = "2024" }}
-dependencies.harness.path = {harness:?}
+dependencies.harness = {{ path = {harness:?}, features = {features:?} }}
 
 [profile.release]
 panic = "abort"

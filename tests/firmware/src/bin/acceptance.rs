@@ -48,7 +48,10 @@ impl Close for f32 {
     }
 }
 
+// Unrolled over literal arrays, this makes predicates that LLVM cannot select for Helium.
+#[inline(never)]
 fn same<T: Close>(found: &[T], expected: &[T]) -> bool {
+    let (found, expected) = black_box((found, expected));
     found.len() == expected.len() && found.iter().zip(expected).all(|(a, b)| a.is_close(*b))
 }
 
