@@ -162,7 +162,7 @@ impl Graph {
     }
 
     pub fn input(&mut self, name: String, ty: Ty, source: Source, range: Range) -> NodeId {
-        self.inputs.push(Input { name, ty, source });
+        self.inputs.push(Input { name, source });
         self.bounds.inputs.push(range);
         self.intern(Op::Input(InputId(self.inputs.len() - 1)), &[], ty)
     }

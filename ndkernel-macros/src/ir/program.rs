@@ -7,7 +7,6 @@ use std::collections::BTreeSet;
 #[derive(Clone, Debug)]
 pub struct Input {
     pub name: String,
-    pub ty: Ty,
     pub source: Source,
 }
 

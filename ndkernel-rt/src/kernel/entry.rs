@@ -17,7 +17,7 @@ pub enum Relation {
 pub struct Check {
     pub kernel: &'static str,
     pub operand: Option<&'static str>,
-    pub axis: Option<usize>,
+    pub axis: Option<u8>,
     /// The quantity that is checked, such as "the length".
     pub subject: &'static str,
     pub relation: Relation,
@@ -72,7 +72,7 @@ impl EntryError {
 
     /// The axis at fault, if there is a single one.
     pub const fn axis(&self) -> Option<usize> {
-        self.check.axis
+        if let Some(axis) = self.check.axis { Some(axis as usize) } else { None }
     }
 
     /// The value, or the limit, that the kernel needs.

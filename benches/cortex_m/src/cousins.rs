@@ -1,0 +1,63 @@
+//! Kernels that no target lists, made of the same operations as ones that are listed.
+
+use ndkernel::ndkernel;
+
+ndkernel! { <2, RowMajor>
+    pub fn sub_sat(a: &[u8; ..], b: &[u8; ..], out: &mut [u8; ..]) {
+        out[..] = sat(a - b);
+    }
+
+    pub fn quarter_blend(a: &[u8; ..], b: &[u8; ..], out: &mut [u8; ..]) {
+        out[..] = (3 * a + b + 2) >> 2;
+    }
+
+    pub fn to_zero(src: &[u8; ..], level: u8, out: &mut [u8; ..]) {
+        out[..] = if src >= level { src } else { 0 };
+    }
+
+    pub fn count_above(src: &[u8; ..], level: u8) -> u32 {
+        count(src > level)
+    }
+
+    pub fn sad(a: &[u8; H, W], b: &[u8; H, W]) -> u32 where H * W <= 1_000_000 {
+        sum(abs_diff(a, b))
+    }
+
+    pub fn energy(src: &[i8; N]) -> u32 where N <= 100_000 {
+        sum(src * src)
+    }
+
+    pub fn dilate3(src: &[u8; H, W], out: &mut [u8; H, W]) {
+        out[y, x] = max(|i in -1..=1, j in -1..=1| src[reflect(y + i), reflect(x + j)]);
+    }
+
+    pub fn sharpen(src: &[u8; H, W], out: &mut [u8; H, W]) {
+        let p[y, x] = src[edge(y), edge(x)];
+        out[y, x] = sat(5 * p[y, x] - p[y - 1, x] - p[y + 1, x] - p[y, x - 1] - p[y, x + 1]);
+    }
+
+    pub fn padded_blur(src: &[u8; H, W], out: &mut [u8; H, W]) {
+        let across[y, x] = pad(src[y, x - 1], 0) + 2 * pad(src[y, x], 0) + pad(src[y, x + 1], 0);
+        out[y, x] = (across[y - 1, x] + 2 * across[y, x] + across[y + 1, x] + 8) >> 4;
+    }
+
+    pub fn max_pool2(src: &[u8; H, W], out: &mut [u8; H / 2, W / 2]) {
+        out[y, x] = max(|i in 0..2, j in 0..2| src[2 * y + i, 2 * x + j]);
+    }
+
+    pub fn mirror(src: &[u8; H, W], out: &mut [u8; H, W]) {
+        out[..] = src[:, ::-1];
+    }
+
+    pub fn column_peaks(src: &[u8; H, W], out: &mut [u8; W]) {
+        out[..] = max(src, axis = 0);
+    }
+
+    pub fn rgb888_to_gray(src: &[u8; H, W, 3], out: &mut [u8; H, W]) {
+        out[y, x] = (77 * src[y, x, 0] + 150 * src[y, x, 1] + 29 * src[y, x, 2]) >> 8;
+    }
+
+    pub fn dense_f32(weights: &[f32; M, K], input: &[f32; K], out: &mut [f32; M]) {
+        out[i] = sum(|k| weights[i, k] * input[k]);
+    }
+}
