@@ -18,7 +18,7 @@ const WORTH_A_TAIL: f64 = 0.95;
 /// The share of its cost that a float sum is taken to have once its additions form two chains.
 const WORTH_TWO_CHAINS: f64 = 0.7;
 /// From this many, clearing the registers of its sums is much of the time of a short loop.
-const MANY_SUM_REGISTERS: u32 = 6;
+const MANY_SUM_REGISTERS: u32 = 4;
 
 /// One way to run an innermost loop.
 #[derive(Clone)]

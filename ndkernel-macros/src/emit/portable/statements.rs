@@ -7,6 +7,7 @@ use crate::emit::offer;
 use crate::ir::*;
 use proc_macro2::TokenStream;
 use quote::quote;
+use std::collections::BTreeSet;
 
 impl Coder<'_> {
     pub fn statements(&mut self, body: &[Stmt]) {
@@ -91,6 +92,9 @@ impl Coder<'_> {
         let changed = self.graph.varying_in(nest);
         let opened = self.notes.open_loop(self.graph, nest);
         self.forget(&changed);
+        if nest.role == Role::Border {
+            self.find_rows(nest, &changed);
+        }
         let code = self.nested(|code| {
             let slow = code.notes.is_slow_path(nest);
             let quiet = code.notes.go_quiet();
@@ -109,6 +113,18 @@ impl Coder<'_> {
         self.push(quote!({ #code }));
         self.forget(&changed);
         self.notes.close_loop(opened);
+    }
+
+    /// Works out the rows of a border loop ahead of it, for the rest of its row to share.
+    fn find_rows(&mut self, nest: &Loop, changed: &BTreeSet<Dep>) {
+        for access in self.graph.accesses(self.graph.nodes_in(&nest.body)) {
+            let offset = self.graph.byte_offset(access);
+            for &(row, _) in &self.graph[offset].linear.clone().terms {
+                if self.graph.is_invariant(row, changed) && !self.graph[row].traits.effectful {
+                    self.value(row, self.word());
+                }
+            }
+        }
     }
 
     /// Gives how many copies of the body the loop has.
