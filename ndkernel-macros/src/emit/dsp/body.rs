@@ -9,6 +9,7 @@ use crate::plan::lanes::{Lanes, Search, lanes};
 
 /// Selection takes time that grows with the square of this.
 const MOST_TERMS: usize = 400;
+const MOST_POINTERS: usize = 7;
 
 #[derive(Clone, Copy)]
 pub struct Store {
@@ -99,6 +100,12 @@ impl Body {
         let stored = self.stores.iter().map(|store| store.value);
         let totalled = self.totals.iter().map(|total| total.term);
         stored.chain(totalled).chain(self.search.map(|search| search.1)).collect()
+    }
+
+    /// Whether there are too many streams for each to have a register. Their pointers then stand
+    /// still, on the stack, and share an index.
+    pub fn is_indexed(&self) -> bool {
+        self.terms.streams.len() > MOST_POINTERS
     }
 
     /// Whether running an iteration again changes nothing, so that two blocks may overlap.

@@ -58,7 +58,10 @@ impl Terms {
         let mut result = Vec::new();
         for (group, &column) in groups.values().zip(&columns) {
             let recurs = |other: &(Term, i128)| {
+                // Sums widen the bytes of a pool as they go, so there a column would be a step more.
+                let is_pool = !matches!(self[column.0].kind, Kind::Sum(_));
                 self.lag(column.0, other.0).is_some_and(|lag| (1..=REACH).contains(&lag.abs()))
+                    || is_pool && self.distance(column.0, other.0).is_some_and(|bytes| bytes != 0)
             };
             match group.len() > 1 && columns.iter().any(recurs) {
                 true => result.push(column),
@@ -81,13 +84,39 @@ impl Terms {
         join(self, &parts)
     }
 
+    /// The run of `term` in the order of memory, if every channel or place in a pool has its like.
+    fn interleaved_run(&mut self, term: Term, all: &[Term], iterations: i64) -> Option<Run> {
+        let (size, period) = self.interleaving(term)?;
+        let uses: BTreeMap<_, _> = all
+            .iter()
+            .filter_map(|&other| Some((self.distance(term, other)? / size, other)))
+            .collect();
+        let ((&first, &start), (&last, _)) = uses.first_key_value().zip(uses.last_key_value())?;
+        let count = last - first + 1;
+        (count == uses.len() as i64 && count >= period).then(|| {
+            let terms = (0..count + period * (iterations - 1))
+                .map(|at| self.moved(start, at * size))
+                .collect();
+            Run { terms, behind: count - period }
+        })
+    }
+
     /// The computed values that several iterations need: those nearest the roots.
     pub fn recurring(&mut self, roots: &[Term], iterations: i64) -> Vec<Run> {
         let computed = |term: &Term| !self[*term].args.is_empty() && self[*term].anchor.is_some();
         let all: Vec<_> = self.reachable(roots.to_vec()).into_iter().filter(computed).collect();
-        let (mut covered, mut runs) = (BTreeSet::new(), Vec::new());
+        let (mut covered, mut ordered, mut runs) = (BTreeSet::new(), BTreeSet::new(), Vec::new());
         for &term in all.iter().rev() {
             if covered.contains(&term) {
+                continue;
+            }
+            if let Some(run) = self.interleaved_run(term, &all, iterations) {
+                // What is only put in the order of memory may still have columns inside it.
+                let inside = if run.behind == 0 { &mut ordered } else { &mut covered };
+                if !inside.contains(&term) {
+                    inside.extend(self.reachable(run.terms.clone()));
+                    runs.push(run);
+                }
                 continue;
             }
             let lagged = |&other: &Term| Some((self.lag(term, other)?, other));
@@ -124,21 +153,28 @@ impl Selector<'_> {
 
     /// If `lanes` are part of a run, their words in `form`, as far as it has any.
     pub fn realigned(&mut self, lanes: &[Term], form: Form) -> Option<Option<Vec<Word>>> {
-        let (run, start, behind) = self.columns.runs.iter().enumerate().find_map(|(at, run)| {
-            Some((at, run.terms.windows(4).position(|window| window == lanes)? as i64, run.behind))
-        })?;
-        let skipped = (start - behind).rem_euclid(4);
-        if skipped == 0 && start >= behind {
+        let (run, positions, behind) =
+            self.columns.runs.iter().enumerate().find_map(|(at, run)| {
+                let position =
+                    |lane: &Term| Some(run.terms.iter().position(|term| term == lane)? as i64);
+                let positions: [i64; 4] =
+                    lanes.iter().map(position).collect::<Option<Vec<_>>>()?.try_into().ok()?;
+                Some((at, positions, run.behind))
+            })?;
+        let start_of = |position: i64| position - (position - behind).rem_euclid(4);
+        if positions[0] >= behind
+            && positions == [0, 1, 2, 3].map(|lane| start_of(positions[0]) + lane)
+        {
             let outer = std::mem::replace(&mut self.columns.is_computing, true);
             let words = self.lockstep(lanes, form);
             self.columns.is_computing = outer;
             return Some(words);
         }
-        let place = |lane: i64| {
-            let at = (skipped + lane) % 4;
-            Some(form.place(&self.group(run, start + lane - at, form)?, at as usize))
+        let place = |position: i64| {
+            let start = start_of(position);
+            Some(form.place(&self.group(run, start, form)?, (position - start) as usize))
         };
-        let places: Option<Vec<_>> = (0..4).map(place).collect();
+        let places: Option<Vec<_>> = positions.into_iter().map(place).collect();
         let ty = IntTy { bits: form.bits(), signed: false };
         Some(places.map(|places| {
             let word = |held: Vec<usize>| {

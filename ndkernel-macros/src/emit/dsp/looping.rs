@@ -60,6 +60,8 @@ impl<'a> Packed<'a> {
         code.push(quote!(let mut #position = #first;));
         let mut registers =
             Registers { position: Some((nest.index, position.clone())), ..Registers::default() };
+        registers.passed = body.is_indexed().then(|| code.fresh("passed"));
+        registers.passed.iter().for_each(|passed| code.push(quote!(let mut #passed = 0i32;)));
         // Unlike `lo` itself, this cannot fold an element of a table into a literal.
         let start = code.import(first, Ty::Int, IntTy::I32.range());
         for (at, &stream) in body.terms.streams.iter().enumerate() {
@@ -117,8 +119,12 @@ impl<'a> Packed<'a> {
         iterations: &TokenStream,
         moved: impl Fn(usize) -> bool,
     ) {
-        for stream in (0..self.registers.pointers.len()).filter(|&stream| !moved(stream)) {
-            self.advance(code, stream, iterations);
+        if let Some(passed) = &self.registers.passed {
+            code.push(quote!(#passed = #passed.wrapping_add(#iterations);));
+            code.push(hidden(passed));
+        } else {
+            let unmoved = (0..self.registers.pointers.len()).filter(|&stream| !moved(stream));
+            unmoved.for_each(|stream| self.advance(code, stream, iterations));
         }
         let position = &self.position;
         code.push(quote!(#position = #position.wrapping_add(#iterations);));
@@ -134,7 +140,8 @@ impl<'a> Packed<'a> {
             let columns = code.block(|code| {
                 let mut first = Printer::new(&block.words, &self.registers);
                 for (previous, _) in &schedule.columns {
-                    let (name, value) = (code.fresh("column"), first.value(code, block.first_columns[previous]));
+                    let (name, value) =
+                        (code.fresh("column"), first.value(code, block.first_columns[previous]));
                     code.push(quote!(let mut #name = #value;));
                     printer.names.insert(*previous, quote!(#name));
                 }
@@ -144,23 +151,25 @@ impl<'a> Packed<'a> {
 
             let rt = &code.rt;
             let mut turning = quote!(#columns loop {
-                #rt::keep_rolled();
-                #turn
- #turns = #turns.wrapping_sub(1);
-                if #turns == 0 { break; }
-            });
+                           #rt::keep_rolled();
+                           #turn
+            #turns = #turns.wrapping_sub(1);
+                           if #turns == 0 { break; }
+                       });
             if at > 0 {
                 turning = quote!(if #turns != 0 { #turning });
             }
             code.push(quote!(let mut #turns = #count / #size;));
             if at > 0 {
                 // LLVM would write out a loop that it knows to be short.
-                code.push(quote!(::core::arch::asm!("/* {0} */", inout(reg) #turns, options(pure, nomem, nostack, preserves_flags));));
+                code.push(hidden(&turns));
             }
             if at + 1 < self.stages.len() || !self.body.is_repeatable() {
                 return code.push(turning);
             }
-            let back = code.block(|code| self.advance_rest(code, &quote!(#left.wrapping_sub(#size) as i32), |_| false));
+            let back = code.block(|code| {
+                self.advance_rest(code, &quote!(#left.wrapping_sub(#size) as i32), |_| false)
+            });
             code.push(quote! {
                 let mut #left = #count % #size;
                 loop {
@@ -191,6 +200,7 @@ impl<'a> Packed<'a> {
                 && offset == self.registers.pointers[stream].home
                 && (step * block.iterations).abs() <= FURTHEST_BACK
                 && !self.is_one_block
+                && !self.body.is_indexed()
                 && printer.moved.insert(stream, step * block.iterations).is_none()
             {
                 self.advance(code, stream, &quote!(#iterations));
@@ -254,6 +264,11 @@ impl<'a> Packed<'a> {
         });
         code.push(quote!(if #found != #NOWHERE { loop { #scan } #keep }));
     }
+}
+
+/// Makes LLVM forget what it knows of `variable`.
+fn hidden(variable: &Ident) -> TokenStream {
+    quote!(::core::arch::asm!("/* {0} */", inout(reg) #variable, options(pure, nomem, nostack, preserves_flags));)
 }
 
 fn touched(block: &Block, action: &Action) -> Option<Spot> {

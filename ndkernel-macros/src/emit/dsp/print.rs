@@ -68,6 +68,8 @@ impl Pointer {
 pub struct Registers {
     /// One for each stream.
     pub pointers: Vec<Pointer>,
+    /// The `i32` count of iterations that the pointers have not moved by, if they stand still.
+    pub passed: Option<Ident>,
     pub totals: Vec<Ident>,
     /// The loop's index, and the `i32` that holds its value at the start of the block.
     pub position: Option<(NodeId, Ident)>,
@@ -95,7 +97,8 @@ impl<'a> Printer<'a> {
         let offset = (offset - home - self.moved.get(&stream).unwrap_or(&0)) as i32;
         let row =
             (strides != 0).then(|| quote!(.wrapping_offset(#step.wrapping_mul(#strides) as isize)));
-        quote!(#name #row.wrapping_offset(#offset as isize))
+        let passed = self.registers.passed.iter();
+        quote!(#name #(.wrapping_offset(#step.wrapping_mul(#passed) as isize))* #row.wrapping_offset(#offset as isize))
     }
 
     /// Emits whatever `word` still needs, wherever LLVM likes, and gives its name.

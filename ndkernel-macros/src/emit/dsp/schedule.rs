@@ -3,7 +3,7 @@
 //! The first order keeps few values alive. Then, wherever the Cortex-M7 would stall or issue only one
 //! instruction, a later one moves up, as long as there is a register for its result.
 
-use super::block::{Block, Write};
+use super::block::{Block, Group, Write};
 use super::encode::{Encoding, Unit};
 use super::opcode::Opcode;
 use super::word::{Inst, Word, Words};
@@ -55,6 +55,16 @@ impl Slot {
     }
 }
 
+#[derive(Clone)]
+struct Setting {
+    registers: usize,
+    in_place: bool,
+    /// Whether chains advance side by side, which suits lanes that take turns at the same words.
+    abreast: bool,
+    /// Constants that get a register.
+    held: Vec<Word>,
+}
+
 struct Scheduler<'b> {
     words: &'b Words,
     in_place: bool,
@@ -81,7 +91,13 @@ impl Block {
     /// `registers` are those that pointers and the counter leave. With `in_place`, no group writes
     /// before it has read all that it needs.
     pub fn schedule(&self, registers: usize, in_place: bool) -> Schedule {
-        let mut best = self.schedule_holding(&[], registers, in_place);
+        let mut setting = Setting { registers, in_place, abreast: false, held: Vec::new() };
+        let mut best = self.schedule_with(&setting);
+        if best.shortage > 0 {
+            let other = self.schedule_with(&Setting { abreast: true, ..setting.clone() });
+            setting.abreast = other.shortage < best.shortage;
+            best = if setting.abreast { other } else { best };
+        }
         let mut wanted = BTreeMap::<Word, usize>::new();
         for action in &best.actions {
             if let Action::Compute(word, _) = *action {
@@ -91,25 +107,30 @@ impl Block {
                     .for_each(|constant| *wanted.entry(constant).or_default() += 1);
             }
         }
-        let (mut wanted, mut held) = (Vec::from_iter(wanted), Vec::new());
+        let mut wanted = Vec::from_iter(wanted);
         wanted.sort_by_key(|wish| std::cmp::Reverse(wish.1));
         for (constant, _) in wanted {
-            held.push(constant);
-            match self.schedule_holding(&held, registers, in_place) {
+            setting.held.push(constant);
+            match self.schedule_with(&setting) {
                 next if next.shortage == 0 && next.instructions < best.instructions => best = next,
-                _ => drop(held.pop()),
+                _ => drop(setting.held.pop()),
             }
         }
         best
     }
 
-    fn schedule_holding(&self, held: &[Word], registers: usize, in_place: bool) -> Schedule {
+    fn schedule_with(&self, setting: &Setting) -> Schedule {
+        let &Setting { registers, in_place, abreast, ref held } = setting;
         let (invariants, seen, slots) = Default::default();
         let mut scheduler =
             Scheduler { words: &self.words, in_place, held, invariants, seen, slots };
         for (at, group) in self.groups.iter().enumerate() {
-            group.writes.iter().for_each(|&write| scheduler.add(Action::Write(write), at));
-            group.running.iter().for_each(|&word| scheduler.need(word, at));
+            let start = scheduler.slots.len();
+            scheduler.add_group(group, at);
+            if abreast {
+                scheduler.put_abreast(start, at);
+                scheduler.add_group(group, at);
+            }
         }
         let mut columns = Vec::new();
         for at in 0.. {
@@ -132,17 +153,10 @@ impl Block {
         for &word in scheduler.slots.iter().flat_map(|slot| &slot.operands).chain(kept) {
             *users.entry(word).or_default() += 1;
         }
-        let is_long = |word: Word| {
-            matches!(
-                self.words.opcode(word),
-                Some(Opcode::AddProductsLong | Opcode::AddProductLong { .. } | Opcode::AddLong)
-            )
-        };
-        let high_words = self.accumulators.iter().filter(|total| is_long(total.next)).count();
-        let fixed =
-            scheduler.invariants.len() + high_words + 3 * usize::from(self.extreme.is_some());
+        let fixed = scheduler.invariants.len() + 3 * usize::from(self.extreme.is_some());
+        let totals: usize = self.accumulators.iter().map(|total| scheduler.width(total.next)).sum();
 
-        scheduler.order_for_registers(users.clone(), self.accumulators.len() + columns.len());
+        scheduler.order_for_registers(users.clone(), totals + columns.len());
         let peak = scheduler.slots.iter().map(|slot| slot.live).max().unwrap_or(0);
         let actions = scheduler.order_for_cycles(
             users,
@@ -159,6 +173,21 @@ impl Block {
 }
 
 impl Scheduler<'_> {
+    fn add_group(&mut self, group: &Group, at: usize) {
+        group.writes.iter().for_each(|&write| self.add(Action::Write(write), at));
+        group.running.iter().for_each(|&word| self.need(word, at));
+    }
+
+    /// Orders the steps from `start` by depth, each after what only feeds it, and drops the writes.
+    fn put_abreast(&mut self, start: usize, group: usize) {
+        let slots = self.slots.split_off(start);
+        slots.iter().filter_map(Slot::result).for_each(|word| _ = self.seen.remove(&word));
+        let mut steps: Vec<_> =
+            slots.iter().filter(|slot| slot.operands.len() > 1).filter_map(Slot::result).collect();
+        steps.sort_by_key(|&word| self.words.depth(word));
+        steps.into_iter().for_each(|word| self.need(word, group));
+    }
+
     fn need(&mut self, word: Word, group: usize) {
         if self.words.is_invariant(word) {
             self.invariants.insert(word);
@@ -196,10 +225,22 @@ impl Scheduler<'_> {
     /// By how much the slot at `at` would change the number of live values, if it came next.
     fn growth(&self, at: usize, users: &Users) -> isize {
         let slot = &self.slots[at];
-        let is_new = slot
-            .result()
-            .is_some_and(|word| !matches!(self.words[word], Inst::Carried(_) | Inst::Previous(_)));
-        isize::from(is_new) - slot.operands.iter().filter(|word| users[word] == 1).count() as isize
+        let carried =
+            |word: &Word| matches!(self.words[*word], Inst::Carried(_) | Inst::Previous(_));
+        let taken = slot.result().filter(|word| !carried(word)).map_or(0, |word| self.width(word));
+        // A sum of 64 bits goes on in the registers that it came in.
+        let freed = |&word: &Word| if carried(&word) && taken == 2 { 2 } else { self.width(word) };
+        taken as isize
+            - slot.operands.iter().filter(|word| users[word] == 1).map(freed).sum::<usize>()
+                as isize
+    }
+
+    fn width(&self, word: Word) -> usize {
+        use Opcode::{AddLong, AddProductLong, AddProductsLong};
+        1 + usize::from(matches!(
+            self.words.opcode(word),
+            Some(AddProductsLong | AddProductLong { .. } | AddLong)
+        ))
     }
 
     fn take(&mut self, at: usize, users: &mut Users) -> Slot {

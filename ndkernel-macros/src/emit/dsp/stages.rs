@@ -33,9 +33,11 @@ impl Stage {
         let streams = &body.terms.streams;
         let strides =
             streams.iter().filter(|stream| matches!(stream.step, Step::Stride(_))).count();
-        let schedule = block
-            .schedule(REGISTERS.saturating_sub(1 + streams.len() + 2 * strides), body.in_place);
-        let turn = UNIT * (schedule.instructions + schedule.columns.len() as u32 + 2);
+        let (pointers, reloads) =
+            if body.is_indexed() { (2, streams.len()) } else { (streams.len(), 0) };
+        let schedule =
+            block.schedule(REGISTERS.saturating_sub(1 + pointers + 2 * strides), body.in_place);
+        let turn = UNIT * (schedule.instructions + (schedule.columns.len() + reloads) as u32 + 2);
         let cost = turn * GROUP as u32 / iterations as u32 + 2 * UNIT * schedule.shortage as u32;
         Self { block, schedule, cost, style }
     }

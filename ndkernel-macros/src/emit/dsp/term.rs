@@ -275,6 +275,45 @@ impl Terms {
         moved
     }
 
+    /// The size of the elements that `term` reads, and how many of them an iteration passes, if it
+    /// reads nothing else and passes several.
+    pub fn interleaving(&self, term: Term) -> Option<(i64, i64)> {
+        let mut leaves = self
+            .reachable([term])
+            .into_iter()
+            .filter(|&leaf| self[leaf].args.is_empty() && !self[leaf].uniform);
+        let pattern = |leaf: Term| match self[leaf].kind {
+            Kind::Load(spot, ty) => Some((i64::from(ty.bits / 8), self.streams[spot.stream].step)),
+            _ => None,
+        };
+        let (size, step @ Step::Bytes(bytes)) = pattern(leaves.next()?)? else { return None };
+        let is_regular = leaves.all(|leaf| pattern(leaf) == Some((size, step)));
+        (is_regular && (2..=4).contains(&(bytes / size))).then_some((size, bytes / size))
+    }
+
+    /// `term`, reading this many bytes further on.
+    pub fn moved(&mut self, term: Term, bytes: i64) -> Term {
+        let (mut done, parts) = (HashMap::new(), self.reachable([term]));
+        for part in parts {
+            let kind = match self[part].kind.clone() {
+                Kind::Load(spot, ty) => Kind::Load(spot.plus(bytes), ty),
+                kind => kind,
+            };
+            let args: Vec<_> = self[part].args.iter().map(|arg| done[arg]).collect();
+            done.insert(part, self.make(kind, &args, self[part].range));
+        }
+        done[&term]
+    }
+
+    /// How many bytes further on `second` reads, if that is all that it differs in.
+    pub fn distance(&mut self, first: Term, second: Term) -> Option<i64> {
+        let (from, to) = (self[first].anchor?, self[second].anchor?);
+        let bytes = to.offset - from.offset;
+        let alike = self[first].shape == self[second].shape && from.plus(bytes) == to;
+        (alike && self.interleaving(first).is_some() && self.moved(first, bytes) == second)
+            .then_some(bytes)
+    }
+
     /// How many iterations after `first` it is that `first` becomes `second`, if it ever does.
     pub fn lag(&mut self, first: Term, second: Term) -> Option<i64> {
         let (from, to) = (self[first].anchor?, self[second].anchor?);

@@ -15,9 +15,12 @@ struct Maker {
     sources: Vec<(ArrayId, i128, bool)>,
     parameters: Vec<NodeId>,
     made: Vec<NodeId>,
+    /// A source's columns are this far apart, and start here.
+    spacing: i128,
+    channel: i128,
 }
 
-const SIDE: i128 = 136;
+const SIDE: i128 = 152;
 const NARROW: [&str; 8] = ["u8", "u8", "u8", "u8", "i8", "i8", "u16", "i16"];
 
 impl Maker {
@@ -56,6 +59,11 @@ impl Maker {
         column: i128,
     ) -> NodeId {
         let moved = self.graph.with_int(Op::Mul, self.index, step);
+        let column = if self.sources.contains(&(array, step, down)) {
+            column * self.spacing + self.channel
+        } else {
+            column
+        };
         let moved = self.graph.add_int(moved, column + if step < 0 { 64 } else { 0 });
         let row = self.graph.int(row);
         self.graph.load(array, &if down { [moved, row] } else { [row, moved] }, false)
@@ -189,10 +197,16 @@ impl Maker {
             state.values.insert(place, 77);
             return vec![Stmt::Set { place, combine: Some(op), value }];
         }
-        let step = self.pick(&[1, 1, 1, 1, 2, 3, 4, -1]);
+        let step = self.pick(&[1, 1, 1, 2, 3, 4, -1, self.spacing, self.spacing]);
         let out = (self.array(ty, 1), step, false);
+        // Half of the time the channels are treated alike.
+        let (alike, seed) = (self.below(2) == 0, self.seed);
         let store = |channel: i128| {
-            let (place, mut value) = (self.access(out, 0, channel), self.value(depth));
+            let place = self.access(out, 0, channel);
+            if alike {
+                (self.seed, self.channel, self.made) = (seed, channel, Vec::new());
+            }
+            let mut value = self.value(depth);
             if self.below(5) == 0 {
                 value = self.blend(place, value);
             }
@@ -233,7 +247,16 @@ fn check(seed: u64) -> bool {
     let (zero, end) = (graph.int(0), graph.int(32 << (seed % 3 * 6)));
     let index = graph.new_index("x", zero, end);
     let seed = seed.wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    let mut maker = Maker { seed, graph, index, sources: vec![], parameters: vec![], made: vec![] };
+    let mut maker = Maker {
+        seed,
+        graph,
+        index,
+        sources: vec![],
+        parameters: vec![],
+        made: vec![],
+        spacing: 1,
+        channel: 0,
+    };
     for _ in 0..=maker.below(2) {
         let (ty, down) = (maker.int_type(&NARROW), maker.below(12) == 0);
         let source = (
@@ -243,6 +266,7 @@ fn check(seed: u64) -> bool {
         );
         maker.sources.push(source);
     }
+    maker.spacing = maker.pick(&[1, maker.sources[0].1.abs()]);
     let wide = maker.int_type(&["u8", "i8", "i16", "u16", "i32"]).range();
     for range in [Range::new(0, maker.pick(&[3, 7, 15, 40])), Range::new(0, 255), wide] {
         maker.parameters.push(maker.graph.opaque(Ty::Int, range));
