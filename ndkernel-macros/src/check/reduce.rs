@@ -234,7 +234,7 @@ impl<'a> Checker<'a> {
 
     /// About how many operations it takes to bound `node` term by term.
     fn bounding_effort(&self, node: NodeId) -> usize {
-        const MOST: usize = 200_000;
+        const MOST: usize = 20_000;
         let graph = &self.graph;
         let mut efforts = HashMap::new();
         for part in graph.reachable([node]) {

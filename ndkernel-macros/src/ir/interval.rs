@@ -6,8 +6,8 @@ use std::collections::HashMap;
 
 /// The longest sum that is bounded term by term.
 const TERM_BY_TERM: i128 = 256;
-/// Nested literal sums multiply; past this many steps they are bounded by their count instead.
-const FUEL: usize = 200_000;
+/// Nested literal sums multiply; past this many steps the inner ones are bounded by their count.
+const FUEL: usize = 20_000;
 
 /// Works out ranges again, with some indices fixed or under other bounds.
 struct Evaluator<'a> {
@@ -239,7 +239,7 @@ impl Evaluator<'_> {
             let outer = std::mem::take(&mut self.memo);
             let range = self.range(term);
             self.memo = outer;
-            return (self.fuel > 0).then_some(range);
+            return Some(range);
         };
         let (lo, hi) = self.graph.loop_bounds(index);
         let mut total = Range::exactly((kind == Reduction::Prod).into());

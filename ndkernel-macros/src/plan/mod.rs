@@ -183,7 +183,8 @@ impl<'g> Planner<'g> {
 
     /// How many operations `body` has, to keep copies of it within reason.
     fn weight(&self, body: &[Stmt]) -> usize {
-        self.graph.nodes_in(body).len()
+        // Statements can share all their nodes, and still multiply.
+self.graph.nodes_in(body).len().max(statements(body).len())
     }
 }
 

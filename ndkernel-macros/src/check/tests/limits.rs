@@ -62,6 +62,15 @@ fn whatever_doubles_at_each_level_is_refused() {
 }
 
 #[test]
+fn short_loops_in_a_deep_nest_are_not_all_written_out() {
+    let nest = chain(25, |i, _| format!("for i{i} in 0..3 {{"));
+    let source = kernel(&format!("{nest} wrap(out[0] += 1); {}", "}".repeat(25)));
+    let target = crate::target::Target::described("");
+    let plan = crate::plan::plan(accepted(&source), Options::default(), target);
+    assert!(crate::ir::statements(&plan.program.body).len() < 5000);
+}
+
+#[test]
 fn a_scalar_that_is_named_is_not_expanded_again() {
     as_rustc_would(|| {
         let lets = chain(1000, |i, last| format!("let v{i} = wrap::<u8>(v{last} * v{last} + 1);"));
