@@ -34,7 +34,7 @@ impl Planner<'_> {
             _ if self.wants_tiles(nest) => return None,
             _ if self.is_transposition(nest, child) => return Some(self.tuning.transposed_rows),
             LoopKind::Reduction if self.has_plain_totals(nest) => self.tuning.jam,
-            _ if self.wants_tiles(child) => self.tuning.tile_rows,
+            _ if self.wants_tiles(child) => self.tile_rows(child),
             _ => return None,
         };
         let graph = &*self.graph;
@@ -48,6 +48,13 @@ impl Planner<'_> {
         let enough = graph.count_range(&[nest.index]).hi >= factor;
         let small = self.weight(&child.body) <= MOST_OPERATIONS;
         (shares_a_load && enough && small && self.can_interleave(nest)).then_some(factor)
+    }
+
+    fn tile_rows(&self, nest: &Loop) -> i128 {
+        let Tuning { tile_rows, integer_tile_rows, .. } = self.tuning;
+        let has_floats =
+            self.graph.nodes_in(&nest.body).iter().any(|&node| self.graph[node].ty.is_float());
+        if has_floats { tile_rows } else { tile_rows.min(integer_tile_rows) }
     }
 
     /// Whether some access crosses the rows of its array, where `nest` would walk along them.

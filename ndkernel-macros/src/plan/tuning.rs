@@ -11,6 +11,8 @@ pub struct Tuning {
     pub jammed_tile_bytes: i128,
     /// How many rows of a tile share their loads.
     pub tile_rows: i128,
+    /// The most of them where the sums are integers, which may have fewer registers than floats do.
+    pub integer_tile_rows: i128,
     /// How many reductions along a last axis share their loads.
     pub jam: i128,
     /// How many rows a transposition of narrow elements fills at once.
@@ -30,6 +32,7 @@ impl Tuning {
             tile_bytes: 32,
             jammed_tile_bytes: 16,
             tile_rows: 4,
+            integer_tile_rows: 4,
             jam: 1,
             transposed_rows: 1,
             spread_bytes: 0,
@@ -46,13 +49,14 @@ impl Tuning {
                 float_block: 4096,
                 ..small_core
             },
-            Backend::Dsp => Self { jam: 3, transposed_rows: 4, ..small_core },
+            Backend::Dsp => Self { jam: 3, transposed_rows: 4, integer_tile_rows: 2, ..small_core },
             _ if target.microcontroller => Self { tile_rows: 1, ..small_core },
             _ => Self {
                 unrolled_operations: 0,
                 tile_bytes: 256,
                 jammed_tile_bytes: 64,
                 tile_rows: 4,
+                integer_tile_rows: 4,
                 jam: 1,
                 transposed_rows: 1,
                 spread_bytes: 128,

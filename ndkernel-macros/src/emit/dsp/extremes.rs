@@ -81,11 +81,7 @@ pub fn float_extremes<T>(
     code.push(quote! {
         ::core::arch::asm!("vmrs {0}, fpscr", "bic {0}, {0}, #1", "vmsr fpscr, {0}", out(reg) _, options(nomem, nostack));
     });
-    // The steps are shorter than the comparisons that the limit on unrolling allows for.
-    let tuning = code.tuning;
-    code.tuning.unrolled_operations *= 2;
     let result = emit(code, &nest.like(nest.index, nest.role, body));
-    code.tuning = tuning;
 
     let (flags, was_quiet) = (code.fresh("flags"), code.notes.go_quiet());
     let quick = code.block(|code| code.statements(&quick));
