@@ -23,8 +23,11 @@ pub fn checks(
                     subject: &str,
                     relation: Relation,
                     reason: &str| {
-        let (operand, axis, relation) =
-            (optional(operand), optional(axis.map(proc_macro2::Literal::usize_unsuffixed)), private(&format!("{relation:?}")));
+        let (operand, axis, relation) = (
+            optional(operand),
+            optional(axis.map(proc_macro2::Literal::usize_unsuffixed)),
+            private(&format!("{relation:?}")),
+        );
         quote!(&#rt::entry::Check {
             kernel: #kernel, operand: #operand, axis: #axis, subject: #subject,
             relation: #rt::entry::Relation::#relation, reason: #reason,

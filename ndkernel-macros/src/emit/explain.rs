@@ -134,11 +134,13 @@ impl Notes {
         }
     }
 
+    /// `reason` is a back end's, and `aside` is said where there is none.
     pub fn left_scalar(
         &mut self,
         opened: &Opened,
         nest: &Loop,
         reason: Option<String>,
+        aside: Option<String>,
         copies: i128,
     ) {
         let own = reason.filter(|_| nest.is_innermost());
@@ -157,10 +159,8 @@ impl Notes {
             _ => Some("it is for the arguments or rows that the other version leaves".to_owned()),
         };
         let inner = self.refusals.get(opened.outer_refusals).map(|refusal| refusal.1.clone());
-        own.or(slow)
-            .or(inner)
-            .into_iter()
-            .for_each(|reason| text += &format!(", because {reason}"));
+        let why = own.or(slow).or(inner).map(|reason| format!("because {reason}")).or(aside);
+        why.into_iter().for_each(|why| text += &format!(", {why}"));
         self.lines[line] += &text;
     }
 }

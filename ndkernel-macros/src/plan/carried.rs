@@ -40,7 +40,11 @@ impl Planner<'_> {
         }
         let (mut before, mut after, mut variables) = (Vec::new(), Vec::new(), Vec::new());
         for place in places {
-            let (local, variable) = graph.variable("kept", graph[place].ty, graph[place].range);
+            let (local, variable) = graph.variable(
+                &format!("{}'", graph.show(place)),
+                graph[place].ty,
+                graph[place].range,
+            );
             before.push(Stmt::bind(local, place));
             after.push(Stmt::set(place, variable));
             variables.push((place, variable));

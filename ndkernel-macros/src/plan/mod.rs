@@ -17,6 +17,8 @@ mod short_sums;
 mod simplify;
 mod spread;
 mod tabulate;
+#[cfg(test)]
+mod tests;
 mod tile;
 pub mod tuning;
 mod unroll;

@@ -5,6 +5,7 @@ use crate::emit::coder::{Coder, Value};
 use crate::emit::dsp::float_extremes;
 use crate::emit::offer;
 use crate::ir::*;
+use crate::plan::lanes::lanes;
 use proc_macro2::TokenStream;
 use quote::quote;
 use std::collections::BTreeSet;
@@ -106,7 +107,9 @@ impl Coder<'_> {
                     let scalar = |code: &mut Coder, nest: &Loop| code.portable_loop(nest, slow);
                     let special = (!slow).then(|| float_extremes(code, nest, scalar)).flatten();
                     let copies = special.unwrap_or_else(|| scalar(code, nest));
-                    code.notes.left_scalar(&opened, nest, offered.and_then(Result::err), copies);
+                    let reason = offered.and_then(Result::err);
+                    let aside = code.notes.wanted.then(|| code.without_back_end(nest)).flatten();
+                    code.notes.left_scalar(&opened, nest, reason, aside, copies);
                 }
             }
         });
@@ -125,6 +128,18 @@ impl Coder<'_> {
                 }
             }
         }
+    }
+
+    /// What becomes of a scalar loop on a target whose vector code is not the macro's own.
+    fn without_back_end(&mut self, nest: &Loop) -> Option<String> {
+        if self.target.backend.is_simd() {
+            return None;
+        }
+        Some(match lanes(self.graph, nest) {
+            _ if self.target.microcontroller => "because this target has no SIMD back end".into(),
+            Ok(_) => "for LLVM to vectorise".into(),
+            Err(reason) => format!("because {reason}"),
+        })
     }
 
     /// Gives how many copies of the body the loop has.

@@ -1,0 +1,118 @@
+//! The loops that each pass leaves. Their values are the differential test's business.
+
+use super::*;
+use crate::diagnostics::Diagnostics;
+use crate::{check, syntax};
+
+fn checked(source: &str) -> (Program, Options) {
+    let mut sink = Diagnostics::default();
+    let module = syntax::parse(source.parse().unwrap(), &mut sink);
+    let kernel = check::check(&module, &mut sink).remove(0);
+    (kernel.program.unwrap_or_else(|| panic!("{}", sink.into_tokens())), kernel.interface.options)
+}
+
+/// Each loop's index with its body in braces, and each store. Slow paths are `..`.
+fn outline(source: &str) -> String {
+    fn block(graph: &Graph, body: &[Stmt]) -> String {
+        let part = |stmt: &Stmt| match stmt {
+            Stmt::For(nest) if nest.is_slow_path() || nest.role == Role::Remainder => {
+                Some("..".into())
+            }
+            Stmt::For(nest) => {
+                Some(format!("{} {{ {} }}", graph.index_name(nest.index), block(graph, &nest.body)))
+            }
+            Stmt::If { then, .. } => Some(format!("if {{ {} }}", block(graph, then))),
+            Stmt::Set { place, value, .. } => {
+                Some(format!("{} <- {}", graph.show(*place), graph.show(*value)))
+            }
+            Stmt::Let { .. } => None,
+        };
+        body.iter().filter_map(part).collect::<Vec<_>>().join("; ")
+    }
+    let (program, options) = checked(source);
+    let plan = plan(program, options, Target::described("microcontroller"));
+    assert_eq!(plan.unverified, None);
+    block(&plan.program.graph, &plan.program.body)
+}
+
+#[test]
+fn packed_statements_and_reductions_share_one_flat_loop() {
+    let kernel = "fn k(a: &[u8; H, W], b: &mut [u8; H, W]) -> u8 { b[y, x] = a[y, x] / 2; max(b) }";
+    assert_eq!(
+        outline(&format!("<2, RowMajor> {kernel}")),
+        "yx { b[yx] <- a[yx] / 2; max <- b[yx] }"
+    );
+    assert_eq!(outline(kernel), "y { x { b[y, x] <- a[y, x] / 2; max <- b[y, x] } }");
+}
+
+#[test]
+fn a_loop_that_reads_ahead_of_another_is_not_fused_with_it() {
+    assert_eq!(
+        outline("fn k(a: &mut [u8; N], b: &mut [u8; N]) { a[x] = 1; b[x] = a[N - 1 - x]; }"),
+        "x { a[x] <- 1 }; x { b[x] <- a[N - x - 1] }"
+    );
+}
+
+#[test]
+fn an_invariant_reduction_runs_once() {
+    assert_eq!(
+        outline("fn k(a: &[u8; N], b: &mut [i16; N]) { b[x] = a[x] - min(a); }"),
+        "if { k0 { min <- a[k0] }; result <- min2 }; x { b[x] <- a[x] - fixed }"
+    );
+}
+
+#[test]
+fn the_interior_has_no_border_tests() {
+    assert_eq!(
+        outline(
+            "fn k(a: &[u8; H, W], b: &mut [u8; H, W]) { b[y, x] = a[y, edge(x + 1)] & pad(a[y - 1, x - 1], 0); }"
+        ),
+        "y { ..; if { x { b[y, x] <- a[y, x + 1] & a[y - 1, x - 1] } }; .. }"
+    );
+}
+
+#[test]
+fn remainders_of_an_index_fold_away() {
+    assert_eq!(
+        outline(
+            "fn k(a: &[u8; N], b: &mut [u8; 2 * N]) { b[x] = if x % 2 == 0 { a[x / 2] } else { 0 }; }"
+        ),
+        "x' { b[2 * x'] <- a[x']; b[2 * x' + 1] <- 0 }"
+    );
+}
+
+#[test]
+fn a_column_reduction_walks_along_rows() {
+    let loops = outline("fn k(a: &[u8; H, W], b: &mut [u8; W]) { b[x] = max(|y| a[y, x]); }");
+    assert!(
+        loops.contains("y { x_in_tile { max[x_in_tile] <- a[y, 32 * x' + x_in_tile] } }"),
+        "{loops}"
+    );
+}
+
+#[test]
+fn a_costly_function_of_a_byte_is_looked_up() {
+    assert_eq!(
+        outline("fn k(a: &[i8; N], g: f32, b: &mut [f32; N]) { b[x] = exp(a[x] * g); }"),
+        "if { ..; x { b[x] <- table[a[x] + 128] } }"
+    );
+}
+
+#[test]
+fn the_verifier_refuses_a_loop_that_runs_one_too_far() {
+    let (Program { mut graph, body, .. }, _) = checked("fn k(b: &mut [u8; N]) { b[x] = 1; }");
+    let nest = body[0].as_loop().unwrap();
+    let (lo, hi) = graph.loop_bounds(nest.index);
+    let further = graph.add_int(hi, 1);
+    let longer = [Stmt::For(graph.part_of_loop(nest, lo, further, Role::Whole))];
+    let target = Target::described("");
+    let mut planner = Planner {
+        graph: &mut graph,
+        target,
+        tuning: Tuning::of(target),
+        ordered: false,
+        given: Facts::default(),
+    };
+    assert_eq!(planner.verify(&body, &body, &[]), Ok(()));
+    assert_eq!(planner.verify(&body, &longer, &[]), Err("`b[x]` could not be proved again".into()));
+}
