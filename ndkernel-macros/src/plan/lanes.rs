@@ -146,6 +146,10 @@ impl Flow<'_> {
         for stmt in body {
             let mut memo = HashMap::new();
             match *stmt {
+                Stmt::Let { value, guard: Some(guard), .. } => {
+                    let [value, guard] = [value, guard].map(|node| self.graph.show(node));
+                    return Err(format!("`{value}` exists only if `{guard}`"));
+                }
                 Stmt::Let { local, value, .. } => {
                     let value = self.read(value, &mut memo)?;
                     self.state.locals.insert(local, value);

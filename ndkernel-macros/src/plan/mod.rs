@@ -186,7 +186,7 @@ impl<'g> Planner<'g> {
     /// How many operations `body` has, to keep copies of it within reason.
     fn weight(&self, body: &[Stmt]) -> usize {
         // Statements can share all their nodes, and still multiply.
-self.graph.nodes_in(body).len().max(statements(body).len())
+        self.graph.nodes_in(body).len().max(statements(body).len())
     }
 }
 

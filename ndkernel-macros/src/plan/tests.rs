@@ -116,3 +116,23 @@ fn the_verifier_refuses_a_loop_that_runs_one_too_far() {
     assert_eq!(planner.verify(&body, &body, &[]), Ok(()));
     assert_eq!(planner.verify(&body, &longer, &[]), Err("`b[x]` could not be proved again".into()));
 }
+
+#[test]
+fn an_ordered_sum_takes_its_terms_one_by_one() {
+    assert_eq!(
+        outline("#[ordered] fn k(a: &[f32; N]) -> f32 { sum(|n, j in 0..2| a[n] * j) }"),
+        "n { j { sum <- sum + fixed * j as f32 } }"
+    );
+}
+
+#[test]
+fn lanes_do_not_make_a_read_that_an_empty_loop_excused() {
+    let source = "fn k(a: &[u8; H, W], b: &[u8; N], out: &mut [u32; W]) {
+        out[x] = wrap(sum(|y| a[y, x] * b[x + 9]));
+    }";
+    let (program, options) = checked(source);
+    let Program { mut graph, body, .. } = plan(program, options, Target::described("dsp")).program;
+    let set_up = loops(&body).into_iter().find(|nest| nest.role == Role::Lanes).unwrap();
+    let reason = lanes::lanes(&mut graph, set_up).unwrap_err();
+    assert!(reason.ends_with("exists only if `0 < H`"), "{reason}");
+}

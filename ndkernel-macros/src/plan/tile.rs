@@ -149,17 +149,17 @@ impl<'a> Tile<'a> {
             substitution.insert(graph, old, element);
         }
         let stored = |stmt: &Stmt| match *stmt {
-            Stmt::Let { local, value, guard } if self.scratch.contains_key(&local) => {
-                let set = Stmt::set(graph.local(local), value);
-                guard.map_or(set.clone(), |condition| Stmt::If {
-                    condition,
-                    then: vec![set],
-                    otherwise: Vec::new(),
-                })
+            Stmt::Let { local, value, guard: None } if self.scratch.contains_key(&local) => {
+                vec![Stmt::set(graph.local(local), value)]
             }
-            _ => stmt.clone(),
+            // The guard stays on a `Let`, which is where everything else looks for it.
+            Stmt::Let { local, value, guard } if self.scratch.contains_key(&local) => {
+                let (own, read) = graph.add_local(graph.locals[local.0].clone());
+                vec![Stmt::Let { local: own, value, guard }, Stmt::set(graph.local(local), read)]
+            }
+            _ => vec![stmt.clone()],
         };
-        let run: Vec<_> = run.iter().map(stored).collect();
+        let run: Vec<_> = run.iter().flat_map(stored).collect();
         self.nest.like(index, Role::Lanes, substitution.block(graph, &run))
     }
 }

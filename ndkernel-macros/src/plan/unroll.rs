@@ -17,8 +17,9 @@ const MOST_OPERATIONS: i128 = 1200;
 
 impl Planner<'_> {
     pub(super) fn unroll(&mut self, body: Vec<Stmt>) -> Vec<Stmt> {
-        let mut memo = HashMap::new();
-        let body = self.graph.map_nodes(body, &mut |graph, node| terms(graph, node, &mut memo));
+        let (mut memo, ordered) = (HashMap::new(), self.ordered);
+        let body =
+            self.graph.map_nodes(body, &mut |graph, node| terms(graph, node, ordered, &mut memo));
         self.each_loop(body, &mut Self::unroll_loop)
     }
 
@@ -43,7 +44,12 @@ fn index_values(graph: &mut Graph, index: NodeId, count: i128) -> Vec<NodeId> {
 }
 
 /// `node`, with the short reductions in it written out.
-fn terms(graph: &mut Graph, node: NodeId, memo: &mut HashMap<NodeId, NodeId>) -> NodeId {
+fn terms(
+    graph: &mut Graph,
+    node: NodeId,
+    ordered: bool,
+    memo: &mut HashMap<NodeId, NodeId>,
+) -> NodeId {
     if !graph[node].traits.has_loop {
         return node;
     }
@@ -51,10 +57,10 @@ fn terms(graph: &mut Graph, node: NodeId, memo: &mut HashMap<NodeId, NodeId>) ->
         return known;
     }
     let args = graph[node].args.clone();
-    let args: Vec<_> = args.iter().map(|&arg| terms(graph, arg, memo)).collect();
+    let args: Vec<_> = args.iter().map(|&arg| terms(graph, arg, ordered, memo)).collect();
     let rebuilt = graph.with_args(node, &args);
     let result = match graph[rebuilt].op {
-        Op::Reduce(kind) if !kind.gives_index() => reduction(graph, kind, &args),
+        Op::Reduce(kind) if !kind.gives_index() => reduction(graph, kind, &args, ordered),
         Op::Project(at) if graph[args[0]].op == Op::Fold => fold(graph, args[0], at),
         _ => None,
     };
@@ -70,7 +76,7 @@ fn fits(graph: &Graph, count: i128, roots: &[NodeId]) -> bool {
 }
 
 /// Writes out the innermost indices, as many as are short together.
-fn reduction(graph: &mut Graph, kind: Reduction, args: &[NodeId]) -> Option<NodeId> {
+fn reduction(graph: &mut Graph, kind: Reduction, args: &[NodeId], ordered: bool) -> Option<NodeId> {
     let (term, indices) = (args[0], &args[1..]);
     let (mut kept, mut count) = (indices.len(), 1i128);
     while let Some(own) = kept.checked_sub(1).and_then(|at| graph.literal_count(indices[at])) {
@@ -81,7 +87,10 @@ fn reduction(graph: &mut Graph, kind: Reduction, args: &[NodeId]) -> Option<Node
         }
         (kept, count) = (kept - 1, more);
     }
-    if kept == indices.len() {
+    // Writing out only some would group their terms before they meet the total.
+    let regroups =
+        kept > 0 && graph[term].ty.is_float() && matches!(kind.step(), Op::Add | Op::Mul);
+    if kept == indices.len() || ordered && regroups {
         return None;
     }
     let mut tuples = vec![Substitution::default()];
