@@ -112,13 +112,6 @@ pub struct Halving<T = NodeId> {
     pub rounds: bool,
 }
 
-impl Blend {
-    pub fn of(graph: &Graph, node: NodeId) -> Option<Self> {
-        let (value, count) = right_shift(graph, node)?;
-        Self::of_sum(&Sum::of(graph, value), count)
-    }
-}
-
 impl<T: Copy + Eq> Blend<T> {
     /// `sum >> count`. Step `i` of a chain adds its term and its rounding with the weight `2^i`, and
     /// the first term has the weight 1. Rounding down at each step is the same as once at the end.

@@ -37,6 +37,7 @@ use crate::plan::walk::Walk;
 use choose::*;
 use loops::{OUTER_TURNS, Shape};
 use quote::quote;
+use searches::Passes;
 use select::{Recurrence, Selected, Selector};
 
 /// The iterations that a loop over a whole frame is expected to have, and one along a row.
@@ -86,13 +87,13 @@ fn take_innermost(code: &mut Coder, nest: &Loop) -> Selected<String> {
         !choice.flow.searches.iter().any(is_wide)
     };
     if !direct.as_ref().is_ok_and(is_narrow)
-        && let Some(passes) = searches::in_two_passes(code.graph, nest)
-        && let Ok((choice, compiled)) = cheapest(code, &passes.first, expected)
+        && let Some(Passes { before, first, after }) = searches::in_two_passes(code.graph, nest)
+        && let Ok((choice, compiled)) = cheapest(code, &first, expected)
     {
-        code.statements(&[passes.start]);
-        let how = emit_for_any_stride(code, &passes.first, &choice, compiled)?;
-        code.forget(&code.graph.changed_by(&passes.first.body));
-        code.statements(&[passes.rest]);
+        code.statements(&before);
+        let how = emit_for_any_stride(code, &first, &choice, compiled)?;
+        code.forget(&code.graph.changed_by(&first.body));
+        code.statements(&after);
         return Ok(format!("{how}, and a second pass for the position"));
     }
     let (choice, compiled) = direct?;

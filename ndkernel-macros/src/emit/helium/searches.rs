@@ -6,17 +6,35 @@
 //! ```
 
 use crate::ir::*;
+use crate::plan::dependence::conflict;
 
-pub struct TwoPasses {
-    /// Declares the variable of the first pass.
-    pub start: Stmt,
+pub struct Passes {
+    /// Declares the variables of the first pass.
+    pub before: Vec<Stmt>,
     pub first: Loop,
-    /// Has the second pass in it.
-    pub rest: Stmt,
+    /// Has the second passes in it.
+    pub after: Vec<Stmt>,
 }
 
-pub fn in_two_passes(graph: &mut Graph, nest: &Loop) -> Option<TwoPasses> {
-    let [Stmt::If { condition, then, otherwise }] = &nest.body[..] else { return None };
+/// `nest` with each search that nothing else in it bears on split in two, if there is one.
+pub fn in_two_passes(graph: &mut Graph, nest: &Loop) -> Option<Passes> {
+    let mut passes = Passes { before: Vec::new(), first: nest.clone(), after: Vec::new() };
+    for (at, stmt) in nest.body.iter().enumerate() {
+        let others = [&nest.body[..at], &nest.body[at + 1..]].concat();
+        if !conflict(graph, std::slice::from_ref(stmt), &others)
+            && let Some([before, step, after]) = split(graph, nest, stmt)
+        {
+            passes.before.push(before);
+            passes.first.body[at] = step;
+            passes.after.push(after);
+        }
+    }
+    (!passes.before.is_empty()).then_some(passes)
+}
+
+/// What comes before the loop, in it and after it, in place of the search `stmt`.
+fn split(graph: &mut Graph, nest: &Loop, stmt: &Stmt) -> Option<[Stmt; 3]> {
+    let Stmt::If { condition, then, otherwise } = stmt else { return None };
     let ([Stmt::Set { place: best, combine: None, value: term }, moves @ ..], []) =
         (&then[..], &otherwise[..])
     else {
@@ -40,11 +58,7 @@ pub fn in_two_passes(graph: &mut Graph, nest: &Loop) -> Option<TwoPasses> {
 
     let (top_local, top) =
         graph.add_local(Local { name: "top".into(), ..graph.locals[local.0].clone() });
-    let first = nest.like(
-        nest.index,
-        nest.role,
-        vec![Stmt::Set { place: top, combine: Some(op), value: term }],
-    );
+    let step = Stmt::Set { place: top, combine: Some(op), value: term };
     let mut is_top = graph.binary(Op::Compare(Comparison::Equal), term, top);
     if graph[term].ty.is_float() {
         let is_nan = graph.binary(Op::Compare(Comparison::NotEqual), term, term);
@@ -66,7 +80,7 @@ pub fn in_two_passes(graph: &mut Graph, nest: &Loop) -> Option<TwoPasses> {
         then.push(Stmt::set(place, if graph[value].bare == nest.index { found } else { value }));
     }
     let rest = Stmt::If { condition: beats(graph, op, top, best), then, otherwise: Vec::new() };
-    Some(TwoPasses { start: Stmt::bind(top_local, best), first, rest })
+    Some([Stmt::bind(top_local, best), step, rest])
 }
 
 /// Whether `term` replaces `best`, as the plan spells it. The first NaN beats every number.

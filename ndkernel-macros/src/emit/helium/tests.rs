@@ -148,6 +148,25 @@ fn more_values_than_registers_wait_in_the_frame() {
 }
 
 #[test]
+fn a_constant_for_each_channel_turns_in_its_register() {
+    let kernel = "fn k(a: &[u8; H, W, 3], k: &[u8; 3], out: &mut [u8; H, W, 3]) {
+        out[..] = sat(a + k);
+    }";
+    assert_eq!(loops(kernel), ["vldrb vqadd vstrb vshlc"]);
+}
+
+#[test]
+fn a_search_takes_one_pass_only_if_its_lanes_hold_its_positions() {
+    let search = |ty: &str, bound: &str| {
+        plan(&format!("fn k(a: &[{ty}; N]) -> (u32, u32) {bound} {{ (argmin(a), argmax(a)) }}"))
+    };
+    let short = search("u8", "where N <= 256");
+    assert!(short.contains("helium, 16 lanes") && !short.contains("second pass"), "{short}");
+    assert!(search("u8", "").contains("16 lanes, tail-predicated, and a second pass"));
+    assert!(search("f32", "").contains("4 lanes, tail-predicated, and a second pass"));
+}
+
+#[test]
 fn a_loop_that_stays_scalar_says_why() {
     let wide = plan("fn k(a: &[u64; N], out: &mut [u64; N]) { out[..] = a >> 1; }");
     assert!(wide.contains("needs lanes of more than 32 bits"), "{wide}");

@@ -101,8 +101,9 @@ fn a_blend_may_be_spelled_as_a_division() {
     let both = graph.binary(Op::Add, a, b);
     let (half, third) = (graph.with_int(Op::Div, both, 2), graph.with_int(Op::Div, both, 3));
     let steps = vec![Halving { term: Some(b), rounds: false }];
-    assert_eq!(Blend::of(&graph, half), Some(Blend { first: a, steps }));
-    assert_eq!(Blend::of(&graph, third), None);
+    let (sum, count) = right_shift(&graph, half).unwrap();
+    assert_eq!(Blend::of_sum(&Sum::of(&graph, sum), count), Some(Blend { first: a, steps }));
+    assert_eq!(right_shift(&graph, third), None);
 }
 
 #[test]
