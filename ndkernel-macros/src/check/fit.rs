@@ -10,7 +10,9 @@ impl Checker<'_> {
         if self.graph[node].ty != Ty::Int || !self.graph[node].range.is_bounded() {
             return node;
         }
-        let mut range = self.graph[node].range;
+        // Terms may cancel, as they do in the condition that a comparison folds away.
+        let mut range =
+            self.graph.linear_range(&self.graph[node].linear).meet(self.graph[node].range);
         for same in [node].into_iter().chain(self.graph.model(self.graph[node].bare)) {
             range = self.state.facts.narrow(&self.graph, &self.graph[same].linear, range);
         }

@@ -85,11 +85,8 @@ impl Checker<'_> {
         let mut substitution = Substitution::default();
         let roots = check.guards.iter().copied().chain([check.found, check.expected]);
         for load in self.graph.accesses(self.graph.reachable(roots)) {
-            let places = self.graph[load]
-                .args
-                .to_vec()
-                .into_iter()
-                .zip(self.graph.array_of(load).shape.clone());
+            let args = self.graph[load].args.clone();
+            let places = args.iter().copied().zip(self.graph.array_of(load).shape.clone());
             let clamp = |(index, size)| {
                 let index = substitution.node(&mut self.graph, index);
                 self.graph.binary(Op::Border(Border::Edge), index, size)

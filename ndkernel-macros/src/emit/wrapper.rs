@@ -33,7 +33,7 @@ pub fn kernel(
     let signature = wrapper.signature();
     // Clippy raises these two even in a macro's output.
     quote! {
-        #[allow(clippy::too_many_arguments, clippy::unused_unit)]
+        #[allow(clippy::too_many_arguments, clippy::unused_unit, clippy::float_cmp)]
         #(#attributes)* #visibility #signature { #body }
         #explanation
         #(#cfg #errors)*

@@ -36,7 +36,24 @@ impl Graph {
     }
 
     pub(super) fn initial_range(&self, op: Op, args: &[NodeId], ty: Ty) -> Range {
-        if ty == Ty::Int { self.evaluator(None).operation(op, args) } else { Range::BIT }
+        let mut evaluator = self.evaluator(None);
+        if matches!(op, Op::Reduce(_)) && self.nested_terms(args[0]) > FUEL as i128 / 16 {
+            evaluator.fuel = 0;
+        }
+        if ty == Ty::Int { evaluator.operation(op, args) } else { Range::BIT }
+    }
+
+    /// The most terms that any nest of literal reductions within `node` has.
+    fn nested_terms(&self, node: NodeId) -> i128 {
+        let mut terms = HashMap::new();
+        for part in self.reachable([node]).into_iter().filter(|&part| self[part].traits.has_loop) {
+            let Node { op, ref args, .. } = self[part];
+            let inner = args.iter().filter_map(|arg| terms.get(arg).copied()).max().unwrap_or(1);
+            let counts = Self::bound_by(op, args).into_iter().filter(|_| op != Op::Fold);
+            let counts = counts.filter_map(|index| self.literal_count(index));
+            terms.insert(part, counts.fold(inner, i128::saturating_mul));
+        }
+        terms.get(&node).copied().unwrap_or(1)
     }
 
     /// The range that `node` would have under tighter `bounds`.
@@ -226,7 +243,8 @@ impl Evaluator<'_> {
             }
             self.range(term).mul(self.count(&indices)).meet(nested)
         };
-        if literal && self.fuel > 0 && (1..=TERM_BY_TERM).contains(&own_count.hi) {
+        let affordable = self.fuel > 0 || self.fixed.is_empty();
+        if literal && affordable && (1..=TERM_BY_TERM).contains(&own_count.hi) {
             return self
                 .term_by_term(kind, args[0], &args[1..])
                 .map_or(by_count, |sum| sum.meet(by_count));

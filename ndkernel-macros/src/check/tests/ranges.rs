@@ -49,6 +49,7 @@ fn a_condition_narrows_its_sides_and_their_difference() {
     has_range("if p > q { p - q } else { 0 }", 0, 255);
     has_range("if p >= q { 0 } else { q - p }", 0, 255);
     has_range("if p < 10 { p } else { 3 }", 0, 9);
+    has_range("if p + q >= p { p + q - p } else { 0 }", 0, 255);
     has_range("if p != 0 { q / p } else { 0 }", 0, 255);
     has_range("if s > -3 && s < 5 { s } else { 0 }", -2, 4);
     has_range("if s < -3 || s > 5 { 0 } else { s }", -3, 5);
