@@ -5,7 +5,7 @@ use crate::ir::IntTy;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Backend {
     Portable,
-    /// The portable loops, compiled once for each x86-64 level and chosen at run time.
+    /// The loops are compiled once for each x86-64 level, and one is chosen at run time.
     X86,
     Dsp,
     Helium,
@@ -55,7 +55,7 @@ impl Backend {
     pub fn name(self) -> &'static str {
         match self {
             Self::Portable => "portable",
-            Self::X86 => "portable, at the best x86-64 level that the machine has",
+            Self::X86 => "x86-64, at the best level that the machine has",
             Self::Dsp => "dsp",
             Self::Helium => "helium",
         }

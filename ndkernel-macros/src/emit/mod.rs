@@ -25,7 +25,8 @@ fn offer(code: &mut Coder, nest: &Loop) -> Option<Result<String, String>> {
     match code.target.backend {
         Backend::Dsp => Some(dsp::take(code, nest)),
         Backend::Helium => Some(helium::take(code, nest)),
-        Backend::Portable | Backend::X86 => None,
+        Backend::X86 => Some(x86::take(code, nest)),
+        Backend::Portable => None,
     }
 }
 

@@ -276,7 +276,8 @@ impl Wrapper<'_> {
             __ndkernel_checked(#(#to_checks),*).inspect(|_| { #(#after)* })
         };
 
-        let refusals = notes.refusals.iter().filter(|_| options.must_vectorize);
+        let binding = options.must_vectorize && self.target.backend.is_simd();
+        let refusals = notes.refusals.iter().filter(|_| binding);
         let fix = "`#[explain]` shows the loops; remove `#[must_vectorize]` to accept scalar code";
         let mut reasons = std::collections::BTreeSet::new();
         let errors = refusals.filter(|refusal| reasons.insert(&refusal.1)).map(|(loc, reason)| {

@@ -1,0 +1,189 @@
+//! Loads and stores. Accesses that step over each other, such as channels, share whole vectors.
+
+use super::registers::{Registers, Vectors};
+use crate::ir::*;
+use crate::plan::walk::Walk;
+use proc_macro2::TokenStream;
+use quote::quote;
+
+/// Accesses that one step of their own covers.
+#[derive(Clone)]
+pub(super) struct Window {
+    pub step: i128,
+    pub bits: u32,
+    /// One for each element of a step. The first is always there.
+    pub members: Vec<Option<NodeId>>,
+    /// To the first member, in the loop's first iteration.
+    pub pointer: TokenStream,
+}
+
+impl Window {
+    pub fn is_full(&self) -> bool {
+        self.members.iter().all(Option::is_some)
+    }
+
+    pub fn first(&self) -> NodeId {
+        self.members[0].expect("a window starts at an access")
+    }
+
+    /// Whether its two members can be taken as the halves of lanes that are twice as wide.
+    pub fn is_pair(&self) -> bool {
+        self.step == 2 && self.bits < 32
+    }
+}
+
+pub(super) fn windows(
+    graph: &mut Graph,
+    mut accesses: Vec<NodeId>,
+    index: NodeId,
+) -> Result<Vec<Window>, String> {
+    let mut windows = Vec::new();
+    while let Some(&any) = accesses.first() {
+        let (bits, walk) = (graph.place_type(any).bits(), graph.walk(any, index));
+        let step = match walk {
+            _ if bits > 32 => Err("has 64-bit elements"),
+            Walk::Step(step) if [1, 2, 3, 4, 6, 8].contains(&step.abs()) => Ok(step),
+            Walk::Gather => Err("is a gather"),
+            _ => Err("does not move by a few elements at a time"),
+        };
+        let step = step.map_err(|reason| format!("`{}` {reason}", graph.show(any)))?;
+        let mut near = Vec::new();
+        accesses.retain(|&other| {
+            let distance = if other == any { Some(0) } else { graph.distance(any, other) };
+            near.extend(distance.map(|distance| (distance, other)));
+            distance.is_none()
+        });
+        near.sort();
+        while let Some(&(origin, _)) = near.first() {
+            let mut members = vec![None; step.unsigned_abs() as usize];
+            near.retain(|&(distance, access)| {
+                let free = members.get_mut((distance - origin) as usize).filter(|it| it.is_none());
+                free.map(|member| *member = Some(access)).is_none()
+            });
+            windows.push(Window { step, bits, members, pointer: TokenStream::new() });
+        }
+    }
+    Ok(windows)
+}
+
+/// The window that `access` is in, and its place there.
+pub(super) fn find(windows: &[Window], access: NodeId) -> (usize, usize) {
+    let place = |window: &Window| window.members.iter().position(|&it| it == Some(access));
+    let found = windows.iter().enumerate().find_map(|(at, window)| Some((at, place(window)?)));
+    found.expect("each access has a window")
+}
+
+impl Vectors<'_, '_> {
+    /// The lowest address of `window` in the iterations in hand.
+    fn start(&mut self, window: &Window) -> TokenStream {
+        let bytes = window.step as isize * (window.bits / 8) as isize;
+        let back = if bytes < 0 { self.flow.lanes() as isize - 1 } else { 0 };
+        let (pointer, done) = (&window.pointer, &self.done);
+        self.code.bind("at", quote!(#pointer.byte_offset((#done + #back) * #bytes)))
+    }
+
+    /// The memory of a window of loads, as it lies.
+    pub fn raw(&mut self, at: usize) -> Registers {
+        if let Some(known) = self.read.get(&at) {
+            return known.clone();
+        }
+        let window = self.flow.loads[at].clone();
+        let (start, count) = (self.start(&window), self.count(window.bits) * window.members.len());
+        let offsets = (0..count as isize).map(|register| 32 * register);
+        let raw: Registers =
+            offsets.map(|offset| self.helper("load", &[&start, &quote!(#offset)])).collect();
+        self.read.insert(at, raw.clone());
+        raw
+    }
+
+    /// `access` in lanes of `bits`, which are no narrower than its floor.
+    pub fn load(&mut self, access: NodeId, bits: u32) -> Registers {
+        let (at, member) = find(&self.flow.loads, access);
+        let (window, elem) = (self.flow.loads[at].clone(), self.code.graph.place_type(access));
+        let signed = matches!(elem, Elem::Int(ty) if ty.signed);
+        let (mut value, mut width) = (Registers::new(), window.bits);
+        if window.step == 1 && bits > width && !self.flow.dealt {
+            let (start, bytes) = (self.start(&window), (32 * width / bits) as isize);
+            let part = if bytes == 16 { "load_half" } else { "load_quarter" };
+            let extend = format!("cvtep{}{width}_epi{bits}", if signed { 'i' } else { 'u' });
+            for offset in (0..self.count(bits) as isize).map(|register| bytes * register) {
+                let part = self.helper(part, &[&start, &quote!(#offset)]);
+                value.push(self.intrinsic(&extend, &[&part]));
+            }
+            width = bits;
+        } else if window.is_pair() {
+            let raw = self.raw(at);
+            value = raw.iter().map(|raw| self.half(raw, width, member == 1, signed)).collect();
+            width *= 2;
+        } else {
+            let raw = self.raw(at);
+            value = self.unzipped(raw, window.members.len(), member, width);
+            if window.step < 0 {
+                value = self.reversed(&value, width);
+            }
+        }
+        if elem == Elem::Bool {
+            let zero = self.constant(0, width);
+            value = self.each(&format!("cmpgt_epi{width}"), &[&value, &zero]);
+        }
+        self.resized(value, self.lane_range(access), width, bits)
+    }
+
+    fn reversed(&mut self, value: &Registers, bits: u32) -> Registers {
+        value.iter().rev().map(|register| self.sized("reverse", bits, &[register])).collect()
+    }
+
+    /// Every `step`th lane of `mixed`, from the lane `member`.
+    fn unzipped(&mut self, mixed: Registers, step: usize, member: usize, bits: u32) -> Registers {
+        let Some(ways) = [2, 3].into_iter().find(|&ways| step.is_multiple_of(ways)) else {
+            return mixed;
+        };
+        let mut fewer = Registers::new();
+        for group in mixed.chunks(ways) {
+            let parts = self.sized(&format!("unzip{ways}"), bits, &Vec::from_iter(group));
+            let wanted = member % ways;
+            fewer.push(quote!(#parts[#wanted]));
+        }
+        self.unzipped(fewer, step / ways, member / ways, bits)
+    }
+
+    /// A lane of each of `members` in turn.
+    fn zipped(&mut self, members: Vec<Registers>, bits: u32) -> Registers {
+        let Some(ways) = [2, 3].into_iter().find(|&ways| members.len().is_multiple_of(ways)) else {
+            return members.concat();
+        };
+        let every = |first| members.iter().skip(first).step_by(ways).cloned().collect();
+        let parts: Vec<_> = (0..ways).map(|first| self.zipped(every(first), bits)).collect();
+        let mut mixed = Registers::new();
+        for at in 0..parts[0].len() {
+            let group: Vec<_> = parts.iter().map(|part| &part[at]).collect();
+            let all = self.sized(&format!("zip{ways}"), bits, &group);
+            mixed.extend((0..ways).map(|at| quote!(#all[#at])));
+        }
+        mixed
+    }
+
+    /// Computes every value that is stored, and then stores them.
+    pub fn store_all(&mut self) {
+        let mut pending = TokenStream::new();
+        for window in self.flow.stores.clone() {
+            let mut members = Vec::new();
+            for place in window.members.iter().flatten() {
+                let mut value = self.vector(self.flow.stored[place], window.bits);
+                if self.code.graph.place_type(*place) == Elem::Bool {
+                    value = self.each("abs_epi8", &[&value]);
+                }
+                if window.step < 0 {
+                    value = self.reversed(&value, window.bits);
+                }
+                members.push(value);
+            }
+            let (mixed, start) = (self.zipped(members, window.bits), self.start(&window));
+            let rt = &self.code.rt;
+            for (offset, register) in (0isize..).step_by(32).zip(mixed) {
+                pending.extend(quote!(#rt::x86::store(#start, #offset, #register);));
+            }
+        }
+        self.code.push(pending);
+    }
+}
