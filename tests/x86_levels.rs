@@ -16,7 +16,8 @@ fn noise<T: bytemuck::Pod>(count: usize, mut state: u64) -> Vec<T> {
     let mut data = vec![T::zeroed(); count];
     for byte in bytemuck::cast_slice_mut::<T, u8>(&mut data) {
         state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
-        *byte = [0, 127, 128, 255].get((state >> 60) as usize).map_or((state >> 40) as u8, |&it| it);
+        *byte =
+            [0, 127, 128, 255].get((state >> 60) as usize).map_or((state >> 40) as u8, |&it| it);
     }
     data
 }
@@ -33,7 +34,10 @@ fn agrees<A: Element + bytemuck::Pod, B: Element + bytemuck::Pod>(
             let (pitch, src) = (shape[1] + 3, View::new(&src, [h, w]).unwrap());
             let mut out = noise::<B>(shape[0] * pitch, 1);
             level.force();
-            let result = run(src.into(), ViewMut::with_pitch(&mut out, shape, pitch * size_of::<B>()).unwrap());
+            let result = run(
+                src.into(),
+                ViewMut::with_pitch(&mut out, shape, pitch * size_of::<B>()).unwrap(),
+            );
             (level, result, bytemuck::cast_slice::<B, u8>(&out).to_vec())
         });
         let (_, expected, expected_out) = outcomes.next().unwrap();

@@ -35,7 +35,8 @@ pub fn rgb565_to_gray(f: &mut Frames) {
 }
 
 pub fn model_input(f: &mut Frames) {
-    let input = ViewMut::new(bytemuck::cast_slice_mut(f.bytes), [f.shape[0], f.shape[1], 3]);
+    let input =
+        ViewMut::new(bytemuck::cast_slice_mut::<_, i8>(f.bytes), [f.shape[0], f.shape[1], 3]);
     kernels::model_input(frame(f.rgb565, f.shape), input.unwrap()).unwrap();
 }
 

@@ -42,8 +42,7 @@ def rust_library() -> Path:
         "cargo",
         "build",
         "--release",
-        "--example",
-        "peers",
+        "--package=ndkernel-peers",
         "--message-format=json-render-diagnostics",
     ]
     built = subprocess.run(command, cwd=ROOT, check=True, stdout=subprocess.PIPE, text=True)
