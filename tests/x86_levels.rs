@@ -62,7 +62,7 @@ macro_rules! cases {
                 assert!(KERNEL_PLAN.contains("avx2") && !KERNEL_PLAN.contains("LLVM"), "{KERNEL_PLAN}");
             }
             let turned = stringify!($($shape)*).starts_with('W');
-            agrees(turned, |a, b| format!("{:?}", kernel(a, b).unwrap()));
+            agrees::<$from, $to>(turned, |a, b| format!("{:?}", kernel(a, b).unwrap()));
         }
     )*};
 }

@@ -25,7 +25,9 @@ def source() -> Path:
 def build(core: Core) -> Path:
     """The object file. It is always fully optimised, as a library would be."""
     if not (shutil.which("clang-19") and C_HEADERS.exists()):
-        sys.exit("error: CMSIS-DSP needs a C compiler: run `apt-get install clang-19 libnewlib-dev`")
+        sys.exit(
+            "error: CMSIS-DSP needs a C compiler: run `apt-get install clang-19 libnewlib-dev`"
+        )
     root, output = source(), TARGET_DIR / f"cmsis-{core.cpu}.o"
     folders = [PEERS, C_HEADERS, root / "Include", root / "PrivateInclude", root / "Source"]
     command = ["clang-19", "--target=arm-none-eabihf", f"-mcpu={core.cpu}", "-O3", "-ffast-math"]

@@ -58,7 +58,10 @@ def measure(core_name: str, opt_level: str, peers: list[str]) -> Results:
         command.append(f"-Clink-arg={library}")
     if subprocess.run(command, cwd=HERE, env=environment).returncode:
         sys.exit(f"error: the benchmark does not build for {core.cpu}")
-    objects = {"rust": ObjectFile(code), **({"cmsis": ObjectFile(library)} if "cmsis" in peers else {})}
+    objects = {
+        "rust": ObjectFile(code),
+        **({"cmsis": ObjectFile(library)} if "cmsis" in peers else {}),
+    }
 
     results: Results = {}
     binary = Path(environment["CARGO_TARGET_DIR"]) / core.target / "release/counts"
@@ -88,7 +91,9 @@ def print_table(results: Results) -> None:
     for name, row in results.items():
         ours = row.get("cousin") or row["ndkernel"]
         peers = [row.get("plain"), row.get("cmsis")]
-        cells = [f"{call.instructions:.3g}" if call else "" for call in [ours, row.get("crop"), *peers]]
+        cells = [
+            f"{call.instructions:.3g}" if call else "" for call in [ours, row.get("crop"), *peers]
+        ]
         cells += [str(call.flash or "") if call else "" for call in [ours, *peers]]
         print(f"| {name} | {' | '.join(cells)} |")
     print()
@@ -103,7 +108,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--core", nargs="+", choices=INSTRUCTIONS_PER_TICK, default=["m7", "m55"])
     parser.add_argument("--opt-level", choices=cortex_m.OPT_LEVELS, default="3")
-    parser.add_argument("--peers", nargs="*", choices=["plain", "cmsis"], default=["plain", "cmsis"])
+    parser.add_argument(
+        "--peers", nargs="*", choices=["plain", "cmsis"], default=["plain", "cmsis"]
+    )
     record = parser.add_mutually_exclusive_group()
     record.add_argument("--check", action="store_true", help=f"fail 3%% above {RECORD.name}")
     record.add_argument("--record", action="store_true", help=f"update {RECORD.name}")
@@ -115,7 +122,9 @@ def main() -> None:
     problems = []
     for core in options.core:
         results = measure(core, options.opt_level, options.peers)
-        print(f"\n{core}, opt-level {options.opt_level}: instructions per unit of work, and bytes\n")
+        print(
+            f"\n{core}, opt-level {options.opt_level}: instructions per unit of work, and bytes\n"
+        )
         print_table(results)
         problems += [f"{core}: {fault}" for fault in faults(results)]
         for name, row in results.items():
@@ -123,12 +132,16 @@ def main() -> None:
                 key, count = (core, options.opt_level, name, contender), row[contender].instructions
                 if options.check and count > float(recorded.get(key, 0)) * TOLERANCE:
                     was = recorded.get(key, "not recorded")
-                    problems.append(f"{core}: {name} ({contender}) takes {count:.4g}, and was {was}")
+                    problems.append(
+                        f"{core}: {name} ({contender}) takes {count:.4g}, and was {was}"
+                    )
                 recorded[key] = f"{count:.4g}"
     if problems:
         sys.exit("\n".join(f"error: {problem}" for problem in problems))
     if options.record:
-        RECORD.write_text("".join(",".join([*key, count]) + "\n" for key, count in recorded.items()))
+        RECORD.write_text(
+            "".join(",".join([*key, count]) + "\n" for key, count in recorded.items())
+        )
 
 
 if __name__ == "__main__":

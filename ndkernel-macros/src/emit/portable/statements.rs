@@ -6,6 +6,7 @@ use crate::emit::dsp::float_extremes;
 use crate::emit::offer;
 use crate::ir::*;
 use crate::plan::lanes::lanes;
+use crate::target::Backend;
 use proc_macro2::TokenStream;
 use quote::quote;
 use std::collections::BTreeSet;
@@ -192,6 +193,10 @@ impl Coder<'_> {
         self.forget(&self.graph.varying_in(nest));
         let (body, keep_rolled) =
             (self.block(|code| code.statements(&nest.body)), self.keep_rolled(nest));
+        // In what it takes for an inner loop, LLVM turns conditional moves into branches.
+        if self.target.backend == Backend::X86 && self.graph.count_range(&[nest.index]).hi <= 1 {
+            return self.push(quote!(if #index < #end { #body }));
+        }
         self.push(
             quote!(while #index < #end { #keep_rolled #body #index = #index.wrapping_add(1); }),
         );

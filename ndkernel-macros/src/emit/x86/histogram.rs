@@ -23,9 +23,7 @@ pub(super) fn take(code: &mut Coder, nest: &Loop) -> Option<String> {
         chain.push(inner);
     }
     let (graph, innermost) = (&mut *code.graph, chain[chain.len() - 1]);
-    let [Stmt::Set { place, combine: Some(Op::Add), value }] = innermost.body[..] else {
-        return None;
-    };
+    let (place, value) = increment(graph, &innermost.body)?;
     let (Op::Load { array, guarded: false }, &[bin]) = (graph[place].op, &*graph[place].args)
     else {
         return None;
@@ -101,4 +99,18 @@ pub(super) fn take(code: &mut Coder, nest: &Loop) -> Option<String> {
     let plain = code.block(|code| code.scalar_loop(nest, lo, hi));
     code.push(quote!(if #repays { #spread } else { #plain }));
     Some(format!("counted in {TABLES} tables in turn, if it is long"))
+}
+
+/// The place and the term, if all that `body` does is to add to a place, modulo its type.
+fn increment(graph: &Graph, body: &[Stmt]) -> Option<(NodeId, NodeId)> {
+    let [Stmt::Set { place, combine, value }] = *body else { return None };
+    let sum = match graph[value].op {
+        _ if combine.is_some() => return (combine == Some(Op::Add)).then_some((place, value)),
+        Op::Wrap(ty) if Elem::Int(ty) == graph.place_type(place) => &graph[graph[value].args[0]],
+        _ => return None,
+    };
+    match (sum.op, &*sum.args) {
+        (Op::Add, &[old, term] | &[term, old]) if old == place => Some((place, term)),
+        _ => None,
+    }
 }

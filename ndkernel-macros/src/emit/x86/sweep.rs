@@ -13,6 +13,9 @@ use crate::plan::lanes::{Lanes, Search, lanes};
 use proc_macro2::TokenStream;
 use quote::quote;
 
+/// Of the body of a light loop.
+const COPIES: usize = 4;
+
 pub(super) fn take(code: &mut Coder, nest: &Loop) -> Result<String, String> {
     let mut lanes = lanes(code.graph, nest)?;
     respell(code.graph, nest, &mut lanes);
@@ -48,7 +51,11 @@ pub(super) fn take(code: &mut Coder, nest: &Loop) -> Result<String, String> {
     code.forget(&code.graph.varying_in(nest));
 
     let rest = code.import(quote!((#first + #done as #word)), Ty::Int, ends);
-    code.scalar_loop(nest, rest, hi);
+    // Seeing how little is left keeps LLVM from making much code for it.
+    let left = quote!(::core::cmp::Ord::clamp(#last + #reach - #done, 0, #reach - 1));
+    let end = quote!((if #has_avx2 { #first + (#done + #left) as #word } else { #end }));
+    let end = code.import(end, Ty::Int, ends);
+    code.scalar_loop(nest, rest, end);
     let widest = sweep.flow.forms.values().map(|form| form.1).max().unwrap_or(sweep.flow.base);
     Ok(format!("avx2, {width} lanes of up to {widest} bits"))
 }
@@ -101,7 +108,12 @@ impl Sweep<'_> {
             vectors.store_all();
         });
         let width = flow.lanes() as isize;
-        let whole = quote!(while #done <= #last { #body #done += #width; });
+        let step = quote!({ #body } #done += #width;);
+        if self.is_light(code.graph) {
+            let (steps, ahead) = (vec![&step; COPIES], (COPIES as isize - 1) * width);
+            code.push(quote!(while #done <= #last - #ahead { #(#steps)* }));
+        }
+        let whole = quote!(while #done <= #last { #step });
         let repeats = self.may_repeat(code.graph);
         code.push(match repeats {
             true => quote!(loop { #whole if #done == #last + #width { break; } #done = #last; }),
@@ -116,6 +128,13 @@ impl Sweep<'_> {
         for (search, accumulator) in self.lanes.searches.iter().zip(searches) {
             self.locate(code, search, accumulator);
         }
+    }
+
+    /// Whether the loop is long, and does so little that counting and branching would show.
+    fn is_light(&self, graph: &Graph) -> bool {
+        let work = self.flow.forms.values().filter(|form| !matches!(form.0, Form::Uniform));
+        let registers: u32 = work.map(|form| form.1 / self.flow.base).sum();
+        registers <= 3 && graph.count_range(&[self.nest.index]).hi > 1024
     }
 
     /// Whether a last vector may go back over iterations that are done, to leave no remainder.
