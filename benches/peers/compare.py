@@ -13,6 +13,7 @@ import ctypes
 import functools
 import json
 import math
+import random
 import statistics
 import subprocess
 import sys
@@ -78,9 +79,12 @@ def seconds(job: Job, calls: int) -> float:
 def measure(jobs: Jobs, rounds: int) -> Times:
     """The best batch of each. Every round goes through all of them, so noise falls on all alike."""
     times: Times = {name: dict.fromkeys(row, math.inf) for name, row in jobs.items()}
+    order = random.Random(1)
     for _ in range(rounds):
         for name, row in jobs.items():
-            for peer, job in ((peer, job) for peer, variants in row.items() for job in variants):
+            # Whoever goes first finds the last level of cache cold.
+            turns = [(peer, job) for peer, variants in row.items() for job in variants]
+            for peer, job in order.sample(turns, len(turns)):
                 # The first call also warms the cache.
                 calls = math.ceil(BATCH_SECONDS / seconds(job, 1))
                 times[name][peer] = min(times[name][peer], seconds(job, calls))

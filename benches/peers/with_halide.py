@@ -115,15 +115,19 @@ def transpose(src: Any, lanes: int) -> list[Any]:
 def separable(
     src: Any, down: Callable[..., Any], across: Callable[..., Any], lanes: int
 ) -> list[Any]:
-    """At 32 lanes all is inline; at 64 the vertical pass is kept for a row."""
+    """The vertical pass is kept for a row, with its ends repeated, so no vector meets a border."""
     rows = [hl.clamp(y + by, 0, src.height() - 1) for by in (-1, 0, 1)]
-    column = defined(down(*(src[x, row] for row in rows)), x, y)
-    at = [hl.clamp(hl.likely(x + by), 0, src.width() - 1) for by in (-1, 0, 1)]
-    if lanes == 32:
-        return pointwise(across(*(column[i, y] for i in at)), 32)
-    padded = defined(column[at[1], y], x, y)
-    (out,) = pointwise(across(*(padded[x + by, y] for by in (-1, 0, 1))), 32)
-    padded.compute_at(out, y).store_in(hl.MemoryType.Stack).vectorize(x, 32)
+    inside, last = hl.RDom([(0, src.width() // lanes * lanes)]), src.width() - 1
+    column = down(*(src[inside.x, row] for row in rows))
+    padded = defined(hl.undef(column.type()), x, y)
+    padded[inside.x, y] = column
+    padded[-1, y] = padded[0, y]
+    padded[last + 1, y] = padded[last, y]
+    (out,) = pointwise(across(*(padded[x + by, y] for by in (-1, 0, 1))), lanes)
+    padded.compute_at(out, y).store_in(hl.MemoryType.Stack).align_bounds(x, 32)
+    padded.update(0).vectorize(inside.x, lanes)
+    padded.update(1).unscheduled()
+    padded.update(2).unscheduled()
     return [out]
 
 
