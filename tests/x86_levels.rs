@@ -71,6 +71,10 @@ cases! {
     neighbours: u8 => u8 [H, W] {
         b[y, x] = wrap((3 * a[y, edge(x - 1)] - 127 * a[y, x] + 100 * a[y, edge(x + 1)] + 90 * a[y, edge(x + 2)]) >> 3);
     }
+    erosion: u8 => u8 [H, W] { b[y, x] = min(|i in -1..=1, j in -2..=2| a[edge(y + i), edge(x + j)]); }
+    opening_out: i16 => i16 [H, W] {
+        b[y, x] = sat(b[y, x] - max(|i in 0..2, j in 0..3| a[edge(y + i), edge(x + 3 * j)]));
+    }
     pairs: u8 => u8 [H, W] {
         for y { for x in 0..W / 2 { b[y, x] = sat((5 * a[y, 2 * x] - 3 * a[y, 2 * x + 1]) >> 1); } }
     }

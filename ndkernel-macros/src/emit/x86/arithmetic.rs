@@ -53,6 +53,7 @@ impl Vectors<'_, '_> {
             }
             Form::Exact => self.exact(node, bits),
             Form::Float => self.float(node),
+            Form::Sliding(slide) => self.slid(node, &slide),
             Form::Blend(blend) => self.blend(&blend, bits),
             Form::Division(reciprocal) => self.division(node, reciprocal, bits),
             Form::Saturating(sum, ty) => {

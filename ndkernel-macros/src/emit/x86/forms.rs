@@ -1,6 +1,7 @@
 //! Decides how each node of a loop is computed, or why it cannot be. Nothing after this fails.
 
 use super::access::{Window, find, windows};
+use super::sliding::Slide;
 use crate::emit::idioms::{Blend, Clamp, Reciprocal, right_shift};
 use crate::ir::*;
 use crate::plan::lanes::Lanes;
@@ -23,6 +24,7 @@ pub(super) enum Form {
     Saturating(NodeId, IntTy),
     /// A quotient or a remainder, by `pmulhuw` or else in floats.
     Division(Option<Reciprocal>),
+    Sliding(Slide),
 }
 
 /// A loop's data flow, as vectors.
@@ -42,6 +44,8 @@ pub(super) struct Flow {
     /// How many nodes have each as an argument.
     pub uses: BTreeMap<NodeId, usize>,
     varying: BTreeSet<Dep>,
+    /// Whether the loop is gone over only once, so that a vector can hand values to the next.
+    in_order: bool,
 }
 
 pub(super) fn natural(range: Range) -> u32 {
@@ -78,7 +82,9 @@ impl Flow {
         let base = widths().min().ok_or("it walks no array")?;
         let dealt = widths().all(|bits| bits == base) && !loads.iter().any(Window::is_pair);
         let (index, forms, uses) = (lanes.index, BTreeMap::new(), BTreeMap::new());
-        let mut flow = Self { index, loads, stores, stored, base, dealt, forms, uses, varying };
+        let in_order = lanes.searches.is_empty();
+        let mut flow =
+            Self { index, loads, stores, stored, base, dealt, forms, uses, varying, in_order };
         roots.into_iter().try_for_each(|root| flow.study(graph, root).map(drop))?;
         Ok(flow)
     }
@@ -113,6 +119,11 @@ impl Flow {
         } else if let Op::Load { .. } = op {
             let window = &self.loads[find(&self.loads, node).0];
             return Ok((Form::Load, window.bits << u32::from(window.is_pair())));
+        }
+        let slide = Slide::of(graph, node, self.index, self.base, &self.varying);
+        if let Some(slide) = slide.filter(|_| self.in_order) {
+            let floor = self.study(graph, slide.lead)?.max(self.study(graph, slide.trail)?);
+            return Ok((Form::Sliding(slide), floor));
         }
         let floors: Result<Vec<_>, _> = args.iter().map(|&arg| self.study(graph, arg)).collect();
         let floor = floors?.into_iter().max().unwrap_or(8);

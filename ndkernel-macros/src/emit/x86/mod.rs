@@ -7,6 +7,7 @@ mod forms;
 mod histogram;
 mod levels;
 mod registers;
+mod sliding;
 mod sweep;
 mod totals;
 mod transpose;

@@ -113,7 +113,15 @@ impl Sweep<'_> {
             let (steps, ahead) = (vec![&step; COPIES], (COPIES as isize - 1) * width);
             code.push(quote!(while #done <= #last - #ahead { #(#steps)* }));
         }
-        let whole = quote!(while #done <= #last { #step });
+        let start = code.block(|code| {
+            let mut vectors = Vectors::new(code, flow, done.clone());
+            for (&node, form) in &flow.forms {
+                if let Form::Sliding(slide) = &form.0 {
+                    vectors.start_sliding(node, slide);
+                }
+            }
+        });
+        let whole = quote!(#start while #done <= #last { #step });
         let repeats = self.may_repeat(code.graph);
         code.push(match repeats {
             true => quote!(loop { #whole if #done == #last + #width { break; } #done = #last; }),
