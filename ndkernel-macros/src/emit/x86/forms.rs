@@ -2,7 +2,7 @@
 
 use super::access::{Window, find, windows};
 use super::sliding::Slide;
-use crate::emit::idioms::{Blend, Clamp, Reciprocal, right_shift};
+use crate::emit::idioms::{Blend, Clamp, Reciprocal, Sum, right_shift};
 use crate::ir::*;
 use crate::plan::lanes::Lanes;
 use std::collections::{BTreeMap, BTreeSet};
@@ -191,7 +191,9 @@ impl Flow {
         let hold = |terms: &[NodeId], bits, signed| {
             terms.iter().all(|&term| fits(graph[term].range, bits, signed))
         };
-        if let Some(blend) = Blend::of(graph, node).filter(|blend| blend.steps.len() <= 4) {
+        let blend =
+            right_shift(graph, node).and_then(|(sum, by)| Blend::of_sum(&Sum::of(graph, sum), by));
+        if let Some(blend) = blend.filter(|blend| blend.steps.len() <= 4) {
             let mut terms = vec![blend.first];
             terms.extend(blend.steps.iter().filter_map(|step| step.term));
             let bits = floor_of(&terms).filter(|&bits| hold(&terms, bits, false))?;
