@@ -73,6 +73,8 @@ def main() -> None:
         run(name, options.opt_level, "acceptance")
         if name in ("m4", "m7", "m55"):
             run(name, options.opt_level, "interrupts")
+        if name == "m55":
+            run(name, options.opt_level, "helium")
     require_that_a_panic_fails_to_link(options.core[-1], options.opt_level)
 
 

@@ -1,0 +1,122 @@
+//! The paths of the Helium back end that random kernels seldom take, against plain Rust.
+#![no_std]
+#![no_main]
+
+use core::array::from_fn;
+use core::hint::black_box;
+use firmware_tests::{entry, exit, print};
+use ndkernel::{View, ViewMut, ndkernel};
+
+ndkernel! { <2, RowMajor>
+    #[must_vectorize]
+    fn tint(k: &[u8; 3], pixels: &mut [u8; N, 3]) { pixels[..] = sat(pixels + k); }
+
+    #[must_vectorize]
+    fn scale(k: &[f32; 3], pixels: &mut [f32; N, 3]) { pixels[..] = pixels * k; }
+
+    #[must_vectorize]
+    fn least(a: &[f32; N]) -> f32 { nanmin(a) }
+
+    #[must_vectorize]
+    fn positions(a: &[f32; N]) -> (u32, u32) { (argmin(a), argmax(a)) }
+
+    #[must_vectorize]
+    fn correlate(a: &[i16; N], taps: &[i16; T], out: &mut [i64; N - T + 1]) where T <= 99 {
+        out[n] = sum(|k| taps[k] * a[n + k]);
+    }
+
+    #[must_vectorize]
+    fn first_column(a: &[u8; H, W], down: &mut [u8; H], up: &mut [u8; H]) where W >= 1 {
+        down[..] = a[:, 0];
+        up[..] = a[::-1, 0];
+    }
+
+    #[must_vectorize]
+    fn row_sums(a: &[f32; H, W], out: &mut [f32; H]) { out[..] = sum(a, axis = 1); }
+}
+
+const LONGEST: usize = 40;
+
+/// Gives whether a kernel is right at one size.
+type Check = fn(usize) -> Option<bool>;
+
+fn noise(at: usize) -> u32 {
+    (black_box(at as u32) + 1).wrapping_mul(0x9e37_79b9) >> 16
+}
+
+/// The constants of three channels turn in their register, which holds 16 lanes or 4.
+fn channels(pixels: usize) -> Option<bool> {
+    let before: [u8; 3 * LONGEST] = from_fn(|at| noise(at) as u8);
+    let (mut bytes, mut floats, k) = (before, before.map(f32::from), [3, 50, 200]);
+    tint(&k, ViewMut::new(bytes.get_mut(..3 * pixels)?, [pixels, 3]).ok()?).ok()?;
+    scale(&k.map(f32::from), ViewMut::new(floats.get_mut(..3 * pixels)?, [pixels, 3]).ok()?)
+        .ok()?;
+    Some((0..3 * LONGEST).all(|at| {
+        let (added, factor) = if at < 3 * pixels { (k[at % 3], k[at % 3]) } else { (0, 1) };
+        bytes[at] == before[at].saturating_add(added)
+            && floats[at] == f32::from(before[at]) * f32::from(factor)
+    }))
+}
+
+/// A signalling NaN after the least value, perhaps in its lane, must not wipe that out.
+fn signalling_nan(at: usize) -> Option<bool> {
+    let mut values = [5.0; LONGEST + 2];
+    values[0] = 1.0;
+    *values.get_mut(at + 1)? = f32::from_bits(0x7f80_0001);
+    Some(least(black_box(&values[..])).ok()? == 1.0)
+}
+
+/// The first of equal values wins, and the first NaN beats them all.
+fn searches(at: usize) -> Option<bool> {
+    let mut values: [f32; LONGEST + 1] = from_fn(|n| if n < at { 0.0 } else { 1.0 });
+    let ties = positions(black_box(&values[..])).ok()?;
+    values.get_mut(at..)?.fill(f32::NAN);
+    let nans = positions(black_box(&values[..])).ok()?;
+    Some(ties == (0, at as u32) && nans == (at as u32, at as u32))
+}
+
+/// From one whole vector of taps, that vector starts the sums.
+fn taps(count: usize) -> Option<bool> {
+    let signal: [i16; LONGEST + 5] = from_fn(|at| noise(at) as i16);
+    let (taps, mut out) = (signal.get(3..3 + count)?, [-1; 6]);
+    correlate(signal.get(..count + 5)?, taps, &mut out[..]).ok()?;
+    Some(out.iter().enumerate().all(|(n, &sum)| {
+        sum == signal.iter().skip(n).zip(taps).map(|(&a, &b)| i64::from(a) * i64::from(b)).sum()
+    }))
+}
+
+/// Eight lanes of 16-bit offsets reach rows of up to 9362 bytes.
+fn strides(extra: usize) -> Option<bool> {
+    let (width, mut down, mut up) = (9342 + extra, [0; 9], [0; 9]);
+    let frame: [u8; 9 * (9342 + LONGEST)] = from_fn(|at| noise(at) as u8);
+    let rows = View::new(frame.get(..9 * width)?, [9, width]).ok()?;
+    first_column(rows, &mut down[..], &mut up[..]).ok()?;
+    Some((0..9).all(|y| frame.get(y * width) == Some(&down[y]) && up[8 - y] == down[y]))
+}
+
+/// A float sum of more than 4096 terms takes another version of its nest.
+fn long_rows(extra: usize) -> Option<bool> {
+    let (width, mut out) = (4076 + extra, [0.0; 2]);
+    let ones = [1.0; 2 * (4076 + LONGEST)];
+    row_sums(View::new(ones.get(..2 * width)?, [2, width]).ok()?, &mut out[..]).ok()?;
+    Some(out == [width as f32; 2])
+}
+
+#[entry]
+fn main() -> ! {
+    let checks: [(_, Check); 6] = [
+        (c"channels are wrong\n", channels),
+        (c"a signalling NaN is not ignored\n", signalling_nan),
+        (c"a search is wrong\n", searches),
+        (c"a short filter is wrong\n", taps),
+        (c"a long stride is wrong\n", strides),
+        (c"a long row's sum is wrong\n", long_rows),
+    ];
+    for (fault, check) in checks {
+        if !(0..=LONGEST).all(|size| check(black_box(size)) == Some(true)) {
+            print(fault);
+            exit(1);
+        }
+    }
+    exit(0)
+}
