@@ -35,11 +35,19 @@ ndkernel! {
     fn first_largest(src: &[i8; N]) -> u32 {
         argmax(src)
     }
+
+    fn first_least(src: &[u8; N]) -> u32 {
+        argmin(src)
+    }
+
+    fn gathered(src: &[u8; N] as Strided, out: &mut [u8; N]) {
+        out[..] = src;
+    }
 }
 
 type Holds = fn() -> Result<bool, Error>;
 
-pub const ROWS: [(&CStr, Holds); 7] = [
+pub const ROWS: [(&CStr, Holds); 8] = [
     (c"a sum is wider than its elements", a_sum_is_wider_than_its_elements),
     (c"a large sum is exact", a_large_sum_is_exact),
     (c"a counter is wide enough", a_counter_is_wide_enough),
@@ -47,7 +55,15 @@ pub const ROWS: [(&CStr, Holds); 7] = [
     (c"every width gives the same integers", every_width_gives_the_same_integers),
     (c"borders are as in scalar code", borders_are_as_in_scalar_code),
     (c"the first of equal maxima wins", the_first_of_equal_maxima_wins),
+    (c"a position may be wider than a lane", a_position_may_be_wider_than_a_lane),
 ];
+
+/// All 255, but for element 72,000.
+static BRIGHT: [[u8; 320]; 240] = {
+    let mut frame = [[255; 320]; 240];
+    frame[225][0] = 254;
+    frame
+};
 
 fn noise(n: usize) -> u8 {
     ((n as u32).wrapping_mul(0x9e37_79b9) >> 24) as u8
@@ -60,12 +76,7 @@ fn a_sum_is_wider_than_its_elements() -> Result<bool, Error> {
 }
 
 fn a_large_sum_is_exact() -> Result<bool, Error> {
-    static FRAME: [[u8; 320]; 240] = {
-        let mut frame = [[255; 320]; 240];
-        frame[100][7] = 254;
-        frame
-    };
-    Ok(total(black_box(&FRAME))? == 19_583_999)
+    Ok(total(black_box(&BRIGHT))? == 19_583_999)
 }
 
 fn a_counter_is_wide_enough() -> Result<bool, Error> {
@@ -117,4 +128,10 @@ fn the_first_of_equal_maxima_wins() -> Result<bool, Error> {
         }
     }
     Ok(holds)
+}
+
+fn a_position_may_be_wider_than_a_lane() -> Result<bool, Error> {
+    let (flat, mut out) = (black_box(BRIGHT.as_flattened()), [0; 7]);
+    gathered(view!(flat[::12_000])?, &mut out)?;
+    Ok(first_least(flat)? == 72_000 && out == [255, 255, 255, 255, 255, 255, 254])
 }
