@@ -110,9 +110,11 @@ fn float(rng: &mut Rng, mode: u8) -> f64 {
         0.49999997,
     ];
     match mode {
-        0 if rng.u8(..8) == 0 => [f64::NAN, f64::INFINITY, f64::NEG_INFINITY][rng.usize(..3)],
+        0 if rng.u8(..8) == 0 => {
+            [f64::NAN, -f64::NAN, f64::INFINITY, f64::NEG_INFINITY][rng.usize(..4)]
+        }
         0 | 1 => EDGES[rng.usize(..EDGES.len())],
-        2 if rng.u8(..40) == 0 => f64::NAN,
+        2 if rng.u8(..40) == 0 => [f64::NAN, -f64::NAN][rng.usize(..2)],
         3 if rng.u8(..200) == 0 => 1e-40,
         2..=4 => f64::from(rng.i8(-4..=4)) / 2.0,
         5 | 6 => f64::from(rng.i16(-600..=600)) / 4.0,

@@ -58,6 +58,10 @@ impl Scalar {
     /// The value as a `ty` in memory, in the low bytes.
     pub fn to_bits(self, ty: Ty) -> u64 {
         match ty {
+            // A conversion would quiet a signalling NaN, so a negative one stands for it.
+            Ty::F32 if self.float().value.is_nan() && self.float().value.is_sign_negative() => {
+                0x7f80_0001
+            }
             Ty::F32 => (self.float().value as f32).to_bits().into(),
             Ty::F64 => self.float().value.to_bits(),
             _ => self.int() as u64,
