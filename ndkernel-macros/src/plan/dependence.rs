@@ -75,7 +75,8 @@ pub fn only_combined(graph: &Graph, body: &[Stmt], variable: Dep) -> Option<Op> 
     for stmt in statements(body) {
         match *stmt {
             Stmt::Set { place, combine: Some(op), value } if graph.dep_of(place) == variable => {
-                if graph[value].depends_on(variable) || *found.get_or_insert(op) != op {
+                let alike = *found.get_or_insert(op) == op;
+                if !alike || graph[value].depends_on(variable) {
                     return None;
                 }
             }

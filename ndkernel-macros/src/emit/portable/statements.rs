@@ -181,7 +181,8 @@ impl Coder<'_> {
         let elem =
             Elem::Int(if word.range().contains(range) { word } else { IntTy::holding(range) });
         let [lo, hi] = [lo, hi].map(|end| self.value(end, elem));
-        let name = self.fresh(&self.graph.index_name(index).to_owned());
+        let name = self.graph.index_name(index).to_owned();
+        let name = self.fresh(&name);
         self.push(quote!(let mut #name: #elem = #lo;));
         let counter = Value { tokens: quote!(#name), elem };
         self.bound.insert(self.graph.dep_of(index), counter.clone());
