@@ -12,6 +12,8 @@ use std::collections::HashMap;
 const WINDOW: usize = 16;
 /// How many temporaries to keep alive at once, in each try at ordering before registers are given.
 const PRESSURES: [usize; 3] = [3, 5, 7];
+/// Those tries would slow the build of a longer loop, which seldom has a register to spare anyway.
+const LONGEST_REORDERED: usize = 160;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Unit {
@@ -29,7 +31,8 @@ pub fn fastest(program: &Routine, mut plain: Allocated) -> Allocated {
     };
     plain.blocks.iter_mut().for_each(schedule);
     let most = plain.cost();
-    let reordered = PRESSURES.into_iter().filter_map(|pressure| {
+    let is_short = program.blocks.iter().all(|block| block.insts.len() <= LONGEST_REORDERED);
+    let reordered = PRESSURES.into_iter().filter(|_| is_short).filter_map(|pressure| {
         let mut reordered = program.clone();
         for block in reordered.blocks.iter_mut().filter(|block| block.is_loop) {
             block.insts = ordered(
