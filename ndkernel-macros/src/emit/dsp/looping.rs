@@ -20,21 +20,35 @@ pub fn emit(code: &mut Coder, nest: &Loop, body: &Body, stages: &[Stage]) {
     let (lo, hi) = code.graph.loop_bounds(nest.index);
     let count = code.graph.gap(hi, lo, 0);
     let count = code.graph.with_int(Op::Max, count, 0);
-    let shortest = stages[stages.len() - 1].block.iterations;
-    let (length, least) = (code.value(count, U32), shortest as u32);
-    let packed = code.block(|code| Packed::start(code, nest, body, stages).run(code, &length));
-    if body.is_repeatable() {
-        let short = code.block(|code| code.scalar_loop(nest, lo, hi));
-        code.push(quote!(if #length >= #least { #packed } else { #short }));
-        return;
+    if !body.is_repeatable() {
+        return in_turn(code, nest, body, stages, (lo, count));
     }
-    code.push(quote!(if #length >= #least { #packed }));
+    let (length, least) =
+        (code.value(count, U32), stages[stages.len() - 1].block.iterations as u32);
+    let packed =
+        code.block(|code| Packed::start(code, nest, body, stages, (lo, count)).run(code, &length));
+    let short = code.block(|code| code.scalar_loop(nest, lo, hi));
+    code.push(quote!(if #length >= #least { #packed } else { #short }));
+}
+
+/// The first of some iterations that reach to the end of a loop, and their number.
+type Span = (NodeId, NodeId);
+
+/// Each stage takes what the one before leaves, so a row that the first one fills makes one test.
+fn in_turn(code: &mut Coder, nest: &Loop, body: &Body, stages: &[Stage], (start, count): Span) {
+    let hi = code.graph.loop_bounds(nest.index).1;
+    let Some((first, rest)) = stages.split_at_checked(1) else {
+        return code.scalar_loop(nest, start, hi);
+    };
+    let (length, size) = (code.value(count, U32), first[0].block.iterations as u32);
+    let packed = code
+        .block(|code| Packed::start(code, nest, body, first, (start, count)).run(code, &length));
+    code.push(quote!(if #length >= #size { #packed }));
     code.forget(&code.graph.varying_in(nest));
-    let left = code.graph.with_int(Op::Mod, count, shortest.into());
+    let left = code.graph.with_int(Op::Mod, count, size.into());
     let start = code.graph.binary(Op::Sub, hi, left);
-    let (rest, left) =
-        (code.block(|code| code.scalar_loop(nest, start, hi)), code.value(left, U32));
-    code.push(quote!(if #left != 0 { #rest }));
+    let rest = code.block(|code| in_turn(code, nest, body, rest, (start, left)));
+    code.push(quote!(if #length % #size != 0 { #rest }));
 }
 
 struct Packed<'a> {
@@ -44,18 +58,27 @@ struct Packed<'a> {
     position: Ident,
     /// Whether the whole loop is one block, so that LLVM may as well see every address.
     is_one_block: bool,
+    /// Whether LLVM can see that it has few iterations, which tempts it to write them out.
+    is_short: bool,
     /// The best searched term so far, and the start of the first block that had it, or `NOWHERE`.
     best: [Ident; 2],
 }
 
 /// A load or a store reaches 255 bytes behind its pointer, some of which a stencil needs.
 const FURTHEST_BACK: i64 = 192;
+const SHORT: i128 = 256;
 /// No block starts here, as it would have no room.
 const NOWHERE: i32 = i32::MAX;
 
 impl<'a> Packed<'a> {
-    fn start(code: &mut Coder, nest: &Loop, body: &'a Body, stages: &'a [Stage]) -> Self {
-        let (lo, position) = (code.graph.loop_bounds(nest.index).0, code.fresh("position"));
+    fn start(
+        code: &mut Coder,
+        nest: &Loop,
+        body: &'a Body,
+        stages: &'a [Stage],
+        (lo, count): Span,
+    ) -> Self {
+        let position = code.fresh("position");
         let first = code.value(lo, I32);
         code.push(quote!(let mut #position = #first;));
         let mut registers =
@@ -85,9 +108,9 @@ impl<'a> Packed<'a> {
             let first = code.value(search.best, search_type(code, search));
             code.push(quote!(let (mut #best, mut #found) = (#first, #NOWHERE);));
         }
-        let is_one_block =
-            code.graph.literal_count(nest.index) == Some(stages[0].block.iterations.into());
-        Self { body, stages, registers, position, is_one_block, best: [best, found] }
+        let is_one_block = code.graph[count].as_int() == Some(stages[0].block.iterations.into());
+        let is_short = code.graph[count].as_int().is_none() && code.graph[count].range.hi < SHORT;
+        Self { body, stages, registers, position, is_one_block, is_short, best: [best, found] }
     }
 
     fn run(&self, code: &mut Coder, count: &TokenStream) {
@@ -160,8 +183,7 @@ impl<'a> Packed<'a> {
                 turning = quote!(if #turns != 0 { #turning });
             }
             code.push(quote!(let mut #turns = #count / #size;));
-            if at > 0 {
-                // LLVM would write out a loop that it knows to be short.
+            if at > 0 || self.is_short {
                 code.push(hidden(&turns));
             }
             if at + 1 < self.stages.len() || !self.body.is_repeatable() {
