@@ -56,7 +56,10 @@ impl Substitution {
                     let (value, guard) =
                         (self.node(graph, *value), guard.map(|guard| self.node(graph, guard)));
                     let mut info = graph.locals[local.0].clone();
-                    info.model = info.model.map(|model| self.node(graph, model));
+                    // A sum tells the prover no more than its range, and nested ones are slow to copy.
+                    let telling =
+                        info.model.filter(|&model| !matches!(graph[model].op, Op::Reduce(_)));
+                    info.model = telling.map(|model| self.node(graph, model));
                     let (old, (local, new)) = (graph.local(*local), graph.add_local(info));
                     self.insert(graph, old, new);
                     copy.push(Stmt::Let { local, value, guard });
