@@ -4,6 +4,7 @@ Times are those of the processor, over all cores, so that a busy machine changes
 """
 
 import argparse
+import os
 import re
 import resource
 import statistics
@@ -43,6 +44,8 @@ def compiled(target: Path, blocks: list[str], repeats: int, *flags: str) -> floa
 
 
 def measure(target: Path, repeats: int) -> None:
+    # Cargo builds a dependency from a registry without incremental state.
+    os.environ["CARGO_INCREMENTAL"] = "0"
     build = ["cargo", "build", "--quiet", "--jobs=2", f"--target-dir={target}", "--package"]
     subprocess.run(["cargo", "fetch", "--quiet"], cwd=ROOT, check=True)
     start = time.perf_counter()
