@@ -152,8 +152,8 @@ impl State {
             core.start_block(position);
             core.held = schedule.columns.iter().map(|column| column.0).zip(columns).collect();
             schedule.actions.iter().for_each(|action| core.perform(action));
-            columns = schedule.columns.iter().map(|column| core.held[&column.1]).collect();
-            core.totals = block.accumulators.iter().map(|total| core.held[&total.next]).collect();
+            columns = schedule.columns.iter().map(|column| core.operand(column.1).into()).collect();
+            core.totals = block.accumulators.iter().map(|total| core.value(total.next)).collect();
         }
         core.held.clear();
         for (total, accumulator) in body.totals.iter().zip(&block.accumulators) {
