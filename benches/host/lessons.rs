@@ -58,7 +58,7 @@ pub fn axes(criterion: &mut Criterion) {
     });
 }
 
-/// The same packed frames each time: only what the kernel may assume differs.
+/// Packed frames under each layout, and then a mirrored one, which only `Strided` admits.
 pub fn layouts(criterion: &mut Criterion) {
     let [a, b, mut out] = [1, 2, 3].map(|seed| noise(seed, |bits| bits as u8));
     let [a, b] = [&a, &b].map(|data| View::new(data, black_box(SHAPE)).unwrap());
@@ -68,6 +68,8 @@ pub fn layouts(criterion: &mut Criterion) {
     group.bench_function("RowMajor", |it| it.iter(|| row_major(a, b, &mut out).unwrap()));
     group.bench_function("Pitched", |it| it.iter(|| pitched(a, b, &mut out).unwrap()));
     group.bench_function("Strided", |it| it.iter(|| strided(a, b, &mut out).unwrap()));
+    let mirror = a.flip(1).unwrap();
+    group.bench_function("Strided_mirror", |it| it.iter(|| strided(mirror, b, &mut out).unwrap()));
 }
 
 /// A frame upside down and without its border.
