@@ -168,3 +168,40 @@ fn a_mutated_kernel_gives_spanned_errors_or_rust() {
     assert!(failures.is_empty(), "{}", failures.join("\n"));
     assert!(accepted > 0, "no mutant reached the back ends");
 }
+
+/// Every way to put `word` in the place of one token.
+fn replacements(tokens: TokenStream, word: &TokenStream) -> Vec<TokenStream> {
+    let tokens = Vec::from_iter(tokens);
+    let mut all = Vec::new();
+    for (at, token) in tokens.iter().enumerate() {
+        let mut middles = vec![word.clone()];
+        if let TokenTree::Group(group) = token {
+            let regrouped = |inside| TokenTree::from(Group::new(group.delimiter(), inside)).into();
+            middles.extend(replacements(group.stream(), word).into_iter().map(regrouped));
+        }
+        let (before, after) = (tokens[..at].iter().cloned(), tokens[at + 1..].iter().cloned());
+        let spliced = |middle| before.clone().chain(middle).chain(after.clone()).collect();
+        all.extend(middles.into_iter().map(spliced));
+    }
+    all
+}
+
+/// Random edits seldom hit one given place with one given kind of token.
+#[test]
+fn any_kind_of_token_in_any_place_is_survived() {
+    let source = "<1, Pitched> const K: [i8; 2] = [1, -1]; extern fn g(x: f32) -> f32;
+        #[ordered] pub fn f(a: &[u8; N] as Strided, p: u8, out: &mut [u8; N + 1]) -> u8 where p < 9 {
+            let mut n: u8 = 0;
+            let s[x] = a[edge(x)];
+            out[1::1] = a;
+            for x in 0..N { if p > 1 { sat(n += sum(|i| K[i] * s[x + i])); } }
+            wrap::<u8>(n as i16)
+        }";
+    assert_eq!(errors(source.parse().unwrap(), TARGETS[3]), [""; 0]);
+    for word in ["", "7", "name", "-", "()"] {
+        for mutant in replacements(source.parse().unwrap(), &word.parse().unwrap()) {
+            let text = mutant.to_string();
+            assert!(catch_unwind(|| errors(text.parse().unwrap(), TARGETS[3])).is_ok(), "{text}");
+        }
+    }
+}
