@@ -17,9 +17,9 @@ fn out<T>(data: &mut [T], shape: [usize; 2]) -> ArrayViewMut2<'_, T> {
 fn padded(src: ArrayView2<u8>) -> Array2<u8> {
     let (h, w) = src.dim();
     let mut padded = Array2::zeros((h + 2, w + 2));
-    padded.slice_mut(s![1..-1, 1..-1]).assign(&src);
-    padded.slice_mut(s![0, 1..-1]).assign(&src.row(0));
-    padded.slice_mut(s![-1, 1..-1]).assign(&src.row(h - 1));
+    padded.slice_mut(s![1..=h, 1..=w]).assign(&src);
+    padded.slice_mut(s![0, 1..=w]).assign(&src.row(0));
+    padded.slice_mut(s![-1, 1..=w]).assign(&src.row(h - 1));
     for (to, from) in [(0, 1), (w + 1, w)] {
         let (mut to, from) = padded.multi_slice_mut((s![.., to], s![.., from]));
         to.assign(&from);
@@ -35,7 +35,8 @@ fn triples<A: Copy, B>(src: ArrayView2<A>, axis: usize, f: impl Fn([A; 3]) -> B)
 }
 
 fn triples_down<A: Copy>(src: Array2<A>, out: ArrayViewMut2<u8>, f: impl Fn([A; 3]) -> u8) {
-    let [a, b, c] = [s![..-2, ..], s![1..-1, ..], s![2.., ..]].map(|rows| src.slice(rows));
+    let [a, b, c] =
+        [s![..-2, ..], s![1..=out.nrows(), ..], s![2.., ..]].map(|rows| src.slice(rows));
     Zip::from(out).and(a).and(b).and(c).for_each(|out, &a, &b, &c| *out = f([a, b, c]));
 }
 
