@@ -41,6 +41,7 @@ pub fn expand(source: TokenStream, target: &str) -> TokenStream {
 /// # Panics
 ///
 /// If the compiler does, if its output is not Rust, or if an error points at none of `source`.
+#[allow(unexpected_cfgs)]
 pub fn errors(source: TokenStream, target: &str) -> Vec<String> {
     let output = expand(source, target);
     let file: syn::File = syn::parse2(output.clone())
@@ -48,7 +49,9 @@ pub fn errors(source: TokenStream, target: &str) -> Vec<String> {
     let message = |item: &syn::Item| {
         let syn::Item::Macro(item) = item else { return None };
         let message = item.mac.parse_body::<syn::LitStr>().ok()?.value();
-        assert!(item.mac.path.span().source_text().is_some(), "this error has no span: {message}");
+        // proc-macro2 keeps no locations under cargo-fuzz.
+        let spanned = cfg!(fuzzing) || item.mac.path.span().source_text().is_some();
+        assert!(spanned, "this error has no span: {message}");
         Some(message)
     };
     file.items.iter().filter_map(message).collect()

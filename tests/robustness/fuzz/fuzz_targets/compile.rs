@@ -1,4 +1,4 @@
-//! Any text that is tokens gives spanned errors or Rust.
+//! Any text that is tokens gives errors or Rust.
 #![no_main]
 
 use ndkernel_robustness::{TARGETS, as_rustc_would, errors};
