@@ -40,6 +40,10 @@ ndkernel! {
         argmin(src)
     }
 
+    fn word_shift(n: u8, out: &mut [i64; 1]) {
+        out[0] = 1 << (n & 32);
+    }
+
     fn gathered(src: &[u8; N] as Strided, out: &mut [u8; N]) {
         out[..] = src;
     }
@@ -47,7 +51,7 @@ ndkernel! {
 
 type Holds = fn() -> Result<bool, Error>;
 
-pub const ROWS: [(&CStr, Holds); 8] = [
+pub const ROWS: [(&CStr, Holds); 9] = [
     (c"a sum is wider than its elements", a_sum_is_wider_than_its_elements),
     (c"a large sum is exact", a_large_sum_is_exact),
     (c"a counter is wide enough", a_counter_is_wide_enough),
@@ -56,6 +60,7 @@ pub const ROWS: [(&CStr, Holds); 8] = [
     (c"borders are as in scalar code", borders_are_as_in_scalar_code),
     (c"the first of equal maxima wins", the_first_of_equal_maxima_wins),
     (c"a position may be wider than a lane", a_position_may_be_wider_than_a_lane),
+    (c"a shift by no word or one is exact", a_shift_by_no_word_or_one_is_exact),
 ];
 
 /// All 255, but for element 72,000.
@@ -134,4 +139,11 @@ fn a_position_may_be_wider_than_a_lane() -> Result<bool, Error> {
     let (flat, mut out) = (black_box(BRIGHT.as_flattened()), [0; 7]);
     gathered(view!(flat[::12_000])?, &mut out)?;
     Ok(first_least(flat)? == 72_000 && out == [255, 255, 255, 255, 255, 255, 254])
+}
+
+fn a_shift_by_no_word_or_one_is_exact() -> Result<bool, Error> {
+    let (mut none, mut one) = ([0], [0]);
+    word_shift(black_box(4), &mut none)?;
+    word_shift(black_box(36), &mut one)?;
+    Ok((none, one) == ([1], [1 << 32]))
 }

@@ -90,6 +90,11 @@ impl Coder<'_> {
         let kind =
             if self.graph[args[1]].range.hi < ty.bits.into() { "wrapping" } else { "unbounded" };
         let method = private(&format!("{kind}_{name}"));
+        // On Thumb, LLVM gets the upper word wrong if it knows that the count is either 0 or 32.
+        let counts = self.graph[args[1]].range;
+        if self.target.microcontroller && ty.bits > 32 && counts.hi >= 32 && counts.lo < counts.hi {
+            return quote!(#a.#method(::core::hint::black_box(#count)));
+        }
         quote!(#a.#method(#count))
     }
 
