@@ -296,9 +296,9 @@ pub fn yuv422_to_rgb(View(src, [_, w, _]): In<u8, 3>, out: Out<u8, 3>) -> Done {
     let pixel = |y: u8, cb: u8, cr: u8| {
         let (y, cb, cr) = (y as i32, cb as i32 - 128, cr as i32 - 128);
         [
-            sat_u8(y + (179 * cr >> 7)),
-            sat_u8(y - (44 * cb + 91 * cr >> 7)),
-            sat_u8(y + (227 * cb >> 7)),
+            sat_u8(y + ((179 * cr) >> 7)),
+            sat_u8(y - ((44 * cb + 91 * cr) >> 7)),
+            sat_u8(y + ((227 * cb) >> 7)),
         ]
     };
     for (row, o) in zip(src.chunks_exact(2 * w), out.0.as_chunks_mut().0.chunks_exact_mut(w)) {
@@ -359,10 +359,10 @@ pub fn equalize(src: In, bins: Out<u32, 1>, out: Out) -> Done {
 pub fn resize(View(src, [h, w]): In, ViewMut(out, [oh, ow]): Out) -> Done {
     let (step_y, step_x) = ((h << 16) / oh, (w << 16) / ow);
     for (y, o) in out.chunks_exact_mut(ow).enumerate() {
-        let (y0, fy) = (y * step_y >> 16, y * step_y >> 8 & 255);
+        let (y0, fy) = ((y * step_y) >> 16, ((y * step_y) >> 8) & 255);
         let (a, b) = (&src[y0 * w..][..w], &src[(y0 + 1).min(h - 1) * w..][..w]);
         for (x, o) in o.iter_mut().enumerate() {
-            let (x0, fx) = (x * step_x >> 16, x * step_x >> 8 & 255);
+            let (x0, fx) = ((x * step_x) >> 16, ((x * step_x) >> 8) & 255);
             let blend =
                 |r: &[u8]| (256 - fx) * r[x0] as usize + fx * r[(x0 + 1).min(w - 1)] as usize;
             *o = (((256 - fy) * blend(a) + fy * blend(b) + 32768) >> 16) as u8;
