@@ -31,9 +31,9 @@ pub fn kernel(
         quote!(#cfg #[doc = #doc] #visibility const #constant: &str = #text;)
     });
     let signature = wrapper.signature();
-    // Clippy raises these two even in a macro's output.
+    // Clippy raises some lints even in a macro's output, which the user cannot change.
     quote! {
-        #[allow(clippy::too_many_arguments, clippy::unused_unit, clippy::float_cmp)]
+        #[allow(clippy::all, clippy::float_cmp)]
         #(#attributes)* #visibility #signature { #body }
         #explanation
         #(#cfg #errors)*
