@@ -84,6 +84,13 @@ impl Selector<'_> {
             if elem.bits() * lanes > 128 {
                 return Err("its variables need wider lanes".into());
             }
+            // The differential test finds wrong values with either of these kept in a register.
+            let is_extended = matches!(elem, Elem::Int(ty) if ty.signed && ty.bits * lanes < 128);
+            if elem == Elem::Bool || is_extended {
+                return Err(
+                    "its variables are `bool`, or signed and narrower than its lanes".into()
+                );
+            }
             for copy in 0..how.copies {
                 let reg = self.program.register(VECTORS);
                 self.resident.insert((array, copy * i128::from(lanes)), vec![reg]);
