@@ -8,7 +8,7 @@ use super::machine::*;
 use super::memory::Pointer;
 use super::totals::Accumulator;
 use crate::ir::*;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 pub type Parts = Vec<Reg>;
 /// The error is why the loop stays scalar.
@@ -37,7 +37,7 @@ pub struct Selector<'g> {
     pub pointers: Vec<Pointer>,
     pub accumulators: Vec<Accumulator>,
     /// The parts of a tile that live in registers, by array and position.
-    pub resident: HashMap<(ArrayId, i128), Parts>,
+    pub resident: BTreeMap<(ArrayId, i128), Parts>,
     /// Whether gathers take it on trust that a stride fits 16-bit offsets.
     pub trusts_strides: bool,
     /// What must hold for the block to be right.
@@ -146,7 +146,7 @@ impl<'g> Selector<'g> {
             setup: 0,
             pointers: Vec::new(),
             accumulators: Vec::new(),
-            resident: HashMap::new(),
+            resident: BTreeMap::new(),
             trusts_strides: false,
             conditions: Vec::new(),
             watches_invalid: None,
@@ -248,6 +248,11 @@ impl<'g> Selector<'g> {
         self.fill(self.setup, reg, constant, width);
         self.constants.insert((self.setup, constant, width), reg);
         reg
+    }
+
+    /// Stops `reg` from standing for a constant, once another register has taken its place.
+    pub fn forget(&mut self, reg: Reg) {
+        self.constants.retain(|_, known| *known != reg);
     }
 
     pub fn fill(&mut self, block: usize, reg: Reg, constant: Constant, width: u32) {

@@ -38,11 +38,21 @@ impl Selector<'_> {
             let mut values = Vec::new();
             for &place in &places {
                 let at = waiting.iter().position(|other| other.place == place).unwrap_or(0);
-                values.push(self.low_bits(waiting.remove(at).value, ty.bits)?);
+                values.push(self.stored(waiting.remove(at), ty)?);
             }
             self.store_window(places[0], &values, store.condition)?;
         }
         Ok(())
+    }
+
+    /// Memory drops the bits of a lane above its element. A register keeps them, so there they
+    /// must be what a load would give.
+    fn stored(&mut self, Store { place, value, .. }: Store, ty: IntTy) -> Selected<Parts> {
+        if self.resident_at(place).is_none() || self.graph[value].ty != Ty::Int {
+            return self.low_bits(value, ty.bits);
+        }
+        let extended = self.graph.unary(Op::Wrap(ty), value);
+        self.at(extended, ty.bits.max(self.narrowest()))
     }
 
     fn store_window(

@@ -84,13 +84,7 @@ impl Selector<'_> {
             if elem.bits() * lanes > 128 {
                 return Err("its variables need wider lanes".into());
             }
-            // The differential test finds wrong values with either of these kept in a register.
-            let is_extended = matches!(elem, Elem::Int(ty) if ty.signed && ty.bits * lanes < 128);
-            if elem == Elem::Bool || is_extended {
-                return Err(
-                    "its variables are `bool`, or signed and narrower than its lanes".into()
-                );
-            }
+
             for copy in 0..how.copies {
                 let reg = self.program.register(VECTORS);
                 self.resident.insert((array, copy * i128::from(lanes)), vec![reg]);
@@ -181,14 +175,18 @@ impl Selector<'_> {
             return Err("no lane width suits all of it".into());
         }
         let mut insts = self.program.blocks[before].insts.split_off(start);
-        self.resident.values().flatten().for_each(|&home| work_in_place(&mut insts, home));
+        let homes: Vec<_> = self.resident.values().flatten().copied().collect();
+        for &home in &homes {
+            work_in_place(&mut insts, home, &homes).into_iter().for_each(|gone| self.forget(gone));
+        }
         self.program.blocks[before].insts.extend(insts);
         Ok(())
     }
 }
 
-/// Drops the copies out of and into `home` that nothing needs.
-fn work_in_place(insts: &mut [Inst], home: Reg) {
+/// Drops the copies out of and into `home` that nothing needs. Gives the registers that it replaced.
+fn work_in_place(insts: &mut Vec<Inst>, home: Reg, homes: &[Reg]) -> Vec<Reg> {
+    let mut replaced = Vec::new();
     for at in 0..insts.len() {
         let (Kind::Copy, &[(to, _), (from, _)]) = (insts[at].kind, &insts[at].operands[..]) else {
             continue;
@@ -212,9 +210,13 @@ fn work_in_place(insts: &mut [Inst], home: Reg) {
                 && insts[first].operands[0] == (other, Mode::Write)
                 && !insts[first + 1..at].iter().any(|inst| inst.reads(home) || inst.writes(home))
         };
-        let operands = insts.iter_mut().flat_map(|inst| &mut inst.operands);
-        operands
-            .filter(|operand| is_free && operand.0 == other)
-            .for_each(|operand| operand.0 = home);
+        // Another home lives on after its last use here.
+        if is_free && !homes.contains(&other) {
+            let operands = insts.iter_mut().flat_map(|inst| &mut inst.operands);
+            operands.filter(|operand| operand.0 == other).for_each(|operand| operand.0 = home);
+            replaced.push(other);
+        }
     }
+    insts.retain(|inst| inst.kind != Kind::Copy || inst.operands[0].0 != inst.operands[1].0);
+    replaced
 }
