@@ -44,6 +44,36 @@ ndkernel! {
         out[0] = 1 << (n & 32);
     }
 
+    fn product_carries(factors: &[i16; 2], start: u64) -> i64 {
+        ((start << 8) + factors[0] * factors[1]) >> 32 >> 32
+    }
+
+    fn product_wraps(factors: &[i16; 2], start: u64) -> bool {
+        wrap::<u64>(start + factors[0] * factors[1]) < start
+    }
+
+    fn same_columns(a: &[u8; H, W], b: &[u8; H, W], same: &mut [u8; W]) {
+        same[x] = all(|y| a[y, x] == b[y, x]) as u8;
+    }
+
+    fn clamped_peak(a: &[i16; N + 2], b: &[i16; N + 2], out: &mut [u32; N]) {
+        out[n] = argmax(|i in 0..3| sat::<i16>(a[n + i] - b[n + i]));
+    }
+
+    fn scaled_columns(a: &[u32; H, W], scale: &[u32; W], out: &mut [u32; W]) {
+        for x {
+            let low = wrap::<u8>(scale[x]);
+            out[x] = max(|y| a[y, x] ^ low);
+        }
+    }
+
+    fn column_peaks(a: &[u8; H, W], out: &mut [u8; W]) where H <= 255 {
+        for x {
+            let peak = max(|y| a[y, x]);
+            out[x] = count(|y| a[y, x] == peak);
+        }
+    }
+
     fn gathered(src: &[u8; N] as Strided, out: &mut [u8; N]) {
         out[..] = src;
     }
@@ -51,7 +81,7 @@ ndkernel! {
 
 type Holds = fn() -> Result<bool, Error>;
 
-pub const ROWS: [(&CStr, Holds); 9] = [
+pub const ROWS: [(&CStr, Holds); 15] = [
     (c"a sum is wider than its elements", a_sum_is_wider_than_its_elements),
     (c"a large sum is exact", a_large_sum_is_exact),
     (c"a counter is wide enough", a_counter_is_wide_enough),
@@ -61,6 +91,12 @@ pub const ROWS: [(&CStr, Holds); 9] = [
     (c"the first of equal maxima wins", the_first_of_equal_maxima_wins),
     (c"a position may be wider than a lane", a_position_may_be_wider_than_a_lane),
     (c"a shift by no word or one is exact", a_shift_by_no_word_or_one_is_exact),
+    (c"a product carries past 64 bits", a_product_carries_past_64_bits),
+    (c"a product is compared in all 64 bits", a_product_is_compared_in_all_64_bits),
+    (c"a wrapped variable is wrapped in its lane", a_wrapped_variable_is_wrapped_in_its_lane),
+    (c"a constant outlives a tile's start", a_constant_outlives_the_start_of_a_tile),
+    (c"a narrow variable fills its lane", a_narrow_variable_fills_its_lane),
+    (c"a tile's variables stay apart", the_variables_of_a_tile_stay_apart),
 ];
 
 /// All 255, but for element 72,000.
@@ -146,4 +182,40 @@ fn a_shift_by_no_word_or_one_is_exact() -> Result<bool, Error> {
     word_shift(black_box(4), &mut none)?;
     word_shift(black_box(36), &mut one)?;
     Ok((none, one) == ([1], [1 << 32]))
+}
+
+fn a_product_carries_past_64_bits() -> Result<bool, Error> {
+    let factors = black_box([-3, 5]);
+    Ok(product_carries(&factors, black_box(0))? == -1
+        && product_carries(&factors, black_box(1 << 40))? == 0)
+}
+
+fn a_product_is_compared_in_all_64_bits() -> Result<bool, Error> {
+    let factors = black_box([-3, 5]);
+    Ok(!product_wraps(&factors, black_box(1))? && product_wraps(&factors, black_box(1 << 32))?)
+}
+
+fn a_constant_outlives_the_start_of_a_tile() -> Result<bool, Error> {
+    let a: [[u8; 70]; 2] = from_fn(|y| from_fn(|x| noise(70 * y + x)));
+    let (b, mut same) = ([a[0], from_fn(|x| a[1][x] ^ (x % 3) as u8)], [9; 70]);
+    same_columns(black_box(&a), black_box(&b), &mut same)?;
+    Ok(same == from_fn(|x| u8::from(x % 3 == 0)))
+}
+
+fn a_narrow_variable_fills_its_lane() -> Result<bool, Error> {
+    let (a, mut peaks) = (from_fn::<_, 12, _>(|n| [-9, -4, -7][n % 3]), [9; 10]);
+    clamped_peak(black_box(&a), black_box(&[1; 12]), &mut peaks)?;
+    Ok(peaks == from_fn(|n| [1, 0, 2][n % 3]))
+}
+
+fn a_wrapped_variable_is_wrapped_in_its_lane() -> Result<bool, Error> {
+    let mut out = [0; 9];
+    scaled_columns(black_box(&[[4; 9], [8; 9]]), black_box(&[0x1203; 9]), &mut out)?;
+    Ok(out == [11; 9])
+}
+
+fn the_variables_of_a_tile_stay_apart() -> Result<bool, Error> {
+    let mut out = [0; 70];
+    column_peaks(black_box(&[[5; 70], [4; 70], [5; 70]]), &mut out)?;
+    Ok(out == [2; 70])
 }

@@ -46,6 +46,16 @@ pub fn opaque(count: u32) -> u32 {
     hidden_from_llvm!(count)
 }
 
+/// The same two words. LLVM cannot see what they were made of.
+///
+/// This is for correctness. For Arm, Rust 1.95 turns a product of halfwords that is added to 64 bits
+/// into `smlalbb` even where the carry out is needed: by a wider sum, or by a comparison that it
+/// takes for a test of overflow.
+#[inline(always)]
+pub fn opaque_pair(value: u64) -> u64 {
+    u64::from(opaque((value >> 32) as u32)) << 32 | u64::from(opaque(value as u32))
+}
+
 /// The elements of a packed view.
 ///
 /// # Safety

@@ -92,8 +92,9 @@ impl Coder<'_> {
         let method = private(&format!("{kind}_{name}"));
         // On Thumb, LLVM gets the upper word wrong if it knows that the count is either 0 or 32.
         let counts = self.graph[args[1]].range;
-        if self.target.microcontroller && ty.bits > 32 && counts.hi >= 32 && counts.lo < counts.hi {
-            return quote!(#a.#method(::core::hint::black_box(#count)));
+        if self.target.word.bits == 32 && ty.bits > 32 && counts.hi >= 32 && counts.lo < counts.hi {
+            let rt = &self.rt;
+            return quote!(#a.#method(#rt::opaque(#count)));
         }
         quote!(#a.#method(#count))
     }
@@ -114,7 +115,7 @@ impl Coder<'_> {
         if op == Op::Shr {
             return Value { tokens: self.shift(op, &args, ty), elem };
         }
-        let parts: Vec<_> = args.iter().map(|&arg| self.part(arg, elem)).collect();
+        let parts = self.operands(op, &args, elem);
         let tokens = match (op, &parts[..]) {
             (Op::Abs, [a]) if ty.signed => {
                 return Value { tokens: quote!(#a.unsigned_abs()), elem: unsigned };

@@ -55,7 +55,7 @@ impl Coder<'_> {
         let mut known =
             self.scopes.iter().rev().filter_map(|scope| scope.values.get(&node)).flatten();
         if let Some(known) = known.find(serves) {
-            return known.cast(elem);
+            return self.converted(known, elem);
         }
         let Value { tokens, elem: computed } = self.compute(node, own);
         let name = self.fresh("v");
@@ -68,7 +68,35 @@ impl Coder<'_> {
             self.notes.computed_in(computed);
         }
         self.remember(node, value.clone());
-        value.cast(elem)
+        self.converted(&value, elem)
+    }
+
+    fn converted(&self, value: &Value, elem: Elem) -> TokenStream {
+        match (value.elem, elem.bits()) {
+            (Elem::Int(from), 128) if from.bits < 128 && self.target.word.bits == 32 => {
+                self.without_history(&value.tokens, IntTy { bits: 64, ..from }).cast(elem)
+            }
+            _ => value.cast(elem),
+        }
+    }
+
+    /// `value` as a `ty` of 64 bits, whose carries LLVM cannot lose. See `opaque_pair`.
+    fn without_history(&self, value: &TokenStream, ty: IntTy) -> Value {
+        let (rt, elem) = (&self.rt, Elem::Int(ty));
+        Value { tokens: quote!((#rt::opaque_pair(#value as u64) as #elem)), elem }
+    }
+
+    /// The operands of `op` as `elem`, in which they are exact.
+    pub(super) fn operands(&mut self, op: Op, args: &[NodeId], elem: Elem) -> Vec<TokenStream> {
+        let compares = matches!(op, Op::Compare(_) | Op::Inside | Op::Min | Op::Max | Op::AbsDiff)
+            && args.iter().all(|&arg| self.graph[arg].as_int().is_none());
+        let operand = |&arg: &NodeId| match (self.part(arg, elem), elem) {
+            (part, Elem::Int(ty)) if compares && (ty.bits, self.target.word.bits) == (64, 32) => {
+                self.without_history(&part, ty).tokens
+            }
+            (part, _) => part,
+        };
+        args.iter().map(operand).collect()
     }
 
     pub(super) fn remember(&mut self, node: NodeId, value: Value) {
@@ -118,7 +146,7 @@ impl Coder<'_> {
             Ty::Int => Elem::Int(self.common_type(args)),
             _ => self.graph[args[0]].elem(),
         };
-        let parts: Vec<_> = args.iter().map(|&arg| self.part(arg, elem)).collect();
+        let parts = self.operands(op, args, elem);
         match (op, &parts[..], elem) {
             (Op::Not, [a], _) => quote!(!#a),
             // A negative index is a large unsigned one.
