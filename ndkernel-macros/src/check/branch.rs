@@ -2,6 +2,7 @@
 
 use super::*;
 use crate::syntax::{Block, Expr, ExprKind};
+use std::collections::BTreeMap;
 
 /// What an arm gives, and the statements that it makes.
 type Arm<T> = (T, Vec<Stmt>);
@@ -19,10 +20,29 @@ impl<'a> Checker<'a> {
         self.elementwise_branches += elementwise;
         let result = self.scoped(|this| {
             this.state.facts.learn(&this.graph, condition, holds);
+            let restated = this.restated(condition);
+            if this.graph[restated].bare != this.graph[condition].bare {
+                this.state.facts.learn(&this.graph, restated, holds);
+            }
             this.in_mode(if dead { Mode::Lint } else { Mode::Real }, f)
         });
         self.elementwise_branches -= elementwise;
         result
+    }
+
+    /// `condition` as its own arm would spell it. There `sat(a)` may have become `a`, and
+    /// `a - sat(a) / 2` must still be seen as the difference of the sides of `a > sat(a) / 2`.
+    fn restated(&mut self, condition: NodeId) -> NodeId {
+        let mut known = BTreeMap::new();
+        for part in self.graph.reachable([condition]) {
+            let Node { op, traits, ref args, .. } = self.graph[part];
+            if !traits.has_loop && !matches!(op, Op::Index(_)) {
+                let args: Vec<_> = args.iter().map(|arg| *known.get(arg).unwrap_or(arg)).collect();
+                let rebuilt = self.graph.with_args(part, &args);
+                known.insert(part, self.narrowed(rebuilt));
+            }
+        }
+        known.get(&condition).copied().unwrap_or(condition)
     }
 
     /// Runs `f` for each arm. Neither sees what the other changes, and what follows sees both.

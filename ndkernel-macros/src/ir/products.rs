@@ -27,7 +27,7 @@ impl Bounds {
                 (bits - (*limit as f64).log2(), covered, *limit)
             });
             match savings.max_by(|a, b| a.0.total_cmp(&b.0)) {
-                Some((saving, covered, limit)) if saving > 0.0 && covered.len() > 1 => {
+                Some((saving, covered, limit)) if saving > 0.0 => {
                     capped = capped.mul(Range::new(0, limit));
                     covered.into_iter().rev().for_each(|at| drop(factors.remove(at)));
                 }

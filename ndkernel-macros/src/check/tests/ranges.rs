@@ -48,6 +48,7 @@ fn names_have_the_range_of_their_type_or_of_their_expression() {
 fn a_condition_narrows_its_sides_and_their_difference() {
     has_range("if p > q { p - q } else { 0 }", 0, 255);
     has_range("if p >= q { 0 } else { q - p }", 0, 255);
+    has_range("if s > sat::<u8>(s) / 10 { s - sat::<u8>(s) / 10 } else { 0 }", 0, 127);
     has_range("if p < 10 { p } else { 3 }", 0, 9);
     has_range("if p + q >= p { p + q - p } else { 0 }", 0, 255);
     has_range("if p != 0 { q / p } else { 0 }", 0, 255);
@@ -71,6 +72,7 @@ fn sums_are_bounded_by_their_terms_and_their_count() {
     has_range("sum(img)", 0, 255 * ((1 << 31) - 1));
     has_range("sum(|y| sum(|x| img[y, x]))", 0, 255 * ((1 << 31) - 1));
     has_range("count(img > 0)", 0, (1 << 31) - 1);
+    accepted("fn f(w: &[i16; 3, 3, C]) -> i64 { sum(|i, j, c| w[i, j, c] * w[j, i, c]) }");
     has_range("H * W", 0, (1 << 31) - 1);
     has_range("argmin(a)", 0, 99);
     has_range("min(a)", 0, 255);
