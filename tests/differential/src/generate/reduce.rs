@@ -103,6 +103,9 @@ impl Generator {
             && term.magnitude().saturating_mul(count) > 1 << 105
         {
             term = term.converted(Ty::I8, false, true);
+            if count > 1 << 98 {
+                *reduction = Max;
+            }
         }
         let (kind, range) = match *reduction {
             Count => (Kind::Int, (0, count)),
