@@ -355,6 +355,13 @@ impl Printer<'_> {
                     (self.binders(binders, args, &[]), all(&args[args.len() - 1..]));
                 (format!("{}(|{binders}| {term})", word(reduction)), ATOM)
             }
+            Op::Fold { binder, variable, ty } => {
+                let (name, over) = (&kernel.vars[*variable], self.binders(&[*binder], args, &[]));
+                let (ty, start, next) = (word(ty), self.expr(&args[2]), self.expr(&args[3]));
+                let steps = format!("for {over} {{ {name} = {next}; }}");
+                (format!("{{ let mut {name}: {ty} = {start}; {steps} {name} }}"), LOOSEST)
+            }
+            Op::ByIntervals => self.spell(&args[0]),
             Op::ReduceArray(reduction, None) => call(&word(reduction)),
             Op::ReduceArray(reduction, Some(axis)) => {
                 (format!("{}({}, axis = {axis})", word(reduction), all(args)), ATOM)

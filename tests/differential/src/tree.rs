@@ -387,6 +387,14 @@ pub enum Op {
     /// Two bounds for each binder, then the term.
     Reduce(Reduction, Vec<Binder>),
     ReduceArray(Reduction, Option<usize>),
+    /// Two bounds, the first value of `variable`, and its next one.
+    Fold {
+        binder: Binder,
+        variable: usize,
+        ty: Ty,
+    },
+    /// An index that may be checked by intervals, and so be refused although it stays on its axis.
+    ByIntervals,
     /// One subscript for each axis, besides the new ones.
     Cut(Vec<Subscript>),
     Transpose(Vec<usize>),

@@ -24,12 +24,13 @@ mod target;
 use proc_macro2::TokenStream;
 use syn::spanned::Spanned;
 
-/// As ndkernel's build script describes an x86-64 host, a Cortex-M7, an M55 and an M0.
-pub const TARGETS: [&str; 4] = [
+/// As ndkernel's build script describes an x86-64 host, a Cortex-M7, an M55, an M0 and an M4.
+pub const TARGETS: [&str; 5] = [
     "x86 wide",
-    "dsp fpv5 microcontroller",
-    "helium fpv5 vector_floats microcontroller",
-    "microcontroller",
+    "dsp fpv5 float_operands microcontroller",
+    "helium fpv5 float_operands vector_floats microcontroller",
+    "portable microcontroller",
+    "dsp fpv4 microcontroller",
 ];
 
 pub fn expand(source: TokenStream, target: &str) -> TokenStream {

@@ -152,7 +152,13 @@ impl Generator {
             let fits = |scale| (0..3).all(|trial| open.last[trial] / scale < lengths[trial]);
             let halving =
                 matches!(self.family, Family::Resample | Family::Channels) && self.chance(8);
-            if !fits(1) && fits(2) && axis.divisor == 2 {
+            if fits(1) && axis.as_literal().is_none() && self.warps() {
+                let mut at = Typed::new(x, open.range);
+                for _ in 0..self.pick(&[1, 1, 2]) {
+                    at = self.warped(at, axis);
+                }
+                return fitting(at.expr.under(Op::ByIntervals, Kind::Int));
+            } else if !fits(1) && fits(2) && axis.divisor == 2 {
                 return fitting(x.binary(Div, two));
             } else if fits(1) && (halving || self.oddity(4)) {
                 let even = x.clone().binary(Div, two.clone()).binary(Mul, two.clone());
@@ -197,6 +203,39 @@ impl Generator {
             self.rng.i64(-2..=2)
         };
         Index { expr: Expr::affine(terms, offset), stray: true }
+    }
+
+    fn warps(&mut self) -> bool {
+        self.family == Family::Resample && self.chance(12) || self.oddity(5)
+    }
+
+    /// A function of `at` that is not negative. It stays on `axis` for some parameters, and leaves it
+    /// by a little for others.
+    fn warped(&mut self, at: Typed, axis: &Size) -> Typed {
+        let length = Typed::new(axis.to_expr(), (0, self.greatest(axis)));
+        let length = length.call(Function::Max, Typed::int(1));
+        let (near, step) = (self.parameter(Ty::U8, Some((0, 3))), Typed::int(self.rng.i128(1..=3)));
+        match self.rng.u8(..12) {
+            0 => at
+                .binary(Mul, self.parameter(Ty::U8, None))
+                .binary(Shr, Typed::int(self.pick(&[7, 8]))),
+            1 => at.binary(self.pick(&[Mul, Add, Shl, Shr]), near),
+            2 => at.binary(self.pick(&[Div, Rem]), near.binary(Add, step)),
+            3 => at.binary(Add, step).binary(Rem, length.binary(Add, near)),
+            4 => at
+                .binary(Add, step)
+                .call(Function::Min, length.binary(Add, near).binary(Sub, Typed::int(1))),
+            5 => at.binary(Sub, near).call(Function::Max, Typed::int(0)),
+            6 => at.call(Function::AbsDiff, near.binary(Mul, self.pick(&[step, length]))),
+            7 => at.clone().binary(Mul, at.binary(Add, near)).binary(Div, length),
+            8 => at.binary(self.pick(&[And, Or, Xor]), near),
+            9 => {
+                let early = at.expr.clone().binary(Lt, step.expr);
+                Typed::select(early, at.clone().binary(Add, near), at)
+            }
+            10 => at.binary(Mul, near.binary(Sub, Typed::int(1))).abs(),
+            _ => at.binary(Add, near).converted(Ty::U8, self.chance(70), true),
+        }
     }
 
     fn taps(&self, axis: &Size) -> Vec<Loop> {

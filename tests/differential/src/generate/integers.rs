@@ -82,7 +82,7 @@ impl Generator {
     }
 
     /// The other side of an operator: a literal, a constant, a parameter or an expression.
-    fn partner(&mut self, other: &Typed, depth: u32) -> Typed {
+    pub(super) fn partner(&mut self, other: &Typed, depth: u32) -> Typed {
         let (literal, ty) = (self.literal_for(other), self.type_of(Kind::Int));
         match self.rng.u8(..16) {
             0..=3 => Typed::int(literal),
@@ -109,6 +109,7 @@ impl Generator {
         let depth = self.rng.u32(..depth);
         let value = match self.oddity(30) {
             true => self.unusual(a.clone(), depth),
+            false if self.chance(15) => self.idiom(a.clone(), depth),
             false => self.usual(a.clone(), depth),
         };
         if value.magnitude() <= self.ceiling() { value } else { a }
@@ -159,8 +160,9 @@ impl Generator {
     }
 
     fn unusual(&mut self, a: Typed, depth: u32) -> Typed {
-        match self.rng.u8(..14) {
+        match self.rng.u8(..16) {
             0..=3 => self.division(a, depth),
+            14 | 15 => self.with_inner_loop(a),
             4 => {
                 let wider = Ty::INTEGERS.into_iter().filter(|&ty| a.fits(ty));
                 let Some(ty) = self.pick_if_any(wider) else { return a };

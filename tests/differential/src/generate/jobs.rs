@@ -99,6 +99,13 @@ impl Generator {
         }
         let family = self.family;
         match family {
+            Family::Elementwise if self.chance(12) => stmts.push(self.branching_map(shape)),
+            Family::Resample if shape.len() == 2 && self.chance(12) => {
+                stmts.push(self.transposed_copy(shape))
+            }
+            Family::Lookup if self.chance(15) => stmts.push(self.histogram(shape)),
+            Family::Rows if self.chance(30) => stmts.push(self.column_chain(shape)),
+            Family::Sequential if self.chance(15) => stmts.extend(self.running_extreme(shape)),
             Family::Elementwise | Family::Resample => {
                 stmts.extend((0..self.pick(&[1, 1, 1, 2])).map(|_| self.map(shape)));
             }

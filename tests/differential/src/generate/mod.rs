@@ -4,9 +4,12 @@
 //! from here must compile. Operands are made on demand, with axes that suit the enclosing loops.
 
 mod floats;
+mod idioms;
 mod index;
+mod inner_loops;
 mod integers;
 mod jobs;
+mod patterns;
 mod reduce;
 mod stmt;
 mod typed;
@@ -166,6 +169,16 @@ impl Generator {
         let result = f(self);
         self.scope = outer;
         result
+    }
+
+    /// For the inside of a loop within an expression, which sees no whole arrays.
+    fn scalar_scope<T>(&mut self, f: impl FnOnce(&mut Self) -> T) -> T {
+        self.scoped(|this| {
+            this.scope.shape = None;
+            this.scope.recent.clear();
+            this.scope.storing = this.scope.storing.take().map(|(output, _)| (output, None));
+            f(this)
+        })
     }
 
     fn any_type(&mut self) -> Ty {

@@ -23,7 +23,8 @@ impl Generator {
         let kind = self.any_type().kind();
         let reduction = match kind {
             Kind::Bool => self.pick(&[Count, Any, All]),
-            _ if self.oddity(12) => self.pick(&[Prod, Mean, Any, All]),
+            _ if self.oddity(8) => self.pick(&[Prod, Mean]),
+            _ if self.chance(10) => self.pick(&[Any, All]),
             Kind::Int => self.pick(&[Sum, Sum, Sum, Sum, Sum, Min, Max, Count, Argmin, Argmax]),
             _ => self.pick(&[Sum, Sum, Sum, Mean, Min, Max, Nanmin, Nanmax, Count, Argmin, Argmax]),
         };
@@ -40,10 +41,7 @@ impl Generator {
         spans: &[Span],
         term: impl FnOnce(&mut Self) -> Typed,
     ) -> Typed {
-        self.scoped(|this| {
-            this.scope.shape = None;
-            this.scope.recent.clear();
-            this.scope.storing = this.scope.storing.take().map(|(output, _)| (output, None));
+        self.scalar_scope(|this| {
             let opened = spans
                 .iter()
                 .map(|span| this.open_loop(span.extent.clone(), span.start, span.tap_of));

@@ -41,6 +41,7 @@ impl Generator {
             Op::Array(_) | Op::ReduceArray(_, Some(_)) => true,
             Op::Var(_) => self.scope.sources.iter().any(|source| source.base.expr == *expr),
             Op::At | Op::Pad | Op::Inside | Op::Reduce(..) | Op::ReduceArray(..) => false,
+            Op::Fold { .. } => false,
             _ => expr.args.iter().any(|arg| self.is_whole(arg)),
         }
     }

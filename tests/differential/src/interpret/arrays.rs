@@ -127,6 +127,7 @@ impl<'a> Machine<'a> {
             Op::At | Op::Pad | Op::Inside | Op::Reduce(..) | Op::ReduceArray(_, None) => {
                 Shape::default()
             }
+            Op::Fold { .. } => Shape::default(),
             Op::ReduceArray(_, Some(axis)) => {
                 let whole = self.shape(&expr.args[0])?;
                 if *axis >= whole.len() {

@@ -102,6 +102,21 @@ impl<'a> Machine<'a> {
             }
             Op::Wrap { ty, .. } => Scalar::Int(wrap(self.eval(&args[0], at)?.int(), *ty)),
             Op::Reduce(..) | Op::ReduceArray(..) => self.reduce(expr, at)?.0,
+            Op::Fold { binder, variable, ty } => {
+                let start = self.scalar(&args[2])?;
+                let mut value = self.fitted(start, *ty)?;
+                self.nest(&[*binder], args, &mut |this| {
+                    this.vars[*variable] = Binding::Value(value);
+                    let next = this.scalar(&args[3])?;
+                    value = this.fitted(next, *ty)?;
+                    Ok(())
+                })?;
+                value
+            }
+            Op::ByIntervals if self.every_arm => {
+                return Err(Stop::Refused("an index is checked by intervals"));
+            }
+            Op::ByIntervals => self.scalar(&args[0])?,
             Op::Probe => {
                 let value = self.eval(&args[0], at)?.int();
                 let (least, most) = self.probed.unwrap_or((value, value));

@@ -1,0 +1,54 @@
+//! Loops inside an expression whose count is not an axis: blocks with a variable, and sums of a
+//! number of terms that the data decides.
+
+use super::{Generator, Typed};
+use crate::tree::{Binary::*, *};
+
+impl Generator {
+    /// Brings such a loop together with `a`, often in an arm that may not run.
+    pub(super) fn with_inner_loop(&mut self, a: Typed) -> Typed {
+        let value = self.scalar_scope(|this| {
+            let end = match this.rng.u8(..8) {
+                0..=3 => Typed::int(this.pick(&[0, 1, 2, 3, 8, 40])),
+                4 if !this.scope.in_helper => {
+                    this.small_reduction(Kind::Int).binary(And, Typed::int(7))
+                }
+                _ => this.leaf(Kind::Int).binary(And, Typed::int(7)),
+            };
+            let (var, data) = (this.var(&["e", "g"]), !end.expr.args.is_empty());
+            let binder = Binder { var, inclusive: false, data };
+            if this.chance(60) { this.fold(binder, end) } else { this.counted_sum(binder, end) }
+        });
+        match self.chance(50) {
+            true => Typed::select(self.condition(0), value, a),
+            false => a.binary(self.pick(&[Add, Sub, Xor]), value),
+        }
+    }
+
+    fn bring_into_scope(&mut self, binder: Binder, end: &Typed) -> Typed {
+        let index = Typed::new(Expr::index(binder.var), (0, end.most));
+        self.scope.values.push(index.clone());
+        index
+    }
+
+    /// `{ let mut crc: u8 = ..; for e in 0..8 { crc = ..; } crc }`
+    fn fold(&mut self, binder: Binder, end: Typed) -> Typed {
+        let (ty, start) = (self.type_of(Kind::Int), self.leaf(Kind::Int));
+        let start = self.fitted(start, ty).expr;
+        let variable = self.var(&["crc", "state"]);
+        let old = Typed::of_type(Expr::index(variable), ty);
+        self.bring_into_scope(binder, &end);
+        self.scope.values.push(old.clone());
+        let next = old.binary(self.pick(&[Add, Sub, Xor]), self.expr(Kind::Int, 1));
+        let args = vec![Expr::int(0), end.expr, start, self.fitted(next, ty).expr];
+        Typed::of_type(Expr::new(Op::Fold { binder, variable, ty }, Kind::Int, args), ty)
+    }
+
+    fn counted_sum(&mut self, binder: Binder, end: Typed) -> Typed {
+        let index = self.bring_into_scope(binder, &end);
+        let term = self.expr(Kind::Int, 1).binary(self.pick(&[Add, Mul, Xor]), index);
+        let range = (term.least.min(0) * end.most, term.most.max(0) * end.most);
+        let args = vec![Expr::int(0), end.expr, term.expr];
+        Typed::new(Expr::new(Op::Reduce(Reduction::Sum, vec![binder]), Kind::Int, args), range)
+    }
+}
