@@ -236,6 +236,10 @@ pub fn float_function(function: Function, args: &[Scalar], kind: Kind) -> Float 
         Function::Exp => close(x.exp()),
         Function::Ln => close(x.ln()),
         Function::Log10 => close(x.log10()),
+        // IEEE 754 gives 1 for a quiet NaN here, but not for a signalling one.
+        Function::Pow if (x.is_nan() || y.is_nan()) && x.powf(y) == 1.0 => {
+            Float { value: 1.0, slack: f64::INFINITY }
+        }
         Function::Pow => close(x.powf(y)),
         Function::Sin => close(x.sin()),
         Function::Cos => close(x.cos()),
