@@ -12,8 +12,17 @@ use std::collections::HashMap;
 const SHORT_AXIS: i128 = 4;
 /// Past this, a reduction along its operands' last axis is better off as a vector loop.
 const SHORT_ROW: i128 = 8;
-const MOST_TERMS: i128 = 32;
-const MOST_OPERATIONS: i128 = 1200;
+
+/// The most that is written out.
+#[derive(Clone, Copy)]
+struct Budget {
+    terms: i128,
+    operations: i128,
+}
+
+const USUAL: Budget = Budget { terms: 32, operations: 1200 };
+/// A window repays more, since the back ends then compute each of its columns once.
+const WINDOW: Budget = Budget { terms: 128, operations: 2400 };
 
 impl Planner<'_> {
     pub(super) fn unroll(&mut self, body: Vec<Stmt>) -> Vec<Stmt> {
@@ -25,7 +34,7 @@ impl Planner<'_> {
 
     fn unroll_loop(&mut self, nest: Loop) -> Vec<Stmt> {
         let short = |count: &i128| {
-            *count <= SHORT_AXIS && count * self.weight(&nest.body) as i128 <= MOST_OPERATIONS
+            *count <= SHORT_AXIS && count * self.weight(&nest.body) as i128 <= USUAL.operations
         };
         // Copies of a whole nest pay only where they can then be fused.
         let worthwhile = nest.is_innermost() || nest.kind == LoopKind::Elements;
@@ -69,19 +78,21 @@ fn terms(
     memo[&node]
 }
 
-fn fits(graph: &Graph, count: i128, roots: &[NodeId]) -> bool {
+fn fits(graph: &Graph, count: i128, roots: &[NodeId], budget: Budget) -> bool {
     let looping = roots.iter().any(|&root| graph[root].traits.has_loop);
     let operations = count.saturating_mul(graph.reachable(roots.to_vec()).len() as i128);
-    (1..=MOST_TERMS).contains(&count) && operations <= MOST_OPERATIONS && !looping
+    (1..=budget.terms).contains(&count) && operations <= budget.operations && !looping
 }
 
 /// Writes out the innermost indices, as many as are short together.
 fn reduction(graph: &mut Graph, kind: Reduction, args: &[NodeId], ordered: bool) -> Option<NodeId> {
     let (term, indices) = (args[0], &args[1..]);
     let (mut kept, mut count) = (indices.len(), 1i128);
+    let budget = if is_window(graph, term, indices) { WINDOW } else { USUAL };
     while let Some(own) = kept.checked_sub(1).and_then(|at| graph.literal_count(indices[at])) {
         let more = count.saturating_mul(own);
-        if !fits(graph, more, &[term]) || own > SHORT_ROW && is_row(graph, term, indices[kept - 1])
+        if !fits(graph, more, &[term], budget)
+            || own > SHORT_ROW && is_row(graph, term, indices[kept - 1])
         {
             break;
         }
@@ -113,6 +124,17 @@ fn reduction(graph: &mut Graph, kind: Reduction, args: &[NodeId], ordered: bool)
     })
 }
 
+/// Whether `term` is one element of a frame that slides under two indices, and constants.
+fn is_window(graph: &Graph, term: NodeId, indices: &[NodeId]) -> bool {
+    let is_operand =
+        |&access: &NodeId| matches!(graph.array_of(access).storage, Storage::Operand(_));
+    let is_outer = |dep: &Dep| {
+        matches!(dep, Dep::Index(_)) && indices.iter().all(|&index| graph.dep_of(index) != *dep)
+    };
+    let reads = graph.accesses(graph.reachable([term])).into_iter().filter(is_operand);
+    matches!((indices, &Vec::from_iter(reads)[..]), ([_, _], &[read]) if graph[read].deps.iter().any(is_outer))
+}
+
 /// Whether `index` alone walks the last axis of some operand, so that nothing else could.
 fn is_row(graph: &Graph, term: NodeId, index: NodeId) -> bool {
     let indices =
@@ -130,7 +152,7 @@ fn fold(graph: &mut Graph, fold: NodeId, result: usize) -> Option<NodeId> {
     let args = graph[fold].args.clone();
     let (index, carried) = (args[0], args[1..].chunks(3));
     let next: Vec<_> = carried.clone().map(|parts| parts[2]).collect();
-    let count = graph.literal_count(index).filter(|&count| fits(graph, count, &next))?;
+    let count = graph.literal_count(index).filter(|&count| fits(graph, count, &next, USUAL))?;
     let mut values: Vec<_> = carried.clone().map(|parts| parts[1]).collect();
     for value in index_values(graph, index, count) {
         let current = carried.clone().map(|parts| parts[0]).zip(values);
