@@ -66,6 +66,18 @@ impl Graph {
         conditions.into_iter().fold(truth, |all, next| self.binary(Op::And, all, next))
     }
 
+    /// Whether `term` replaces `best` in a search by `Min` or `Max`. The first NaN beats every number.
+    pub fn beats(&mut self, op: Op, term: NodeId, best: NodeId) -> NodeId {
+        let (low, high) = if op == Op::Max { (best, term) } else { (term, best) };
+        if !self[term].ty.is_float() {
+            return self.less(low, high);
+        }
+        let loses = self.binary(Op::Compare(Comparison::LessEqual), high, low);
+        let may_win = self.unary(Op::Not, loses);
+        let is_number = self.binary(Op::Compare(Comparison::Equal), best, best);
+        self.binary(Op::And, may_win, is_number)
+    }
+
     /// The term that `op` can take in without changing `total`.
     pub fn identity(&mut self, op: Op, total: NodeId) -> NodeId {
         let (ty, range) = (self[total].ty, self[total].range);

@@ -145,8 +145,10 @@ pub struct Math {
 }
 
 impl Math {
+    pub const ROUND: Self = Self::of("round", 1);
+    pub const FMA: Self = Self::of("fma", 3);
     pub const ALL: [Self; 14] = [
-        Self::of("round", 1),
+        Self::ROUND,
         Self::of("floor", 1),
         Self::of("ceil", 1),
         Self::of("trunc", 1),
@@ -159,7 +161,7 @@ impl Math {
         Self::of("tanh", 1),
         Self::of("pow", 2),
         Self::of("atan2", 2),
-        Self::of("fma", 3),
+        Self::FMA,
     ];
 
     /// Whether a core can have one quick instruction for it, as it has for those a back end adds.

@@ -244,16 +244,7 @@ impl Planner<'_> {
         };
         let positions: Vec<_> = indices.iter().map(position).collect();
 
-        let (low, high) = if kind == Reduction::ArgMax { (best, term) } else { (term, best) };
-        let mut condition = self.graph.less(low, high);
-        if self.graph[term].ty.is_float() {
-            let [is_nan, is_number] = [(Comparison::NotEqual, term), (Comparison::Equal, best)]
-                .map(|(comparison, value)| {
-                    self.graph.binary(Op::Compare(comparison), value, value)
-                });
-            let first_nan = self.graph.binary(Op::And, is_nan, is_number);
-            condition = self.graph.binary(Op::Or, condition, first_nan);
-        }
+        let mut condition = self.graph.beats(kind.step(), term, best);
         let mut then = vec![Stmt::set(best, term)];
         let mut moves: Vec<_> =
             positions.iter().zip(&indices).map(|(&at, &index)| Stmt::set(at, index)).collect();

@@ -149,8 +149,8 @@ fn select<'g>(code: &'g mut Coder, nest: &Loop, choice: &Choice) -> Selected<Sel
     selector.varying.insert(selector.graph.dep_of(flow.index));
     (selector.trusts_strides, selector.recurrences) = (*trusts_strides, recurrences.clone());
     selector.body.index = flow.index;
+    selector.watches_invalid = flow.stores.is_empty().then_some(false);
     if nest.is_innermost() {
-        selector.watches_invalid = flow.stores.is_empty().then_some(false);
         selector.innermost(flow, *shape, *expected)?;
     } else {
         let (lo, hi) = selector.graph.loop_bounds(flow.index);

@@ -33,7 +33,13 @@ impl Selector<'_> {
                 let (a, b) = (self.at(a, 32)?, self.operand(b, 32)?);
                 return Ok(self.each(&format!("v{op:?}.f32").to_lowercase(), &[&a, &b]));
             }
-            Op::Math(Math { name: "fma", .. }) => {
+            Op::Math(Math { name: "exp", .. }) => return self.exponential(args[0]),
+            Op::Math(Math::FMA) if self.is_scalar(args[2]) && !self.is_scalar(args[1]) => {
+                let (a, b) = (self.at(args[0], 32)?, self.at(args[1], 32)?);
+                let added = self.operand(args[2], 32)?;
+                return Ok(self.each_onto("vfmas.f32", &a, &[&b, &added]));
+            }
+            Op::Math(Math::FMA) => {
                 let (a, b) = self.scalar_last(args[0], args[1]);
                 let (sum, a, b) = (self.at(args[2], 32)?, self.at(a, 32)?, self.operand(b, 32)?);
                 return Ok(self.each_onto("vfma.f32", &sum, &[&a, &b]));

@@ -6,6 +6,7 @@
 mod assembly;
 mod channels;
 mod choose;
+mod exponential;
 mod fields;
 mod float;
 mod forms;

@@ -42,8 +42,7 @@ fn split(graph: &mut Graph, nest: &Loop, stmt: &Stmt) -> Option<[Stmt; 3]> {
     };
     let (best, term, condition) = (*best, graph[*term].bare, graph[*condition].bare);
     let Op::Local(local) = graph[best].op else { return None };
-    let op =
-        [Op::Max, Op::Min].into_iter().find(|&op| beats(graph, op, term, best) == condition)?;
+    let op = [Op::Max, Op::Min].into_iter().find(|&op| graph.beats(op, term, best) == condition)?;
     let (changed, varying) = (graph.changed_by(&nest.body), graph.varying_in(nest));
     let is_move = |stmt: &Stmt| {
         matches!(*stmt, Stmt::Set { place, combine: None, value }
@@ -79,18 +78,6 @@ fn split(graph: &mut Graph, nest: &Loop, stmt: &Stmt) -> Option<[Stmt; 3]> {
         let Stmt::Set { place, value, .. } = *stmt else { continue };
         then.push(Stmt::set(place, if graph[value].bare == nest.index { found } else { value }));
     }
-    let rest = Stmt::If { condition: beats(graph, op, top, best), then, otherwise: Vec::new() };
+    let rest = Stmt::If { condition: graph.beats(op, top, best), then, otherwise: Vec::new() };
     Some([Stmt::bind(top_local, best), step, rest])
-}
-
-/// Whether `term` replaces `best`, as the plan spells it. The first NaN beats every number.
-fn beats(graph: &mut Graph, op: Op, term: NodeId, best: NodeId) -> NodeId {
-    let is_better = if op == Op::Max { graph.less(best, term) } else { graph.less(term, best) };
-    if !graph[term].ty.is_float() {
-        return is_better;
-    }
-    let is_nan = graph.binary(Op::Compare(Comparison::NotEqual), term, term);
-    let is_number = graph.binary(Op::Compare(Comparison::Equal), best, best);
-    let is_first_nan = graph.binary(Op::And, is_nan, is_number);
-    graph.binary(Op::Or, is_better, is_first_nan)
 }

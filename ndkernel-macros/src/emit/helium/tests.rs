@@ -96,6 +96,23 @@ fn a_float_product_is_fused_only_into_a_sum_whose_order_is_free() {
 }
 
 #[test]
+fn a_polynomial_takes_its_coefficients_from_general_registers() {
+    let operands = "a: &[f32; ..], out: &mut [f32; ..]";
+    let body = "out[..] = fma(fma(a * 0.5, a, 2.0), a, 3.0);";
+    assert_eq!(selected(operands, body), "vfmas vfmas vldrw vmul vstrw");
+}
+
+#[test]
+fn a_wide_window_loads_each_row_once() {
+    let all = loops(
+        "fn k(a: &[u8; H, W], out: &mut [u8; H - 8, W - 8]) {
+            out[y, x] = max(|i in 0..9, j in 0..9| a[y + i, x + j]);
+        }",
+    );
+    assert_eq!(all[0].matches("vldrb").count(), 9, "{all:?}");
+}
+
+#[test]
 fn integer_sums_go_straight_to_general_registers() {
     let sum = |term: &str| {
         loops(&format!("fn k(a: &[u8; N], b: &[u8; N]) -> u32 where N <= 999 {{ {term} }}"))

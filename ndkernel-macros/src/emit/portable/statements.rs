@@ -20,13 +20,30 @@ impl Coder<'_> {
                 Stmt::Set { place, combine, value } => self.set(place, combine, value),
                 Stmt::For(ref nest) => self.any_loop(nest),
                 Stmt::If { condition, ref then, ref otherwise } => {
-                    let condition = self.value(condition, Elem::Bool);
+                    let condition = self.branch_condition(condition);
                     let then = self.nested(|code| code.statements(then));
                     self.notes.otherwise(otherwise);
                     let otherwise = self.nested(|code| code.statements(otherwise));
                     self.push(quote!(if #condition { #then } else { #otherwise }));
                 }
             }
+        }
+    }
+
+    /// A float search seldom finds a new best, so what else it tests waits for its first comparison.
+    fn branch_condition(&mut self, condition: NodeId) -> TokenStream {
+        let is_nan_test =
+            |test: &Node| test.op == Op::Compare(Comparison::Equal) && test.args[0] == test.args[1];
+        match (self.graph[condition].op, &self.graph[condition].args[..]) {
+            (Op::And, &[may_win, is_number]) if is_nan_test(&self.graph[is_number]) => {
+                let may_win = self.value(may_win, Elem::Bool);
+                let is_number = self.block(|code| {
+                    let value = code.value(is_number, Elem::Bool);
+                    code.push(value);
+                });
+                quote!(#may_win && { ::core::hint::cold_path(); #is_number })
+            }
+            _ => self.value(condition, Elem::Bool),
         }
     }
 
@@ -84,9 +101,9 @@ impl Coder<'_> {
         let Node { ty, ref args, .. } = self.graph[term];
         let fuses = (op, self.graph[term].op, ty) == (Op::Add, Op::Mul, Ty::F32)
             && self.target.float_operands;
-        match Math::ALL.into_iter().find(|math| math.name == "fma") {
-            Some(fma) if fuses => self.graph.make(Op::Math(fma), &[args[0], args[1], total], ty),
-            _ => self.graph.binary(op, total, term),
+        match fuses {
+            true => self.graph.make(Op::Math(Math::FMA), &[args[0], args[1], total], ty),
+            false => self.graph.binary(op, total, term),
         }
     }
 

@@ -18,6 +18,12 @@ ndkernel! { <2, RowMajor>
     fn least(a: &[f32; N]) -> f32 { nanmin(a) }
 
     #[must_vectorize]
+    fn least_of_rows(a: &[f32; H, W] as Pitched) -> f32 { nanmin(a) }
+
+    #[must_vectorize]
+    fn exponentials(a: &[f32; N], out: &mut [f32; N]) { out[..] = exp(a); }
+
+    #[must_vectorize]
     fn positions(a: &[f32; N]) -> (u32, u32) { (argmin(a), argmax(a)) }
 
     #[must_vectorize]
@@ -63,7 +69,30 @@ fn signalling_nan(at: usize) -> Option<bool> {
     let mut values = [5.0; LONGEST + 2];
     values[0] = 1.0;
     *values.get_mut(at + 1)? = f32::from_bits(0x7f80_0001);
-    Some(least(black_box(&values[..])).ok()? == 1.0)
+    let rows = View::new(black_box(&values[..]), [2, LONGEST / 2 + 1]).ok()?;
+    Some(least(black_box(&values[..])).ok()? == 1.0 && least_of_rows(rows).ok()? == 1.0)
+}
+
+/// `exp` is within 2 ulp over all floats, and right where it overflows, underflows and is exact.
+fn exponential(part: usize) -> Option<bool> {
+    let edges =
+        [88.722_83, 88.722_84, -87.336_54, -104.5, f32::INFINITY, f32::NEG_INFINITY, f32::NAN];
+    let mut values: [f32; 1024] = from_fn(|n| match (part * 1024 + n) as u32 {
+        at if n % 2 == 0 => f32::from_bits(at.wrapping_mul(0x9e37_79b9)),
+        at => at as f32 / 217.0 - 100.0,
+    });
+    values[..edges.len()].copy_from_slice(&edges);
+    values[edges.len()] = 0.0;
+    let mut out = [0.0; 1024];
+    exponentials(black_box(&values[..]), &mut out[..]).ok()?;
+    let is_close = |(&x, &found): (&f32, &f32)| match libm::exp(x.into()) as f32 {
+        exact if exact.is_nan() => found.is_nan(),
+        exact if exact.is_normal() => {
+            found.is_finite() && found.to_bits().abs_diff(exact.to_bits()) <= 2
+        }
+        exact => found == if exact.is_infinite() { exact } else { 0.0 },
+    };
+    Some(out[edges.len()] == 1.0 && values.iter().zip(&out).all(is_close))
 }
 
 /// The first of equal values wins, and the first NaN beats them all.
@@ -104,9 +133,10 @@ fn long_rows(extra: usize) -> Option<bool> {
 
 #[entry]
 fn main() -> ! {
-    let checks: [(_, Check); 6] = [
+    let checks: [(_, Check); 7] = [
         (c"channels are wrong\n", channels),
         (c"a signalling NaN is not ignored\n", signalling_nan),
+        (c"`exp` is wrong\n", exponential),
         (c"a search is wrong\n", searches),
         (c"a short filter is wrong\n", taps),
         (c"a long stride is wrong\n", strides),
