@@ -71,18 +71,6 @@ fn operator(op: Binary) -> (&'static str, u8) {
     }
 }
 
-fn subscript(subscript: &Subscript) -> String {
-    let bound = |bound: Option<i64>| bound.map(|at| at.to_string()).unwrap_or_default();
-    match *subscript {
-        Subscript::NewAxis => "None".into(),
-        Subscript::Index(at) => at.to_string(),
-        Subscript::Slice { start, stop, step: 1 } => format!("{}:{}", bound(start), bound(stop)),
-        Subscript::Slice { start, stop, step } => {
-            format!("{}:{}:{step}", bound(start), bound(stop))
-        }
-    }
-}
-
 struct Printer<'a> {
     kernel: &'a Kernel,
     /// The sizes, arrays, variables and functions that have been printed.
@@ -285,6 +273,25 @@ impl Printer<'_> {
         }))
     }
 
+    fn subscript(&self, subscript: &Subscript) -> String {
+        let bound = |bound: Option<i64>| bound.map(|at| at.to_string()).unwrap_or_default();
+        match *subscript {
+            Subscript::NewAxis => "None".into(),
+            Subscript::Window { var, start, stop } => {
+                let [start, stop] =
+                    [start, stop].map(|by| self.expr(&Expr::affine([(Expr::index(var), 1)], by)));
+                format!("{start}:{stop}")
+            }
+            Subscript::Index(at) => at.to_string(),
+            Subscript::Slice { start, stop, step: 1 } => {
+                format!("{}:{}", bound(start), bound(stop))
+            }
+            Subscript::Slice { start, stop, step } => {
+                format!("{}:{}:{step}", bound(start), bound(stop))
+            }
+        }
+    }
+
     fn expr(&self, expr: &Expr) -> String {
         self.within(expr, LOOSEST)
     }
@@ -346,7 +353,7 @@ impl Printer<'_> {
             Op::Sat { ty, .. } => call(&format!("sat::<{}>", word(ty))),
             Op::Wrap { spelled: false, .. } => call("wrap"),
             Op::Wrap { ty, .. } => call(&format!("wrap::<{}>", word(ty))),
-            Op::At => postfix(format!("[{}]", all(&args[1..]))),
+            Op::At | Op::Gather => postfix(format!("[{}]", all(&args[1..]))),
             Op::Border(border) => call(&word(border)),
             Op::Pad => call("pad"),
             Op::Inside => call("inside"),
@@ -355,11 +362,18 @@ impl Printer<'_> {
                     (self.binders(binders, args, &[]), all(&args[args.len() - 1..]));
                 (format!("{}(|{binders}| {term})", word(reduction)), ATOM)
             }
-            Op::Fold { binder, variable, ty } => {
-                let (name, over) = (&kernel.vars[*variable], self.binders(&[*binder], args, &[]));
-                let (ty, start, next) = (word(ty), self.expr(&args[2]), self.expr(&args[3]));
-                let steps = format!("for {over} {{ {name} = {next}; }}");
-                (format!("{{ let mut {name}: {ty} = {start}; {steps} {name} }}"), LOOSEST)
+            Op::Fold { binder, variables, ty } => {
+                let each = |lead: &str, ty: &str, values: &[Expr]| {
+                    let set = |(&var, value): (&usize, _)| {
+                        format!("{lead}{}{ty} = {}; ", kernel.vars[var], self.expr(value))
+                    };
+                    String::from_iter(variables.iter().zip(values).map(set))
+                };
+                let starts = each("let mut ", &format!(": {}", word(ty)), &args[2..]);
+                let steps = each("", "", &args[2 + variables.len()..]);
+                let (over, result) =
+                    (self.binders(&[*binder], args, &[]), &kernel.vars[variables[0]]);
+                (format!("{{ {starts}for {over} {{ {steps}}} {result} }}"), LOOSEST)
             }
             Op::ByIntervals => self.spell(&args[0]),
             Op::ReduceArray(reduction, None) => call(&word(reduction)),
@@ -368,12 +382,15 @@ impl Printer<'_> {
             }
             Op::Cut(subscripts) => match &subscripts[..] {
                 [Subscript::ALL, Subscript::ALL, last] if kernel.terse => {
-                    postfix(format!("[..., {}]", subscript(last)))
+                    postfix(format!("[..., {}]", self.subscript(last)))
                 }
                 [first @ Subscript::Slice { .. }, Subscript::ALL] if kernel.terse => {
-                    postfix(format!("[{}]", subscript(first)))
+                    postfix(format!("[{}]", self.subscript(first)))
                 }
-                _ => postfix(format!("[{}]", list(subscripts.iter().map(subscript)))),
+                _ => postfix(format!(
+                    "[{}]",
+                    list(subscripts.iter().map(|each| self.subscript(each)))
+                )),
             },
             Op::Transpose(order) if order.iter().rev().is_sorted() => postfix(".T".into()),
             Op::Transpose(order) => {

@@ -343,7 +343,17 @@ pub enum Border {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Subscript {
-    Slice { start: Option<i64>, stop: Option<i64>, step: i64 },
+    Slice {
+        start: Option<i64>,
+        stop: Option<i64>,
+        step: i64,
+    },
+    /// `var + start:var + stop`
+    Window {
+        var: usize,
+        start: i64,
+        stop: i64,
+    },
     Index(i64),
     NewAxis,
 }
@@ -381,16 +391,19 @@ pub enum Op {
     },
     /// An array, then one index for each axis.
     At,
+    /// An array of one axis, and a whole array of indices.
+    Gather,
     Border(Border),
     Pad,
     Inside,
     /// Two bounds for each binder, then the term.
     Reduce(Reduction, Vec<Binder>),
     ReduceArray(Reduction, Option<usize>),
-    /// Two bounds, the first value of `variable`, and its next one.
+    /// Two bounds, the first value of each variable, and what each is assigned in turn. It gives the
+    /// first variable.
     Fold {
         binder: Binder,
-        variable: usize,
+        variables: Vec<usize>,
         ty: Ty,
     },
     /// An index that may be checked by intervals, and so be refused although it stays on its axis.

@@ -74,8 +74,10 @@ impl Generator {
 
     /// These are not exact, so they come last, where no choice hangs on them.
     pub(super) fn transcendental(&mut self, value: Typed) -> Typed {
-        let (kind, function) =
-            (value.expr.kind, self.pick(&[Exp, Ln, Log10, Pow, Sin, Cos, Tanh, Atan2]));
+        let (kind, function) = (
+            value.expr.kind,
+            self.pick(&[Exp, Exp, Exp, Exp, Ln, Log10, Pow, Sin, Cos, Tanh, Atan2]),
+        );
         match (kind, function) {
             (Kind::Bool | Kind::Int, _) => value,
             (_, Pow | Atan2) => {

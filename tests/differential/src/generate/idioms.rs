@@ -101,8 +101,12 @@ impl Generator {
         }
     }
 
-    /// A quotient or a remainder by a parameter.
+    /// A quotient or a remainder by something that no loop changes.
     fn scaled_down(&mut self, a: Typed) -> Typed {
+        if a.least < 0 {
+            let function = self.pick(&[Function::DivFloor, Function::ModFloor, Function::DivTrunc]);
+            return a.call(function, Typed::int(self.pick(&[2, 3, 8, 9, 255])));
+        }
         let (a, ty) = (self.unsigned(a), self.pick(&[Ty::U8, Ty::U16, Ty::U32]));
         let divisor = self.parameter(ty, Some((1, ty.limits().1)));
         a.binary(self.pick(&[Div, Div, Rem]), divisor)

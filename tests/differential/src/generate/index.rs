@@ -124,6 +124,15 @@ impl Generator {
         Some(value)
     }
 
+    /// `inside(a[i]) && a[i] > b`, where the left side is what makes the right one safe.
+    pub(super) fn guarded_test(&mut self) -> Expr {
+        let (ty, axes) = (self.type_of(Kind::Int), self.axes_for_the_loops());
+        let source = self.operand(ty, axes, Role::Input);
+        let access = self.access(&source, true).0;
+        let test = self.comparison(source.base.renamed(access.clone()), 0);
+        access.under(Op::Inside, Kind::Bool).binary(AndThen, test)
+    }
+
     /// An element of `source`, and whether it may lie outside. Without `guarded` it never does.
     pub(super) fn access(&mut self, source: &Source, guarded: bool) -> (Expr, bool) {
         let (mut args, mut stray) = (vec![source.base.expr.clone()], false);
@@ -215,7 +224,7 @@ impl Generator {
         let length = Typed::new(axis.to_expr(), (0, self.greatest(axis)));
         let length = length.call(Function::Max, Typed::int(1));
         let (near, step) = (self.parameter(Ty::U8, Some((0, 3))), Typed::int(self.rng.i128(1..=3)));
-        match self.rng.u8(..12) {
+        match self.rng.u8(..14) {
             0 => at
                 .binary(Mul, self.parameter(Ty::U8, None))
                 .binary(Shr, Typed::int(self.pick(&[7, 8]))),
@@ -234,6 +243,11 @@ impl Generator {
                 Typed::select(early, at.clone().binary(Add, near), at)
             }
             10 => at.binary(Mul, near.binary(Sub, Typed::int(1))).abs(),
+            11 => at.clone().binary(Mul, near.binary(Sub, Typed::int(2))).binary(Add, at).abs(),
+            12 => at
+                .clone()
+                .binary(Mul, step.clone())
+                .binary(Div, at.binary(And, near).binary(Add, step)),
             _ => at.binary(Add, near).converted(Ty::U8, self.chance(70), true),
         }
     }
@@ -340,6 +354,12 @@ impl Generator {
                 self.operand(ty, vec![Size::literal(length)], Role::Input)
             }
         };
+        if self.scope.shape.is_some() {
+            let last = i128::from(source.axes[0].offset) - 1;
+            let index = if key.least >= 0 && key.most <= last { key } else { key.clamped(0, last) };
+            let args = vec![source.base.expr.clone(), index.expr];
+            return source.base.renamed(Expr::new(Op::Gather, kind, args));
+        }
         let Index { expr, stray } = self.data_index(&source.axes[0], key);
         let border = Op::Border(self.pick(&[Border::Edge, Border::Reflect, Border::Periodic]));
         let index = if stray { expr.under(border, Kind::Int) } else { expr };

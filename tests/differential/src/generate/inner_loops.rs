@@ -33,15 +33,22 @@ impl Generator {
 
     /// `{ let mut crc: u8 = ..; for e in 0..8 { crc = ..; } crc }`
     fn fold(&mut self, binder: Binder, end: Typed) -> Typed {
-        let (ty, start) = (self.type_of(Kind::Int), self.leaf(Kind::Int));
-        let start = self.fitted(start, ty).expr;
-        let variable = self.var(&["crc", "state"]);
-        let old = Typed::of_type(Expr::index(variable), ty);
+        let (ty, count) = (self.type_of(Kind::Int), self.pick(&[1, 1, 2]));
+        let mut args = vec![Expr::int(0), end.expr.clone()];
+        for _ in 0..count {
+            let start = self.leaf(Kind::Int);
+            args.push(self.fitted(start, ty).expr);
+        }
+        let variables = Vec::from_iter((0..count).map(|_| self.global_var("state")));
+        let olds =
+            Vec::from_iter(variables.iter().map(|&var| Typed::of_type(Expr::index(var), ty)));
         self.bring_into_scope(binder, &end);
-        self.scope.values.push(old.clone());
-        let next = old.binary(self.pick(&[Add, Sub, Xor]), self.expr(Kind::Int, 1));
-        let args = vec![Expr::int(0), end.expr, start, self.fitted(next, ty).expr];
-        Typed::of_type(Expr::new(Op::Fold { binder, variable, ty }, Kind::Int, args), ty)
+        self.scope.values.extend(olds.clone());
+        for old in olds.into_iter().rev() {
+            let next = old.binary(self.pick(&[Add, Sub, Xor]), self.expr(Kind::Int, 1));
+            args.push(self.fitted(next, ty).expr);
+        }
+        Typed::of_type(Expr::new(Op::Fold { binder, variables, ty }, Kind::Int, args), ty)
     }
 
     fn counted_sum(&mut self, binder: Binder, end: Typed) -> Typed {

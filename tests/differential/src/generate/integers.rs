@@ -1,6 +1,6 @@
 //! Integer and `bool` expressions, and the leaves of every kind.
 
-use super::{Generator, Scope, Typed};
+use super::{Family, Generator, Scope, Typed};
 use crate::tree::{Binary::*, *};
 
 impl Generator {
@@ -195,7 +195,7 @@ impl Generator {
                 a.binary(Sub, rounded)
             }
             10 | 11 => self.helper_call(a),
-            12 if self.scope.shape.is_none() => self.lookup(Kind::Int, a),
+            12 => self.lookup(Kind::Int, a),
             _ => a.binary(Add, self.small_reduction(Kind::Int)),
         }
     }
@@ -306,12 +306,19 @@ impl Generator {
         call
     }
 
-    fn comparison(&mut self, a: Typed, depth: u32) -> Expr {
+    pub(super) fn comparison(&mut self, a: Typed, depth: u32) -> Expr {
         let b = self.partner(&a, depth);
         a.expr.binary(self.pick(&[Eq, Ne, Lt, Le, Gt, Ge, Gt, Lt]), b.expr)
     }
 
     pub(super) fn condition(&mut self, depth: u32) -> Expr {
+        if self.family == Family::Stencil
+            && self.scope.shape.is_none()
+            && !self.scope.in_helper
+            && self.chance(10)
+        {
+            return self.guarded_test();
+        }
         let has = |kind| !self.scope.in_helper && self.types.iter().any(|ty| ty.kind() == kind);
         let (bools, floats) =
             (has(Kind::Bool), [Kind::F64, Kind::F32].into_iter().find(|&kind| has(kind)));
@@ -388,8 +395,11 @@ impl Generator {
     pub(super) fn value_for(&mut self, ty: Ty, depth: u32) -> Expr {
         let kind = if self.chance(75) { self.any_type().kind() } else { ty.kind() };
         let value = self.expr(kind, depth);
-        let value =
-            if kind == ty.kind() && self.oddity(25) { self.transcendental(value) } else { value };
+        let value = if kind == ty.kind() && (self.oddity(25) || self.chance(4)) {
+            self.transcendental(value)
+        } else {
+            value
+        };
         self.fitted(value, ty).expr
     }
 }

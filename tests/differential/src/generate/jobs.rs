@@ -109,6 +109,9 @@ impl Generator {
             Family::Elementwise | Family::Resample => {
                 stmts.extend((0..self.pick(&[1, 1, 1, 2])).map(|_| self.map(shape)));
             }
+            Family::Stencil if shape.len() < 3 && self.chance(8) => {
+                stmts.push(self.store_each(shape, Self::sum_of_slices))
+            }
             Family::Stencil if self.chance(50) => stmts.push(self.map(shape)),
             Family::Stencil => stmts.push(self.store_each(shape, |this| {
                 let kind = this.number_kind();
@@ -123,6 +126,7 @@ impl Generator {
             Family::Reduce if shape.len() > 1 && self.chance(12) => {
                 stmts.push(self.locate_extreme(shape))
             }
+            Family::Reduce if self.chance(5) => stmts.push(self.triangular_search()),
             Family::Reduce | Family::Mixed => {}
             Family::Rows => stmts.extend(self.rows(shape)),
             Family::Product if self.chance(15) => stmts.push(self.convolution()),
@@ -132,7 +136,7 @@ impl Generator {
         stmts
     }
 
-    fn number_kind(&mut self) -> Kind {
+    pub(super) fn number_kind(&mut self) -> Kind {
         Some(self.any_type().kind()).filter(|&kind| kind != Kind::Bool).unwrap_or(Kind::Int)
     }
 
@@ -279,9 +283,13 @@ impl Generator {
             true => self.reduce_array(reduction, shape, None),
             false => self.reduce_over(reduction, shape),
         };
-        let vars = Vec::from_iter(shape.iter().map(|_| self.global_var("at")));
+        self.returned_position(value.expr, shape.len())
+    }
+
+    pub(super) fn returned_position(&mut self, search: Expr, rank: usize) -> Stmt {
+        let vars = Vec::from_iter((0..rank).map(|_| self.global_var("at")));
         self.kernel.results.extend(vars.iter().map(|&var| (Ty::U32, Expr::index(var))));
-        Stmt::Let { vars, values: vec![value.expr] }
+        Stmt::Let { vars, values: vec![search] }
     }
 
     /// Reduces each row or each column.

@@ -98,6 +98,19 @@ impl Generator {
         stmts
     }
 
+    /// `let (i, j) = argmax(|i in 0..5, j in 0..=i| a[i, j]);`, and both are returned.
+    pub(super) fn triangular_search(&mut self) -> Stmt {
+        let (kind, side) = (self.number_kind(), self.pick(&[2, 3, 5, 9]));
+        let (ty, vars) = (self.type_of(kind), [(); 2].map(|()| self.global_var("step")));
+        let square = self.operand(ty, vec![Size::literal(side); 2], Role::Input).base.expr;
+        let [row, column] = vars.map(Expr::index);
+        let term = Expr::new(Op::At, kind, vec![square, row.clone(), column]);
+        let binders = vars.map(|var| Binder { var, inclusive: var == vars[1], data: false });
+        let op = Op::Reduce(self.pick(&[Reduction::Argmin, Reduction::Argmax]), binders.into());
+        let args = vec![Expr::int(0), Expr::int(side), Expr::int(0), row, term];
+        self.returned_position(Expr::new(op, Kind::Int, args), 2)
+    }
+
     /// For each element, a variable that branches assign and a store then reads.
     pub(super) fn branching_map(&mut self, shape: &[Size]) -> Stmt {
         let output = self.output(shape);

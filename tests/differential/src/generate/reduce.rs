@@ -1,6 +1,6 @@
 //! Reductions, over indices and over whole arrays.
 
-use super::{Generator, Typed};
+use super::{Generator, Loop, Typed};
 use crate::tree::{Reduction::*, *};
 
 /// One index of a reduction.
@@ -123,7 +123,11 @@ impl Generator {
         let walking = self.scope.loops.iter().filter(|open| open.tap_of.is_none());
         let mut names = Vec::from_iter(walking.filter_map(|open| open.extent.first_name()));
         names.drain(..names.len().saturating_sub(self.rng.usize(1..=2)));
-        let count = self.pick(&[2, 3, 3, 3, 5][..if names.len() > 1 { 4 } else { 5 }]);
+        let is_outermost = self.scope.loops.iter().all(|open| open.tap_of.is_none());
+        let count = match is_outermost && self.chance(8) {
+            true => self.pick(&[5, 6, 7, 9]),
+            false => self.pick(&[2, 3, 3, 3, 5][..if names.len() > 1 { 4 } else { 5 }]),
+        };
         let start = if self.chance(40) { -(count / 2) } else { 0 };
         let tap = |name| Span { extent: Size::literal(count), start, tap_of: Some(name) };
         let mut spans = Vec::from_iter(names.into_iter().map(tap));
@@ -161,6 +165,22 @@ impl Generator {
             let args = std::iter::once(weights.base.expr.clone()).chain(indices).collect();
             this.product(weights.base.renamed(Expr::new(Op::At, kind, args)), term)
         })
+    }
+
+    /// `sum(a[y:y + 3, x - 1:x + 2])`, whose slices clip, and count from the end if they start below 0.
+    pub(super) fn sum_of_slices(&mut self) -> Typed {
+        let (loops, ty) = (self.scope.loops.clone(), self.any_type());
+        let axes = Vec::from_iter(loops.iter().map(|open| open.extent.clone()));
+        let window = |open: &Loop| {
+            let start = self.pick(&[0, 0, 0, 1, -1]);
+            Subscript::Window { var: open.var, start, stop: start + self.rng.i64(1..=4) }
+        };
+        let cut = Op::Cut(loops.iter().map(window).collect());
+        let frame = self.operand(ty, axes.clone(), Role::Input).base;
+        let term = frame.renamed(frame.expr.clone().under(cut, ty.kind()));
+        let mut reduction = if ty == Ty::Bool { Count } else { Sum };
+        let (term, kind, range) = self.combined(&mut reduction, term, &axes, (0, 0));
+        Typed::new(term.under(Op::ReduceArray(reduction, None), kind), range)
     }
 
     pub(super) fn product(&mut self, a: Typed, b: Typed) -> Typed {

@@ -42,6 +42,7 @@ impl Generator {
             Op::Var(_) => self.scope.sources.iter().any(|source| source.base.expr == *expr),
             Op::At | Op::Pad | Op::Inside | Op::Reduce(..) | Op::ReduceArray(..) => false,
             Op::Fold { .. } => false,
+            Op::Gather => self.is_whole(&expr.args[1]),
             _ => expr.args.iter().any(|arg| self.is_whole(arg)),
         }
     }

@@ -128,6 +128,7 @@ impl<'a> Machine<'a> {
                 Shape::default()
             }
             Op::Fold { .. } => Shape::default(),
+            Op::Gather => self.shape(&expr.args[1])?,
             Op::ReduceArray(_, Some(axis)) => {
                 let whole = self.shape(&expr.args[0])?;
                 if *axis >= whole.len() {
@@ -159,6 +160,11 @@ impl<'a> Machine<'a> {
         for subscript in subscripts {
             let axis = whole.get(source.len()).copied().unwrap_or_default();
             let length = axis.length as i64;
+            let mut sliced = |start, stop, step| {
+                let (first, count) = slice(length, start, stop, step);
+                source.push((first + step * position.values[shape.len()] as i64) as usize);
+                shape.push(Axis { length: count as usize, ..axis });
+            };
             match *subscript {
                 Subscript::NewAxis => shape.push(Axis::UNIT),
                 Subscript::Index(at) if (-length..length).contains(&at) => {
@@ -169,10 +175,10 @@ impl<'a> Machine<'a> {
                 Subscript::Index(_) => {
                     return Err(Stop::Refused("a view's index is outside its axis"));
                 }
-                Subscript::Slice { start, stop, step } => {
-                    let (first, count) = slice(length, start, stop, step);
-                    source.push((first + step * position.values[shape.len()] as i64) as usize);
-                    shape.push(Axis { length: count as usize, ..axis });
+                Subscript::Slice { start, stop, step } => sliced(start, stop, step),
+                Subscript::Window { var, start, stop } => {
+                    let at = self.index_value(var) as i64;
+                    sliced(Some(at + start), Some(at + stop), 1);
                 }
             }
         }

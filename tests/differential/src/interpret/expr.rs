@@ -102,16 +102,24 @@ impl<'a> Machine<'a> {
             }
             Op::Wrap { ty, .. } => Scalar::Int(wrap(self.eval(&args[0], at)?.int(), *ty)),
             Op::Reduce(..) | Op::ReduceArray(..) => self.reduce(expr, at)?.0,
-            Op::Fold { binder, variable, ty } => {
-                let start = self.scalar(&args[2])?;
-                let mut value = self.fitted(start, *ty)?;
+            Op::Fold { binder, variables, ty } => {
+                let assign = |this: &mut Self, values: &'a [Expr]| {
+                    variables
+                        .iter()
+                        .zip(values)
+                        .try_for_each(|(&var, value)| this.assign(var, value, *ty))
+                };
+                assign(self, &args[2..])?;
                 self.nest(&[*binder], args, &mut |this| {
-                    this.vars[*variable] = Binding::Value(value);
-                    let next = this.scalar(&args[3])?;
-                    value = this.fitted(next, *ty)?;
-                    Ok(())
+                    assign(this, &args[2 + variables.len()..])
                 })?;
-                value
+                Scalar::Int(self.index_value(variables[0]))
+            }
+            Op::Gather => {
+                let index = self.eval(&args[1], at)?.int();
+                let fits = (0..self.shape(&args[0])?[0].length as i128).contains(&index);
+                let index = self.proven(fits.then_some(index), "a gather leaves its table")?.int();
+                self.eval(&args[0], [index as usize].into_iter().collect())?
             }
             Op::ByIntervals if self.every_arm => {
                 return Err(Stop::Refused("an index is checked by intervals"));

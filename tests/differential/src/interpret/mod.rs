@@ -164,10 +164,7 @@ impl<'a> Machine<'a> {
                     };
                 }
             }
-            Stmt::LetMut { var, ty, value } => {
-                let value = self.scalar(value)?;
-                self.vars[*var] = Binding::Value(self.fitted(value, *ty)?);
-            }
+            Stmt::LetMut { var, ty, value } => self.assign(*var, value, *ty)?,
             Stmt::Stage(_) => {}
             Stmt::For { binders, bounds, body } => {
                 self.nest(binders, bounds, &mut |this| this.block(body))?;
@@ -180,6 +177,12 @@ impl<'a> Machine<'a> {
                 }
             }
         }
+        Ok(())
+    }
+
+    fn assign(&mut self, var: usize, value: &'a Expr, ty: Ty) -> Step<()> {
+        let value = self.scalar(value)?;
+        self.vars[var] = Binding::Value(self.fitted(value, ty)?);
         Ok(())
     }
 

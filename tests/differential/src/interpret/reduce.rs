@@ -59,7 +59,7 @@ impl<'a> Machine<'a> {
         Ok((value, Vec::new()))
     }
 
-    fn index_value(&self, var: usize) -> i128 {
+    pub(super) fn index_value(&self, var: usize) -> i128 {
         let super::Binding::Value(value) = self.vars[var] else { panic!("an index has no value") };
         value.int()
     }
