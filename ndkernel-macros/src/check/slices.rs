@@ -85,10 +85,8 @@ impl<'a> Checker<'a> {
     ) -> NodeId {
         let from_end = self.graph.binary(Op::Add, size, bound);
         let from_end = self.graph.collected(from_end);
-        let (if_negative, otherwise) = match op {
-            Op::Max => (self.extreme(op, from_end, limit), bound),
-            _ => (from_end, self.extreme(op, bound, limit)),
-        };
+        // One of these is within the limit wherever it is chosen, but its range would not say so.
+        let [if_negative, otherwise] = [from_end, bound].map(|at| self.extreme(op, at, limit));
         if self.given.proves_not_negative(&self.graph, bound) {
             return otherwise;
         }

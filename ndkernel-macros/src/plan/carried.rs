@@ -19,8 +19,6 @@ impl Planner<'_> {
         let (varying, accesses) =
             (graph.varying_in(&nest), graph.accesses(graph.nodes_in(&nest.body)));
         let mut places = stored_places(graph, &nest.body);
-        places.sort();
-        places.dedup();
         places.retain(|&place| {
             let fixed = |access: NodeId| {
                 graph[access].args.iter().all(|&index| graph.is_invariant(index, &varying))

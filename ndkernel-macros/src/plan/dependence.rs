@@ -52,7 +52,7 @@ pub fn different_elements(graph: &Graph, a: NodeId, b: NodeId) -> bool {
 }
 
 /// The elements that `body` stores to.
-pub fn stored_places(graph: &Graph, body: &[Stmt]) -> Vec<NodeId> {
+pub fn stored_places(graph: &Graph, body: &[Stmt]) -> BTreeSet<NodeId> {
     let place = |stmt: &Stmt| match *stmt {
         Stmt::Set { place, .. } if matches!(graph[place].op, Op::Load { .. }) => Some(place),
         _ => None,
@@ -116,6 +116,25 @@ pub fn is_independent(graph: &Graph, nest: &Loop) -> bool {
 
 /// Whether running `first` and then `second` could differ from the other order.
 pub fn conflict(graph: &Graph, first: &[Stmt], second: &[Stmt]) -> bool {
-    let touches = |a, b| !graph.changed_by(a).is_disjoint(&graph.used_by(b));
-    touches(first, second) || touches(second, first)
+    Effects::of(graph, first).conflict_with(&Effects::of(graph, second))
+}
+
+pub struct Effects {
+    changed: BTreeSet<Dep>,
+    used: BTreeSet<Dep>,
+}
+
+impl Effects {
+    pub fn of(graph: &Graph, body: &[Stmt]) -> Self {
+        Self { changed: graph.changed_by(body), used: graph.used_by(body) }
+    }
+
+    pub fn conflict_with(&self, other: &Self) -> bool {
+        !self.changed.is_disjoint(&other.used) || !other.changed.is_disjoint(&self.used)
+    }
+
+    pub fn include(&mut self, other: Self) {
+        self.changed.extend(other.changed);
+        self.used.extend(other.used);
+    }
 }

@@ -10,6 +10,8 @@ use super::*;
 
 /// Fusing is quadratic in the size of a body, and a huge one gains little from growing.
 const MOST_OPERATIONS: usize = 2000;
+/// Each try compares every statement with every other.
+const MOST_STATEMENTS: usize = 64;
 
 impl Planner<'_> {
     pub(super) fn fuse(&mut self, body: Vec<Stmt>) -> Vec<Stmt> {
@@ -31,10 +33,14 @@ impl Planner<'_> {
         let Stmt::For(first) = &done[at] else { return false };
         let Some(fused) = self.fused(first, second) else { return false };
         let (mut before, mut passed) = (Vec::new(), vec![done[at].clone()]);
+        let mut effects = Effects::of(self.graph, &passed);
         for stmt in &done[at + 1..] {
-            match conflict(self.graph, std::slice::from_ref(stmt), &passed) {
-                true => passed.push(stmt.clone()),
-                false => before.push(stmt.clone()),
+            let own = Effects::of(self.graph, std::slice::from_ref(stmt));
+            if own.conflict_with(&effects) {
+                effects.include(own);
+                passed.push(stmt.clone());
+            } else {
+                before.push(stmt.clone());
             }
         }
         if conflict(self.graph, &passed[1..], &[Stmt::For(second.clone())]) {
@@ -49,6 +55,7 @@ impl Planner<'_> {
         let (ours, theirs) = (&self.graph[first.index].args, &self.graph[second.index].args);
         if !ours.iter().zip(theirs.iter()).all(|(&a, &b)| self.graph.same_value(a, b))
             || self.weight(&first.body) + self.weight(&second.body) > MOST_OPERATIONS
+            || statements(&first.body).len() >= MOST_STATEMENTS
         {
             return None;
         }

@@ -69,6 +69,7 @@ fn sums_are_bounded_by_their_terms_and_their_count() {
     has_range("sum(|k in 0..256| k)", 32640, 32640);
     has_range("sum(a)", 0, 25500);
     has_range("sum(a[p:q])", 0, 25500);
+    has_range("sum(a[s:s + 3])", 0, 25500);
     has_range("sum(img)", 0, 255 * ((1 << 31) - 1));
     has_range("sum(|y| sum(|x| img[y, x]))", 0, 255 * ((1 << 31) - 1));
     has_range("count(img > 0)", 0, (1 << 31) - 1);

@@ -48,8 +48,12 @@ impl Selector<'_> {
                 return self.float_extreme(op, args[0], args[1]);
             }
             Op::Neg => "vneg.f32".into(),
+            Op::Abs if self.graph[args[0]].op == Op::Sub && !self.is_shared(args[0]) => {
+                let [a, b] = [0, 1].map(|at| self.graph[args[0]].args[at]);
+                let (a, b) = (self.at(a, 32)?, self.at(b, 32)?);
+                return Ok(self.each("vabd.f32", &[&a, &b]));
+            }
             Op::Abs => "vabs.f32".into(),
-            Op::AbsDiff => "vabd.f32".into(),
             Op::Div if let Some(inverse) = self.exact_inverse(args[1]) => {
                 let product = self.graph.binary(Op::Mul, args[0], inverse);
                 return self.at(product, 32);

@@ -296,6 +296,7 @@ impl Selector<'_> {
         let loads =
             loads.filter(|&load| matches!(graph[load].op, Op::Load { .. }) && !self.is_fixed(load));
         (self.body.loads, self.body.uses) = (loads.collect(), uses);
+        self.body.windows.clear();
     }
 
     /// A load means the memory as it was before its iteration's stores.

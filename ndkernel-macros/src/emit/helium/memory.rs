@@ -21,6 +21,7 @@ pub struct Pointer {
 }
 
 /// The elements that one iteration of a stepped walk passes over.
+#[derive(Clone)]
 pub struct Window {
     /// The accesses at each position, of which the first is always there.
     pub members: Vec<Option<NodeId>>,
@@ -173,6 +174,15 @@ impl Selector<'_> {
     }
 
     fn read_window(&mut self, access: NodeId) -> Option<Window> {
+        if let Some(known) = self.body.windows.get(&access) {
+            return known.clone();
+        }
+        let window = self.usable_window(access);
+        self.body.windows.insert(access, window.clone());
+        window
+    }
+
+    fn usable_window(&mut self, access: NodeId) -> Option<Window> {
         let is_guarded =
             |load: &NodeId| matches!(self.graph[*load].op, Op::Load { guarded: true, .. });
         let (guarded, plain) =

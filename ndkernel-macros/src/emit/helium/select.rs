@@ -5,7 +5,7 @@
 //! form that Helium's bottom-and-top widening and its interleaving loads give.
 
 use super::machine::*;
-use super::memory::Pointer;
+use super::memory::{Pointer, Window};
 use super::totals::Accumulator;
 use crate::ir::*;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
@@ -77,6 +77,8 @@ pub struct Body {
     /// The block that runs just before the loop.
     pub before: usize,
     pub loads: Vec<NodeId>,
+    /// Finding one compares its access with all the `loads`.
+    pub windows: HashMap<NodeId, Option<Window>>,
     pub uses: HashMap<NodeId, usize>,
     pub values: HashMap<(NodeId, u32), Parts>,
     /// The registers that were loaded from each access, which may hold its neighbours too.
@@ -107,6 +109,7 @@ impl Body {
             turn: lanes.into(),
             before: 0,
             loads: Vec::new(),
+            windows: HashMap::new(),
             uses: HashMap::new(),
             values: HashMap::new(),
             loaded: HashMap::new(),

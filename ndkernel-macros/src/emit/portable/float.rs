@@ -25,7 +25,7 @@ impl Coder<'_> {
         match (op, &parts[..]) {
             (Op::Neg, [a]) => quote!(-#a),
             (Op::Abs, [a]) => quote!(#a.abs()),
-            (Op::AbsDiff, [a, b]) => quote!((#a - #b).abs()),
+
             (Op::Min, [a, b]) => quote!(if (#b < #a) | #b.is_nan() { #b } else { #a }),
             (Op::Max, [a, b]) => quote!(if (#b > #a) | #b.is_nan() { #b } else { #a }),
             (Op::NanMin, [a, b]) => quote!(if (#b < #a) | #a.is_nan() { #b } else { #a }),

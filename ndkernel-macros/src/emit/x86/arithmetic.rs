@@ -289,10 +289,7 @@ impl Vectors<'_, '_> {
             Op::Compare(Comparison::NotEqual) => "not_equal".into(),
             Op::Sat(IntTy::I32) => "to_i32".into(),
             Op::Sat(to) => return self.across("to_small", &[to.range().lo, to.range().hi], &args),
-            Op::AbsDiff => {
-                let difference = self.across("sub", &[], &args);
-                return self.across("abs", &[], &[&difference]);
-            }
+
             _ => format!("{op:?}").to_lowercase(),
         };
         self.across(&name, &[], &args)
