@@ -1,76 +1,11 @@
-//! Seeded property tests. `SEEDS=0..50000` chooses other seeds than the quick ones.
+//! Valid kernels with a few tokens changed.
 
+use crate::{kernel, rustc, seeds};
 use fastrand::Rng;
-use ndkernel_differential::generate::{self, Lean};
-use ndkernel_differential::print::{PROBE_OFFSET, source};
-use ndkernel_differential::tree::{Expr, Kernel, Kind, Op};
-use ndkernel_differential::{cases::cases, interpret};
+use ndkernel_differential::print::source;
 use ndkernel_robustness::{TARGETS, as_rustc_would, errors};
 use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 use std::panic::catch_unwind;
-
-fn seeds(quick: u64) -> std::ops::Range<u64> {
-    let Ok(given) = std::env::var("SEEDS") else { return 0..quick };
-    let (start, end) = given.split_once("..").expect("SEEDS=start..end");
-    start.parse().unwrap()..end.parse().unwrap()
-}
-
-fn kernel(seed: u64) -> Kernel {
-    generate::kernel(seed, Lean { family: None, simd: 50 })
-}
-
-/// The range in "`as` only widens: this value lies in A..=B, and", less the probe's offset.
-fn stated_range(message: &str) -> Option<(i128, i128)> {
-    let value = message.strip_prefix("`as` only widens: this value ")?.split(", ").next()?;
-    let range = value.rsplit(' ').next()?.replace('_', "");
-    let (least, most) = range.split_once("..=").unwrap_or((&range, &range));
-    let end = |text: &str| text.parse::<i128>().ok()?.checked_sub(PROBE_OFFSET);
-    Some((end(least)?, end(most)?))
-}
-
-#[test]
-fn every_range_contains_every_value() {
-    let (mut compared, mut reached) = (0, 0);
-    for seed in seeds(200) {
-        let (mut kernel, mut rng) = (kernel(seed), Rng::with_seed(seed));
-        // A stage or a helper has a range at each use, and only the first is reported.
-        let roots = kernel.roots_mut().len() - kernel.callees.len();
-        let mut places = Vec::new();
-        for (root, expr) in kernel.roots_mut().into_iter().take(roots).enumerate() {
-            let computed = |node: &Expr| {
-                let is_place =
-                    matches!(node.op, Op::At | Op::Cut(_) | Op::Transpose(_) | Op::Border(_));
-                node.kind == Kind::Int && !node.args.is_empty() && !is_place
-            };
-            let paths = expr.paths().into_iter().filter(|path| computed(expr.descend(path)));
-            places.extend(paths.map(|path| (root, path)));
-        }
-        let cases = cases(&kernel, seed, 8);
-        for (root, path) in rng.choose_multiple(places, 3) {
-            let mut probed = kernel.clone();
-            let node = probed.roots_mut().swap_remove(root).descend(&path);
-            *node = node.clone().under(Op::Probe, Kind::Int);
-            let text = source(&probed);
-            let errors = errors(text.parse().unwrap(), TARGETS[0]);
-            let Some((least, most)) = errors.first().and_then(|error| stated_range(error)) else {
-                continue;
-            };
-            let outcomes =
-                cases.iter().filter_map(|case| interpret::run(&probed, &case.arguments).ok());
-            let seen = outcomes.filter_map(|outcome| outcome.probed);
-            if let Some((low, high)) = seen.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))) {
-                assert!(
-                    least <= low && high <= most,
-                    "seed {seed}: the compiler says {least}..={most}, but {low} and {high} occur\n{text}"
-                );
-                compared += 1;
-                reached += u64::from(low == least || high == most);
-            }
-        }
-    }
-    println!("{compared} ranges compared; values reached an end of {reached}");
-    assert!(reached > seeds(200).count() as u64 / 2, "too few ranges were put to the test");
-}
 
 const WORDS: &str = "fn pub let mut const extern for in if else where as _ None RowMajor Strided axis \
     sum prod min max mean count any argmax nanmin sat wrap edge reflect periodic pad inside abs clamp \
@@ -129,9 +64,9 @@ fn flattened(tokens: TokenStream) -> Vec<TokenTree> {
 /// The bodies of the `ndkernel!` invocations in the hand-written tests.
 fn written_kernels() -> Vec<String> {
     let files = [
-        include_str!("../../kernels/acceptance.rs"),
-        include_str!("../../kernels/forms.rs"),
-        include_str!("../../kernels/jobs.rs"),
+        include_str!("../../../kernels/acceptance.rs"),
+        include_str!("../../../kernels/forms.rs"),
+        include_str!("../../../kernels/jobs.rs"),
     ];
     let blocks = files.into_iter().flat_map(|file| file.split("\nndkernel! {").skip(1));
     blocks.map(|block| block.split("\n}").next().unwrap().to_string()).collect()
@@ -140,7 +75,7 @@ fn written_kernels() -> Vec<String> {
 #[test]
 fn a_mutated_kernel_gives_spanned_errors_or_rust() {
     let written = written_kernels();
-    let (mut accepted, mut failures) = (0, Vec::new());
+    let (mut accepted, mut failures) = (Vec::new(), Vec::new());
     for seed in seeds(500) {
         let mut rng = Rng::with_seed(seed);
         let original = if seed % 4 == 0 {
@@ -159,14 +94,16 @@ fn a_mutated_kernel_gives_spanned_errors_or_rust() {
             let text = tokens.to_string().replace("/*", "/ *").replace("//", "/ /");
             let target = TARGETS[rng.usize(..TARGETS.len())];
             match catch_unwind(|| errors(text.parse().unwrap(), target)) {
-                Ok(errors) => accepted += u64::from(errors.is_empty()),
+                Ok(errors) => accepted.extend(errors.is_empty().then_some((seed, text))),
                 Err(_) => failures.push(format!("seed {seed}, for {target}: {text}")),
             }
         });
     }
-    println!("{accepted} of {} mutants compile", seeds(500).count());
     assert!(failures.is_empty(), "{}", failures.join("\n"));
-    assert!(accepted > 0, "no mutant reached the back ends");
+    let built: usize = accepted.chunks(200).map(rustc::count_valid).sum();
+    let (all, accepted) = (seeds(500).count(), accepted.len());
+    println!("of {all} mutants the macro accepts {accepted}, and rustc {built} of those");
+    assert!(2 * built > accepted, "too few mutants were put to the test");
 }
 
 /// Every way to put `word` in the place of one token.
