@@ -5,6 +5,7 @@ mod construct;
 mod descriptor;
 mod edits;
 mod golden;
+mod model;
 mod operands;
 mod printing;
 mod sharing;
