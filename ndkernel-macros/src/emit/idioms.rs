@@ -18,6 +18,11 @@ pub fn unassumed(graph: &Graph, mut node: NodeId) -> NodeId {
     node
 }
 
+/// The greatest factor that two weights share.
+pub fn gcd(a: i128, b: i128) -> i128 {
+    if b == 0 { a.abs() } else { gcd(b, a % b) }
+}
+
 /// `constant + Σ weight * term`
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Sum<T = NodeId> {

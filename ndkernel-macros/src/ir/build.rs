@@ -147,12 +147,8 @@ impl Graph {
 
     /// The literal that a `Div` or a `Shr` divides by, if it is positive.
     pub fn literal_divisor(&self, node: NodeId) -> Option<i128> {
-        let by = self[*self[node].args.get(1)?].as_int()?;
-        match self[node].op {
-            Op::Div if by > 0 => Some(by),
-            Op::Shr => Some(1 << by),
-            _ => None,
-        }
+        let (is_remainder, by) = self.division(self[node].op, &self[node].args)?;
+        (!is_remainder).then_some(by)
     }
 
     /// For an integer operation that divides by a positive literal: whether it gives the remainder,

@@ -10,6 +10,7 @@
 use super::select::{Form, Selector};
 use super::term::{Kind, Term, Terms};
 use super::word::{Inst, Word};
+use crate::emit::idioms::gcd;
 use crate::ir::IntTy;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -31,10 +32,6 @@ pub struct Columns {
     pub is_computing: bool,
     /// For each word that comes from the block before: its run, its group's start, and its lanes.
     carried: BTreeMap<Word, (usize, i64, Form, Vec<usize>)>,
-}
-
-fn gcd(a: i128, b: i128) -> i128 {
-    if b == 0 { a.abs() } else { gcd(b, a % b) }
 }
 
 impl Terms {

@@ -9,7 +9,7 @@
 use super::loops::{rewritten, roots};
 use super::machine::*;
 use super::select::*;
-use crate::emit::idioms::Sum;
+use crate::emit::idioms::{Sum, gcd};
 use crate::ir::*;
 use crate::plan::lanes::Lanes;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
@@ -94,8 +94,8 @@ impl Regrouping<'_> {
         let (op, mut total) = (OPS[kind as usize], None);
         for (offset, mut column) in columns.into_iter().rev() {
             column.sort_unstable();
-            let common = column.iter().fold(0, |common, term| gcd(common, term.1.abs()))
-                * column[0].1.signum();
+            let common =
+                column.iter().fold(0, |common, term| gcd(common, term.1)) * column[0].1.signum();
             column.iter_mut().for_each(|term| term.1 /= common);
             let value = self.column(op, &column, offset);
             let value = self.graph.with_int(Op::Mul, value, common);
@@ -149,10 +149,6 @@ pub fn operands(graph: &Graph, op: Op, node: NodeId) -> Vec<NodeId> {
         }
     }
     found
-}
-
-fn gcd(a: i128, b: i128) -> i128 {
-    if b == 0 { a } else { gcd(b, a % b) }
 }
 
 impl Selector<'_> {
