@@ -57,6 +57,23 @@ ndkernel! { <2, RowMajor>
         out[y, x] = (77 * src[y, x, 0] + 150 * src[y, x, 1] + 29 * src[y, x, 2]) >> 8;
     }
 
+    pub fn column_range(src: &[u8; H, W], low: &mut [u8; W], high: &mut [u8; W]) {
+        low[..] = min(src, axis = 0);
+        high[..] = max(src, axis = 0);
+    }
+
+    pub fn box7(src: &[u8; H, W], out: &mut [u8; H, W]) {
+        out[y, x] = sum(|i in -3..=3, j in -3..=3| src[edge(y + i), edge(x + j)]) / 49;
+    }
+
+    pub fn hottest(src: &[f32; H, W]) -> (u32, u32) {
+        argmax(src)
+    }
+
+    pub fn sigmoid(src: &[f32; ..], out: &mut [f32; ..]) {
+        out[..] = 1.0 / (1.0 + exp(-src));
+    }
+
     pub fn dense_f32(weights: &[f32; M, K], input: &[f32; K], out: &mut [f32; M]) {
         out[i] = sum(|k| weights[i, k] * input[k]);
     }

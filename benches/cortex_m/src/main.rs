@@ -173,6 +173,14 @@ fn run_cases() {
         rgb888_to_gray / [PIXELS] (
             p = a.input::<u8, _>(U8, RGB), q = a.zeros::<u8, _>(FRAME)
         ) by cousin;
+        column_range / [PIXELS] (
+            p = a.frame(), q = a.zeros::<u8, _>([W]), r = a.zeros::<u8, _>([W])
+        ) by cousin;
+        box7 / [PIXELS] (p = a.frame(), q = a.zeros::<u8, _>(FRAME)) by cousin;
+        hottest / [PIXELS] (p = a.input::<f32, _>(U16, FRAME)) by cousin;
+        sigmoid / [PIXELS] (
+            p = a.input::<f32, _>(-2047..=2047, FRAME), q = a.zeros::<f32, _>(FRAME)
+        ) by cousin;
         dense_f32 / [64 * 256] (
             p = a.input::<f32, _>(U8, [64, 256]), q = a.input::<f32, _>(U8, [256]),
             r = a.zeros::<f32, _>([64])

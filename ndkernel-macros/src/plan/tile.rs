@@ -10,16 +10,16 @@ use std::collections::BTreeMap;
 
 impl Planner<'_> {
     pub(super) fn tile(&mut self, body: Vec<Stmt>) -> Vec<Stmt> {
-        self.tile_within(body, self.tuning.tile_bytes)
+        self.tile_within(body, false)
     }
 
-    fn tile_within(&mut self, body: Vec<Stmt>, bytes: i128) -> Vec<Stmt> {
+    fn tile_within(&mut self, body: Vec<Stmt>, is_jammed: bool) -> Vec<Stmt> {
         self.outermost_loops(body, &mut |planner, nest| match nest.role {
             Role::Jammed => {
-                let body = planner.tile_within(nest.body.clone(), planner.tuning.jammed_tile_bytes);
+                let body = planner.tile_within(nest.body.clone(), true);
                 Some(vec![Stmt::For(Loop { body, ..nest.clone() })])
             }
-            _ => planner.wants_tiles(nest).then(|| planner.tiled(nest, bytes)),
+            _ => planner.wants_tiles(nest).then(|| planner.tiled(nest, is_jammed)),
         })
     }
 
@@ -43,13 +43,29 @@ impl Planner<'_> {
             && self.can_interleave(nest)
     }
 
-    fn tiled(&mut self, nest: &Loop, bytes: i128) -> Vec<Stmt> {
+    /// How many elements a tile with `variables` may have, for those to stay in registers.
+    fn tile_length(&self, variables: &[Elem], is_jammed: bool) -> i128 {
+        let widest = variables.iter().map(|elem| elem.bits()).max().unwrap_or(8);
+        // A scalar FPU has registers to spare.
+        let competes = |elem: &&Elem| !elem.ty().is_float() || self.target.vector_floats;
+        let together: u32 = variables.iter().filter(competes).map(|elem| elem.bits()).sum();
+        let bytes = match together.div_ceil(widest) {
+            _ if is_jammed => self.tuning.jammed_tile_bytes,
+            2 | 3 if self.target.microcontroller => self.tuning.tile_bytes / 2,
+            4.. if self.target.microcontroller => self.tuning.tile_bytes / 4,
+            _ => self.tuning.tile_bytes,
+        };
+        8 * bytes / i128::from(widest)
+    }
+
+    fn tiled(&mut self, nest: &Loop, is_jammed: bool) -> Vec<Stmt> {
         let lasting = self.lasting_locals(&nest.body);
-        let widths = lasting.iter().map(|&local| self.graph.local(local)).collect::<Vec<_>>();
-        let widest =
-            widths.iter().map(|&node| self.graph[node].elem().bits() / 8).max().unwrap_or(1);
+        let variables = Vec::from_iter(lasting.iter().map(|&local| {
+            let node = self.graph.local(local);
+            self.graph[node].elem()
+        }));
         let most = self.graph.count_range(&[nest.index]).hi.max(1);
-        let size = (bytes / i128::from(widest)).clamp(1, most);
+        let size = self.tile_length(&variables, is_jammed).clamp(1, most);
 
         let Groups { index, first, rest } = self.groups(nest, size);
         let length = self.graph.int(size);
