@@ -31,7 +31,11 @@ fn fills(program: &Program, position: usize) -> bool {
         Search { graph, array: Dep::Array(ArrayId(array)), shape: &graph.arrays[array].shape };
     let mut regions = Vec::new();
     for stmt in program.body.iter().take_while(|stmt| !search.may_read(stmt)) {
-        search.collect(stmt, &mut Vec::new(), &mut regions);
+        let mut own = Vec::new();
+        search.collect(stmt, &mut Vec::new(), &mut own);
+        // Any other store may be to an element that its loop first reads into a variable.
+        let Some(own) = own.into_iter().collect::<Option<Vec<_>>>() else { break };
+        regions.extend(own);
     }
     search.covered(&Vec::from_iter(&regions), 0)
 }
@@ -58,7 +62,7 @@ impl Search<'_> {
         }
     }
 
-    fn collect(&self, stmt: &Stmt, loops: &mut Vec<NodeId>, regions: &mut Vec<Region>) {
+    fn collect(&self, stmt: &Stmt, loops: &mut Vec<NodeId>, regions: &mut Vec<Option<Region>>) {
         match stmt {
             Stmt::For(nest) => {
                 loops.push(nest.index);
@@ -66,7 +70,7 @@ impl Search<'_> {
                 loops.pop();
             }
             Stmt::Set { place, .. } if self.graph.dep_of(*place) == self.array => {
-                regions.extend(self.region(*place, loops.clone()));
+                regions.push(self.region(*place, loops.clone()));
             }
             _ => {}
         }

@@ -46,6 +46,7 @@ fn an_earlier_read_or_a_possible_gap_does_not() {
         "fn may_not_loop(out: &mut [u8; H, W]) { for i in 9..H { out[..] = wrap(i); } }",
         "fn never_stores(out: &mut [u8; H, W]) {}",
         "fn stores_under_if_first(out: &mut [u8; N]) { if N > 1 { out[0] = 1; } out[..] = 0; }",
+        "fn stores_in_a_loop_first(a: &[u8; M], out: &mut [u8; 2]) { for i { out[0] = a[i]; } out[..] = 0; }",
         "fn another_length(a: &[u8; M], out: &mut [u8; N]) { for i in 0..M { out[i] = a[i]; } }",
         "fn scatters(a: &[u8; 256], out: &mut [u8; 256]) { for i in 0..256 { out[a[i]] = 0; } }",
     ] {

@@ -79,10 +79,10 @@ fn fused(graph: &mut Graph, nest: &Loop, place: NodeId, value: NodeId) -> Option
         return None;
     };
     let term = [(total, term), (term, total)].into_iter().find(|pair| pair.0 == place)?.1;
-    let fma = Math::ALL.into_iter().find(|math| math.name == "fma")?;
+
     let factors = graph[term].args.clone();
     (graph[term].op == Op::Mul && is_partial && nest.body.iter().any(is_free))
-        .then(|| graph.make(Op::Math(fma), &[factors[0], factors[1], place], Ty::F32))
+        .then(|| graph.make(Op::Math(Math::FMA), &[factors[0], factors[1], place], Ty::F32))
 }
 
 struct Sweep<'a> {
