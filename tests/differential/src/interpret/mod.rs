@@ -158,10 +158,15 @@ impl<'a> Machine<'a> {
             }
             Stmt::Let { vars, values } => {
                 for (&var, value) in vars.iter().zip(values) {
-                    self.vars[var] = match self.shape(value)?.is_empty() {
+                    let shape = self.shape(value)?;
+                    self.vars[var] = match shape.is_empty() {
                         true => Binding::Value(self.scalar(value)?),
                         false => Binding::Array(value),
                     };
+                    // Its indices are checked even if nothing reads it, as NumPy's would be.
+                    if self.every_arm && !shape.is_empty() {
+                        shape.positions().try_for_each(|at| self.eval(value, at).map(drop))?;
+                    }
                 }
             }
             Stmt::LetMut { var, ty, value } => self.assign(*var, value, *ty)?,

@@ -47,7 +47,7 @@ dependencies.harness = {{ path = {harness:?}, features = {features:?} }}
 panic = "abort"
 codegen-units = 1
 package.harness = {{ opt-level = 1, debug-assertions = false, overflow-checks = false }}
-package.ndkernel-macros.incremental = true
+
 build-override = {{ opt-level = {compiler_level}, debug-assertions = true, overflow-checks = true }}
 "#,
             machine = target.machine,
