@@ -125,7 +125,20 @@ impl<'a> Checker<'a> {
         }
         self.graph.loc = loc;
         let array = if guarded { Value { node: self.guard_loads(&array), ..array } } else { array };
-        self.apply_picks(&array, &all(picks)?, is_element, loc)
+        let value = self.apply_picks(&array, &all(picks)?, is_element, loc)?;
+        Ok(match bounded {
+            Bounded::Proved => Value { node: self.as_its_condition_reads(value.node), ..value },
+            Bounded::Tested(_) => value,
+        })
+    }
+
+    /// An element that an enclosing condition reads with no guard needs none here either. It must
+    /// be the same node, or `if inside(a[b[i]])` would say nothing of `a[b[i]]`.
+    fn as_its_condition_reads(&mut self, element: NodeId) -> NodeId {
+        let Op::Load { array, guarded: true } = self.graph[element].op else { return element };
+        let indices = self.graph[self.graph[element].bare].args.clone();
+        let unguarded = self.graph.load(array, &indices, false);
+        if self.state.facts.have_read(&self.graph, unguarded) { unguarded } else { element }
     }
 
     /// How many axes no subscript names.

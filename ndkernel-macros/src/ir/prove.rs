@@ -194,6 +194,13 @@ impl Facts {
             .map(|fact| &fact.form)
     }
 
+    /// Whether a condition has `load` in it, outside any loop of its own, which might not have run.
+    pub fn have_read(&self, graph: &Graph, load: NodeId) -> bool {
+        let conditions = [true, false].into_iter().flat_map(|holds| self.live(Claim::Is(holds)));
+        let conditions = conditions.map(|fact| fact.terms[0].0);
+        graph.reachable(conditions.filter(|&test| !graph[test].traits.has_loop)).contains(&load)
+    }
+
     /// `range`, which holds `form`, tightened by each fact in turn.
     pub fn narrow(&self, graph: &Graph, form: &Linear, mut range: Range) -> Range {
         // A comparison of a mask has become the condition that made the mask.

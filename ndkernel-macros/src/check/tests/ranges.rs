@@ -58,6 +58,11 @@ fn a_condition_narrows_its_sides_and_their_difference() {
     has_range("let m = if p > q { 0 } else { 255 }; if m >= 127 { m - 127 } else { 0 }", 0, 128);
     has_range("if s != 0 { div_floor(p, s) } else { 0 }", -255, 255);
     accepted(&kernel("out[..] = if a > p { a - p } else { 0 };"));
+    accepted(
+        "fn f(a: &[u8; H, W], map: &[i16; H, W], out: &mut [u8; H]) {
+            out[y] = if inside(a[map[y, 4], 4]) { a[map[y, 4], 4] } else { 0 };
+        }",
+    );
     accepted(&kernel("let mut n: u8 = 0; for i { if n < 255 && a[i] > p { n += 1; } }"));
     accepted(&kernel("let mut n: u8 = p; if n > 0 { if q > 3 { n -= 1; } else { n -= 1; } }"));
 }

@@ -152,7 +152,9 @@ impl Generator {
         let fitting = |expr| Index { expr, stray: false };
         if self.oddity(6) && !self.scope.recent.is_empty() {
             let key = self.leaf(Kind::Int);
-            return self.data_index(axis, key);
+            if !self.has_loop(&key.expr) {
+                return self.data_index(axis, key);
+            }
         }
         let walking = self.loop_for(axis).cloned();
         if let Some(open) = walking.as_ref().filter(|open| open.range.0 >= 0 && !open.data) {

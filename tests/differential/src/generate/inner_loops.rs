@@ -25,6 +25,14 @@ impl Generator {
         }
     }
 
+    /// The manual promises nothing of a test on such a value, unless it has a name.
+    pub(super) fn has_loop(&self, expr: &Expr) -> bool {
+        expr.contains(&|part| match part.op {
+            Op::Apply(id) => self.has_loop(&self.kernel.callees[id].body),
+            _ => matches!(part.op, Op::Fold { .. } | Op::Reduce(..) | Op::ReduceArray(..)),
+        })
+    }
+
     fn bring_into_scope(&mut self, binder: Binder, end: &Typed) -> Typed {
         let index = Typed::new(Expr::index(binder.var), (0, end.most));
         self.scope.values.push(index.clone());

@@ -253,7 +253,7 @@ impl Generator {
     fn guarded_difference(&mut self, a: Typed, depth: u32) -> Typed {
         let b = self.partner(&a, depth);
         let mut difference = a.clone().binary(Sub, b.clone());
-        if difference.most < 1 {
+        if difference.most < 1 || self.has_loop(&difference.expr) {
             return difference;
         }
         difference.least = difference.least.max(0);
@@ -266,7 +266,8 @@ impl Generator {
 
     fn division(&mut self, a: Typed, depth: u32) -> Typed {
         let b = self.partner(&a, depth);
-        if a.least >= 0 && b.least == 0 && b.most > 0 && self.chance(60) {
+        if a.least >= 0 && b.least == 0 && b.most > 0 && !self.has_loop(&b.expr) && self.chance(60)
+        {
             let quotient = a.binary(self.pick(&[Div, Rem]), Typed { least: 1, ..b.clone() });
             return Typed::select(b.expr.binary(Ne, Expr::int(0)), quotient, Typed::int(0));
         }
