@@ -74,6 +74,15 @@ ndkernel! {
         }
     }
 
+    fn valleys(a: &[f32; N + 4], out: &mut [f32; N]) -> f32 {
+        out[n] = min(|i in 0..5| a[n + i]);
+        min(out)
+    }
+
+    fn peak_and_gated_sum(a: &[f32; N], level: f32) -> (f32, f32) {
+        (max(if a != 7.0 { round(a) } else { 0.0 }), sum(if a > level { a } else { 0.0 }))
+    }
+
     fn gathered(src: &[u8; N] as Strided, out: &mut [u8; N]) {
         out[..] = src;
     }
@@ -81,7 +90,7 @@ ndkernel! {
 
 type Holds = fn() -> Result<bool, Error>;
 
-pub const ROWS: [(&CStr, Holds); 15] = [
+pub const ROWS: [(&CStr, Holds); 16] = [
     (c"a sum is wider than its elements", a_sum_is_wider_than_its_elements),
     (c"a large sum is exact", a_large_sum_is_exact),
     (c"a counter is wide enough", a_counter_is_wide_enough),
@@ -94,6 +103,7 @@ pub const ROWS: [(&CStr, Holds); 15] = [
     (c"a product carries past 64 bits", a_product_carries_past_64_bits),
     (c"a product is compared in all 64 bits", a_product_is_compared_in_all_64_bits),
     (c"a wrapped variable is wrapped in its lane", a_wrapped_variable_is_wrapped_in_its_lane),
+    (c"an extreme leaves comparisons alone", an_extreme_leaves_comparisons_alone),
     (c"a constant outlives a tile's start", a_constant_outlives_the_start_of_a_tile),
     (c"a narrow variable fills its lane", a_narrow_variable_fills_its_lane),
     (c"a tile's variables stay apart", the_variables_of_a_tile_stay_apart),
@@ -218,4 +228,15 @@ fn the_variables_of_a_tile_stay_apart() -> Result<bool, Error> {
     let mut out = [0; 70];
     column_peaks(black_box(&[[5; 70], [4; 70], [5; 70]]), &mut out)?;
     Ok(out == [2; 70])
+}
+
+fn an_extreme_leaves_comparisons_alone() -> Result<bool, Error> {
+    let (whole, mut out) = (|n| i16::from(noise(n * n)) - 100, [0.0; 64]);
+    let a: [f32; 68] = black_box(from_fn(|n| whole(n).into()));
+    let valley = |n: usize| (n..n + 5).map(whole).fold(i16::MAX, i16::min);
+    let (peak, gated) =
+        ((0..68).map(whole).fold(0, i16::max), (0..68).map(whole).filter(|&v| v > 20));
+    Ok(valleys(&a, &mut out)? == (0..64).map(valley).fold(i16::MAX, i16::min).into()
+        && out == from_fn(|n| valley(n).into())
+        && peak_and_gated_sum(&a, black_box(20.0))? == (peak.into(), gated.sum::<i16>().into()))
 }

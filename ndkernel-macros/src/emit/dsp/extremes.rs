@@ -1,8 +1,12 @@
 //! The minimum and maximum of floats, at one `vminnm` or `vmaxnm` a term.
 //!
 //! Those instructions skip a quiet NaN, but lose their other operand to a signalling one. That
-//! raises the FPU's invalid-operation flag, and so does a `vcmpe` of any NaN, which is added where a
-//! NaN has to win. If the flag is up after the loop, the extremes are found again by comparisons.
+//! raises the FPU's invalid-operation flag, and so does converting any NaN to an integer, which is
+//! added where a NaN has to win. If the flag is up after the loop, the extremes are found again by
+//! comparisons.
+//!
+//! A number too large for an `i32` raises it too, which costs only time. `vcmpe` would not, but
+//! `asm!` cannot tell LLVM that the FPU's condition flags change, and LLVM keeps results there.
 
 use super::print::{Placing, U32};
 use super::scalar::on_floats;
@@ -15,7 +19,7 @@ use quote::quote;
 
 const LOWER: Math = Math { name: "vminnm", arity: 2 };
 const HIGHER: Math = Math { name: "vmaxnm", arity: 2 };
-const WATCHED: Math = Math { name: "vcmpe", arity: 1 };
+const WATCHED: Math = Math { name: "watched", arity: 1 };
 /// Fewer terms than this do not repay reading and writing the flag.
 const SHORTEST: i128 = 8;
 
@@ -26,7 +30,7 @@ pub fn watched_step(code: &mut Coder, node: NodeId) -> Option<TokenStream> {
         code.graph[node].args.clone().iter().map(|&arg| code.part(arg, Elem::F32)).collect();
     Some(match &operands[..] {
         [value] => {
-            quote!({ ::core::arch::asm!("vcmpe.f32 {}, #0", in(sreg) #value, options(nomem, nostack)); #value })
+            quote!({ ::core::arch::asm!("vcvt.s32.f32 {}, {}", lateout(sreg) _, in(sreg) #value, options(nomem, nostack)); #value })
         }
         _ => on_floats(code, math.name, &operands, Elem::F32, Placing::Fixed),
     })
