@@ -83,6 +83,12 @@ ndkernel! {
         (max(if a != 7.0 { round(a) } else { 0.0 }), sum(if a > level { a } else { 0.0 }))
     }
 
+    fn both_widths(a: &[i32; N, 3] as RowMajor, single: f32, double: f64, out: &mut [u16; N, 3] as RowMajor) {
+        out[n, 0] = sat(single + a[n, 2]);
+        out[n, 1] = sat(double - a[n, 2]);
+        out[n, 2] = 0;
+    }
+
     fn gathered(src: &[u8; N] as Strided, out: &mut [u8; N]) {
         out[..] = src;
     }
@@ -90,7 +96,7 @@ ndkernel! {
 
 type Holds = fn() -> Result<bool, Error>;
 
-pub const ROWS: [(&CStr, Holds); 16] = [
+pub const ROWS: [(&CStr, Holds); 17] = [
     (c"a sum is wider than its elements", a_sum_is_wider_than_its_elements),
     (c"a large sum is exact", a_large_sum_is_exact),
     (c"a counter is wide enough", a_counter_is_wide_enough),
@@ -104,6 +110,7 @@ pub const ROWS: [(&CStr, Holds); 16] = [
     (c"a product is compared in all 64 bits", a_product_is_compared_in_all_64_bits),
     (c"a wrapped variable is wrapped in its lane", a_wrapped_variable_is_wrapped_in_its_lane),
     (c"an extreme leaves comparisons alone", an_extreme_leaves_comparisons_alone),
+    (c"floats of both widths saturate", floats_of_both_widths_saturate_side_by_side),
     (c"a constant outlives a tile's start", a_constant_outlives_the_start_of_a_tile),
     (c"a narrow variable fills its lane", a_narrow_variable_fills_its_lane),
     (c"a tile's variables stay apart", the_variables_of_a_tile_stay_apart),
@@ -239,4 +246,12 @@ fn an_extreme_leaves_comparisons_alone() -> Result<bool, Error> {
     Ok(valleys(&a, &mut out)? == (0..64).map(valley).fold(i16::MAX, i16::min).into()
         && out == from_fn(|n| valley(n).into())
         && peak_and_gated_sum(&a, black_box(20.0))? == (peak.into(), gated.sum::<i16>().into()))
+}
+
+fn floats_of_both_widths_saturate_side_by_side() -> Result<bool, Error> {
+    let (a, mut out) = (black_box([[0, 0, 7], [0, 0, -70_000], [0, 0, 70_000]]), [[9; 3]; 3]);
+    both_widths(&a, 0.75, 9.5, &mut out)?;
+    let holds = out == [[7, 2, 0], [0, 65_535, 0], [65_535, 0, 0]];
+    both_widths(&a, f32::NAN, f64::NAN, &mut out)?;
+    Ok(holds && out == [[0; 3]; 3])
 }

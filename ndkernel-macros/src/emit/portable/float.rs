@@ -45,6 +45,13 @@ impl Coder<'_> {
     /// Rust's `as` truncates, saturates and sends NaN to 0, as `sat` must.
     pub(super) fn saturated_float(&mut self, float: NodeId, to: IntTy) -> Value {
         let (value, elem) = (self.part(float, self.graph[float].elem()), Elem::Int(to));
-        Value { tokens: quote!(#value as #elem), elem }
+        if self.graph[float].ty == Ty::F32 || to.bits > 32 || self.target.microcontroller {
+            return Value { tokens: quote!(#value as #elem), elem };
+        }
+        // With AVX-512, LLVM crashes if it puts such an `as` beside one from an `f32`. The
+        // conversion here is sound because an `f64` holds both limits exactly.
+        let number = quote!(if #value.is_nan() { 0.0 } else { #value });
+        let within = quote!(f64::min(f64::max(#number, #elem::MIN as f64), #elem::MAX as f64));
+        Value { tokens: quote!(#within.to_int_unchecked::<#elem>()), elem }
     }
 }
