@@ -180,8 +180,9 @@ impl Printer<'_> {
             let own = (array.layout != first.layout).then(|| format!(" as {:?}", array.layout));
             format!("{}: {borrow}{ty}{}", array.name, own.unwrap_or_default())
         });
-        let scalars =
-            kernel.parameters.iter().map(|p| format!("{}: {}", kernel.vars[p.var], word(p.ty)));
+        let scalars = kernel.parameters.iter().map(|&Parameter { var, ty, mutable, .. }| {
+            format!("{}{}: {}", if mutable { "mut " } else { "" }, kernel.vars[var], word(ty))
+        });
         let mut signature = format!("({})", list(operands.chain(scalars)));
         if !kernel.results.is_empty() {
             signature +=
@@ -205,6 +206,11 @@ impl Printer<'_> {
             |block| format!("{{\n{}{}}}", self.block(block, depth + 1), "    ".repeat(depth));
         match stmt {
             Stmt::Store { target, value, .. } => self.store(target, value),
+            Stmt::Let { vars: names, values }
+                if let [Expr { op: Op::Sat { ty, .. } | Op::Wrap { ty, .. }, .. }] = values[..] =>
+            {
+                format!("let {}: {} = {};", vars[names[0]], word(ty), self.expr(&values[0]))
+            }
             Stmt::Let { vars: names, values } => {
                 let names = tuple(names.iter().map(|&var| vars[var].clone()));
                 format!("let {names} = {};", tuple(values.iter().map(|value| self.expr(value))))
@@ -282,7 +288,12 @@ impl Printer<'_> {
                     [start, stop].map(|by| self.expr(&Expr::affine([(Expr::index(var), 1)], by)));
                 format!("{start}:{stop}")
             }
+            Subscript::Chosen { start, stop, step } => {
+                let name = |var: Option<usize>| var.map_or("", |var| &self.kernel.vars[var]);
+                [start, stop, step].map(name).join(":")
+            }
             Subscript::Index(at) => at.to_string(),
+            Subscript::Row(var) => self.kernel.vars[var].clone(),
             Subscript::Slice { start, stop, step: 1 } => {
                 format!("{}:{}", bound(start), bound(stop))
             }
@@ -315,6 +326,7 @@ impl Printer<'_> {
             Op::Float(value) if expr.kind == Kind::F32 => (format!("{:?}", *value as f32), PREFIX),
             Op::Float(value) => (format!("{value:?}"), PREFIX),
             Op::Bool(value) => (value.to_string(), ATOM),
+            Op::Spelled(text) => (text.clone(), ATOM),
             Op::Var(var) => (kernel.vars[*var].clone(), ATOM),
             Op::Size(id) => match &kernel.sizes[*id] {
                 SizeName { name, outside: Some(_), .. } => (format!("{{{name}}}"), ATOM),
@@ -331,6 +343,11 @@ impl Printer<'_> {
                     left = format!("({left})");
                 }
                 (format!("{left} {symbol} {}", self.within(&args[1], strength + 1)), strength)
+            }
+            Op::Call(function @ (Function::Min | Function::Max))
+                if kernel.terse && args[0].op == expr.op =>
+            {
+                (format!("{}({}, {})", word(function), all(&args[0].args), all(&args[1..])), ATOM)
             }
             Op::Call(function) => call(&word(function)),
             Op::Apply(id) => match &kernel.callees[*id] {
@@ -376,15 +393,18 @@ impl Printer<'_> {
                 (format!("{{ {starts}for {over} {{ {steps}}} {result} }}"), LOOSEST)
             }
             Op::ByIntervals => self.spell(&args[0]),
-            Op::ReduceArray(reduction, None) => call(&word(reduction)),
-            Op::ReduceArray(reduction, Some(axis)) => {
-                (format!("{}({}, axis = {axis})", word(reduction), all(args)), ATOM)
+            Op::ReduceArray(reduction, axes) if axes.is_empty() => call(&word(reduction)),
+            Op::ReduceArray(reduction, axes) => {
+                let axes = tuple(axes.iter().map(usize::to_string));
+                (format!("{}({}, axis = {axes})", word(reduction), all(args)), ATOM)
             }
             Op::Cut(subscripts) => match &subscripts[..] {
                 [Subscript::ALL, Subscript::ALL, last] if kernel.terse => {
                     postfix(format!("[..., {}]", self.subscript(last)))
                 }
-                [first @ Subscript::Slice { .. }, Subscript::ALL] if kernel.terse => {
+                [first @ (Subscript::Slice { .. } | Subscript::Row(_)), Subscript::ALL]
+                    if kernel.terse =>
+                {
                     postfix(format!("[{}]", self.subscript(first)))
                 }
                 _ => postfix(format!(

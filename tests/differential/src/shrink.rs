@@ -13,7 +13,7 @@ fn takes_type_from_place(expr: &Expr) -> bool {
 
 fn simpler(expr: &Expr) -> Vec<Expr> {
     let parts = match &expr.op {
-        Op::Array(_) | Op::Cut(_) | Op::Transpose(_) | Op::Inside | Op::Int(_) => {
+        Op::Array(_) | Op::Cut(_) | Op::Transpose(_) | Op::Inside | Op::Int(_) | Op::Spelled(_) => {
             return Vec::new();
         }
         Op::At | Op::Gather | Op::ReduceArray(..) | Op::Fold { .. } | Op::ByIntervals => &[],

@@ -63,21 +63,23 @@ pub enum Layout {
     Strided,
 }
 
-/// `(Σ factor * name + offset) / divisor`, rounded down.
+/// `(Σ factor * name + offset) / divisor`, rounded down, for each of `rows`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Size {
     pub terms: Vec<(usize, i64)>,
     pub offset: i64,
     pub divisor: i64,
+    /// The name that it is multiplied by, on the one axis of a flattened frame.
+    pub rows: Option<usize>,
 }
 
 impl Size {
     pub fn literal(offset: i64) -> Self {
-        Self { terms: Vec::new(), offset, divisor: 1 }
+        Self { terms: Vec::new(), offset, divisor: 1, rows: None }
     }
 
     pub fn named(name: usize) -> Self {
-        Self { terms: vec![(name, 1)], offset: 0, divisor: 1 }
+        Self { terms: vec![(name, 1)], ..Self::literal(0) }
     }
 
     pub fn as_literal(&self) -> Option<i64> {
@@ -90,7 +92,7 @@ impl Size {
 
     pub fn value(&self, name: impl Fn(usize) -> i64) -> i64 {
         let total: i64 = self.terms.iter().map(|&(id, factor)| factor * name(id)).sum();
-        (total + self.offset).div_euclid(self.divisor)
+        (total + self.offset).div_euclid(self.divisor) * self.rows.map_or(1, name)
     }
 
     pub fn plus(&self, more: i64) -> Self {
@@ -103,7 +105,7 @@ impl Size {
             return Self { divisor: self.divisor / factor, ..self.clone() };
         }
         let terms = self.terms.iter().map(|&(name, old)| (name, old * factor)).collect();
-        Self { terms, offset: self.offset * factor, divisor: self.divisor }
+        Self { terms, offset: self.offset * factor, ..*self }
     }
 
     pub fn to_expr(&self) -> Expr {
@@ -112,8 +114,9 @@ impl Size {
         }
         let terms = self.terms.iter().map(|&(id, by)| (Expr::leaf(Op::Size(id), Kind::Int), by));
         let total = Expr::affine(terms, self.offset);
+        let rows = self.rows.map(|rows| Self::named(rows).to_expr());
         match self.divisor {
-            1 => total,
+            1 => rows.into_iter().fold(total, |row, rows| rows.binary(Binary::Mul, row)),
             divisor if self.offset >= 0 => total.binary(Binary::Div, Expr::int(divisor)),
             divisor => Expr::call(Function::DivFloor, vec![total, Expr::int(divisor)]),
         }
@@ -160,6 +163,7 @@ pub struct Parameter {
     pub ty: Ty,
     /// From the `where` clause.
     pub bounds: Option<(i128, i128)>,
+    pub mutable: bool,
 }
 
 /// A stage or a helper.
@@ -354,7 +358,15 @@ pub enum Subscript {
         start: i64,
         stop: i64,
     },
+    /// A slice whose parts are variables.
+    Chosen {
+        start: Option<usize>,
+        stop: Option<usize>,
+        step: Option<usize>,
+    },
     Index(i64),
+    /// An index that is a variable.
+    Row(usize),
     NewAxis,
 }
 
@@ -367,6 +379,8 @@ pub enum Op {
     Int(i128),
     Float(f64),
     Bool(bool),
+    /// Another way to write the literal beneath it, such as `u8::MAX`.
+    Spelled(String),
     Var(usize),
     Size(usize),
     Array(usize),
@@ -391,14 +405,15 @@ pub enum Op {
     },
     /// An array, then one index for each axis.
     At,
-    /// An array of one axis, and a whole array of indices.
+    /// An array, then a whole array of indices for each axis.
     Gather,
     Border(Border),
     Pad,
     Inside,
     /// Two bounds for each binder, then the term.
     Reduce(Reduction, Vec<Binder>),
-    ReduceArray(Reduction, Option<usize>),
+    /// Over these axes, or over all if there are none.
+    ReduceArray(Reduction, Vec<usize>),
     /// Two bounds, the first value of each variable, and what each is assigned in turn. It gives the
     /// first variable.
     Fold {

@@ -2,6 +2,7 @@
 //! width it takes.
 
 use super::{Generator, Typed};
+use crate::print::word;
 use crate::tree::{Binary::*, Function::*, *};
 
 impl Generator {
@@ -11,10 +12,26 @@ impl Generator {
         Expr::leaf(Op::Float(self.pick(&values)), kind)
     }
 
+    fn float_constant(&mut self, kind: Kind) -> Expr {
+        let (name, single, double) = self.pick(&[
+            ("MIN", f32::MIN, f64::MIN),
+            ("MAX", f32::MAX, f64::MAX),
+            ("MIN_POSITIVE", f32::MIN_POSITIVE, f64::MIN_POSITIVE),
+            ("EPSILON", f32::EPSILON, f64::EPSILON),
+            ("INFINITY", f32::INFINITY, f64::INFINITY),
+            ("NEG_INFINITY", f32::NEG_INFINITY, f64::NEG_INFINITY),
+            ("NAN", f32::NAN, f64::NAN),
+        ]);
+        let value = if kind == Kind::F32 { single.into() } else { double };
+        Expr::leaf(Op::Float(value), kind)
+            .under(Op::Spelled(format!("{}::{name}", word(kind))), kind)
+    }
+
     pub(super) fn float_partner(&mut self, kind: Kind, depth: u32) -> Expr {
         let ty = self.type_of(kind);
         let has_integers = self.types.iter().any(|ty| ty.kind() == Kind::Int);
         match self.rng.u8(..12) {
+            0 if self.chance(50) => self.float_constant(kind),
             0 | 1 => self.float_literal(kind),
             2 | 3 => self.parameter(ty, None).expr,
             4 => Expr::int(self.rng.i8(..)).under(Op::Cast { ty, spelled: false }, kind),

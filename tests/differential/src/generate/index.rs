@@ -9,6 +9,16 @@ pub struct Index {
     pub stray: bool,
 }
 
+/// `table[a, b]` of whole arrays, which are clamped to its literal axes.
+fn gather(table: Source, keys: Vec<Typed>) -> Typed {
+    let mut args = vec![table.base.expr.clone()];
+    for (key, axis) in keys.into_iter().zip(&table.axes) {
+        let last = i128::from(axis.offset) - 1;
+        args.push(if key.least >= 0 && key.most <= last { key } else { key.clamped(0, last) }.expr);
+    }
+    table.base.renamed(Expr::new(Op::Gather, table.base.expr.kind, args))
+}
+
 impl Generator {
     pub(super) fn element(&mut self, kind: Kind) -> Typed {
         if self.family == Family::Lookup && !self.scope.recent.is_empty() && self.chance(15) {
@@ -346,6 +356,12 @@ impl Generator {
     }
 
     pub(super) fn lookup(&mut self, kind: Kind, key: Typed) -> Typed {
+        if self.scope.shape.is_some() && self.chance(25) {
+            let (ty, lengths) =
+                (self.type_of(kind), [self.pick(&[2, 5]), self.pick(&[3, 16, 256])]);
+            let source = self.operand(ty, lengths.map(Size::literal).into(), Role::Input);
+            return gather(source, vec![key, self.leaf(Kind::Int)]);
+        }
         let source = match self.chance(25) {
             true => {
                 let length = self.pick(&[2, 4, 7, 16]);
@@ -357,10 +373,7 @@ impl Generator {
             }
         };
         if self.scope.shape.is_some() {
-            let last = i128::from(source.axes[0].offset) - 1;
-            let index = if key.least >= 0 && key.most <= last { key } else { key.clamped(0, last) };
-            let args = vec![source.base.expr.clone(), index.expr];
-            return source.base.renamed(Expr::new(Op::Gather, kind, args));
+            return gather(source, vec![key]);
         }
         let Index { expr, stray } = self.data_index(&source.axes[0], key);
         let border = Op::Border(self.pick(&[Border::Edge, Border::Reflect, Border::Periodic]));

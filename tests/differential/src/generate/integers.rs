@@ -1,6 +1,7 @@
 //! Integer and `bool` expressions, and the leaves of every kind.
 
 use super::{Family, Generator, Scope, Typed};
+use crate::print::word;
 use crate::tree::{Binary::*, *};
 
 impl Generator {
@@ -51,12 +52,13 @@ impl Generator {
     }
 
     pub(super) fn parameter(&mut self, ty: Ty, bounds: Option<(i128, i128)>) -> Typed {
-        let same = self.kernel.parameters.iter().find(|old| (old.ty, old.bounds) == (ty, bounds));
+        let mut fixed = self.kernel.parameters.iter().filter(|old| !old.mutable);
+        let same = fixed.find(|old| (old.ty, old.bounds) == (ty, bounds));
         let var = match same.map(|old| old.var) {
             Some(var) if self.kernel.parameters.len() > 3 || self.chance(40) => var,
             _ => {
                 let var = self.global_var("p");
-                self.kernel.parameters.push(Parameter { var, ty, bounds });
+                self.kernel.parameters.push(Parameter { var, ty, bounds, mutable: false });
                 var
             }
         };
@@ -85,6 +87,11 @@ impl Generator {
     pub(super) fn partner(&mut self, other: &Typed, depth: u32) -> Typed {
         let (literal, ty) = (self.literal_for(other), self.type_of(Kind::Int));
         match self.rng.u8(..16) {
+            0 if self.chance(30) => {
+                let (name, limit) = self.pick(&[("MIN", ty.limits().0), ("MAX", ty.limits().1)]);
+                let spelled = Op::Spelled(format!("{}::{name}", word(ty)));
+                Typed::new(Expr::int(limit).under(spelled, Kind::Int), (limit, limit))
+            }
             0..=3 => Typed::int(literal),
             4 if Typed::int(literal).fits(ty) => {
                 let var = self.global_var("FIXED");
@@ -126,7 +133,12 @@ impl Generator {
             12..=15 => {
                 let function = self.pick(&[Function::Min, Function::Max, Function::AbsDiff]);
                 let b = self.partner(&a, depth);
-                a.call(function, b)
+                let value = a.call(function, b);
+                if function == Function::AbsDiff || self.chance(85) {
+                    return value;
+                }
+                let third = self.partner(&value, 0);
+                value.call(function, third)
             }
             16..=18 => {
                 let op = self.pick(&[Shr, Shr, Shl]);

@@ -103,6 +103,9 @@ impl Generator {
             Family::Resample if shape.len() == 2 && self.chance(12) => {
                 stmts.push(self.transposed_copy(shape))
             }
+            Family::Resample if self.chance(20) => stmts.push(self.region_of_interest(shape)),
+            Family::Elementwise if self.chance(6) => stmts.push(self.flattened(shape)),
+            Family::Rows if self.chance(20) => stmts.push(self.over_several_axes(shape)),
             Family::Lookup if self.chance(15) => stmts.push(self.histogram(shape)),
             Family::Rows if self.chance(30) => stmts.push(self.column_chain(shape)),
             Family::Sequential if self.chance(15) => stmts.extend(self.running_extreme(shape)),
@@ -118,6 +121,13 @@ impl Generator {
                 this.small_reduction(kind)
             })),
             Family::Channels => stmts.extend(self.channels(shape)),
+            Family::Lookup if self.chance(20) => {
+                stmts.push(self.whole_store(shape, |this, _, ty| {
+                    let (kind, key) = (this.any_type().kind(), this.leaf(Kind::Int));
+                    let value = this.lookup(kind, key);
+                    this.fitted(value, ty).expr
+                }))
+            }
             Family::Lookup => stmts.push(self.store_each(shape, |this| {
                 let (kind, depth) = (this.any_type().kind(), this.rng.u32(..2));
                 let key = this.expr(Kind::Int, depth);
@@ -140,7 +150,7 @@ impl Generator {
         Some(self.any_type().kind()).filter(|&kind| kind != Kind::Bool).unwrap_or(Kind::Int)
     }
 
-    fn map(&mut self, shape: &[Size]) -> Stmt {
+    pub(super) fn map(&mut self, shape: &[Size]) -> Stmt {
         let value = |this: &mut Self, target: &Typed, ty| match ty {
             Ty::U8 | Ty::I16 if this.chance(10) => {
                 let argument = this.leaf(Kind::Int);
@@ -157,7 +167,11 @@ impl Generator {
     }
 
     /// Stores `value` to each element of an output of `shape`.
-    fn store_each(&mut self, shape: &[Size], value: impl FnOnce(&mut Self) -> Typed) -> Stmt {
+    pub(super) fn store_each(
+        &mut self,
+        shape: &[Size],
+        value: impl FnOnce(&mut Self) -> Typed,
+    ) -> Stmt {
         let output = self.output(shape);
         self.looping_store(&output, &[], |this, _, ty| {
             let value = value(this);
@@ -166,7 +180,7 @@ impl Generator {
     }
 
     /// Adds the kind of bias or scaling that follows a reduction.
-    fn finished(&mut self, mut value: Typed, ty: Ty) -> Expr {
+    pub(super) fn finished(&mut self, mut value: Typed, ty: Ty) -> Expr {
         match value.expr.kind {
             Kind::Int if self.chance(30) => {
                 let bias = if self.chance(50) {
@@ -257,7 +271,7 @@ impl Generator {
     fn total(&mut self, shape: &[Size]) -> Typed {
         let (reduction, kind) = self.any_reduction(shape.len() == 1);
         if self.chance(50) {
-            return self.reduce_array((reduction, kind), shape, None);
+            return self.reduce_array((reduction, kind), shape, &[]);
         }
         self.reduce_over((reduction, kind), shape)
     }
@@ -280,7 +294,7 @@ impl Generator {
     fn locate_extreme(&mut self, shape: &[Size]) -> Stmt {
         let reduction = (self.pick(&[Reduction::Argmin, Reduction::Argmax]), self.number_kind());
         let value = match self.chance(50) {
-            true => self.reduce_array(reduction, shape, None),
+            true => self.reduce_array(reduction, shape, &[]),
             false => self.reduce_over(reduction, shape),
         };
         self.returned_position(value.expr, shape.len())
@@ -317,7 +331,7 @@ impl Generator {
                 return self.store_each(kept, |this| this.reduce_over(reduction, reduced));
             }
             self.whole_store(kept, |this, _, ty| {
-                let value = this.reduce_array(reduction, shape, Some(axis));
+                let value = this.reduce_array(reduction, shape, &[axis]);
                 this.finished(value, ty)
             })
         };
@@ -357,7 +371,7 @@ impl Generator {
                     .copied()
                     .chain(k.terms.iter().map(|term| (term.0, -1)))
                     .collect();
-                (vec![k.clone()], vec![m], vec![Size { terms, offset: 1 - k.offset, divisor: 1 }])
+                (vec![k.clone()], vec![m], vec![Size { terms, ..Size::literal(1 - k.offset) }])
             }
         };
         self.store_each(&out, |this| {
@@ -457,7 +471,10 @@ impl Generator {
         if self.chance(20) {
             return self.delay_line(shape);
         }
-        let mut stmts = Vec::from_iter(self.chance(55).then(|| self.let_mut()));
+        let mut stmts = Vec::from_iter(self.chance(50).then(|| self.let_mut()));
+        if self.chance(15) {
+            self.mut_parameter();
+        }
         let split = if self.chance(35) { shape.len() - 1 } else { 0 };
         let (outer, inner) = shape.split_at(split);
         stmts.push(match outer {

@@ -11,6 +11,7 @@ mod integers;
 mod jobs;
 mod patterns;
 mod reduce;
+mod regions;
 mod stmt;
 mod typed;
 mod whole;
@@ -103,6 +104,8 @@ struct Scope {
     recent: Vec<Typed>,
     /// The shape of the enclosing whole-array expression, and whether its arrays may broadcast.
     shape: Option<(Vec<Size>, bool)>,
+    /// The part of that shape which each of its arrays is cut to, if any.
+    region: Vec<Subscript>,
     /// The output of a store that loops, and the one element of it that may be read.
     storing: Option<(usize, Option<Typed>)>,
     /// In something with no storage, which therefore reads nothing that is ever written.
@@ -267,8 +270,9 @@ impl Generator {
     }
 
     fn sources(&self) -> Vec<Source> {
+        let is_plain = |array: &Array| array.is_operand() && array.axes[0].rows.is_none();
         let operands =
-            (0..self.kernel.arrays.len()).filter(|&id| self.kernel.arrays[id].is_operand());
+            (0..self.kernel.arrays.len()).filter(|&id| is_plain(&self.kernel.arrays[id]));
         operands.map(|id| self.array_source(id)).chain(self.scope.sources.clone()).collect()
     }
 

@@ -65,14 +65,15 @@ impl Generator {
         &mut self,
         (mut reduction, kind): (Reduction, Kind),
         shape: &[Size],
-        axis: Option<usize>,
+        axes: &[usize],
     ) -> Typed {
         let depth = self.pick(&[0, 0, 1, 1, 2]);
         let term = self.whole(kind, shape, depth);
-        let extents = axis.map_or(shape, |axis| &shape[axis..=axis]);
+        let chosen = Vec::from_iter(axes.iter().map(|&axis| shape[axis].clone()));
+        let extents = if axes.is_empty() { shape } else { &chosen };
         let index_range = (0, self.greatest(&extents[0]).max(1) - 1);
         let (term, kind, range) = self.combined(&mut reduction, term, extents, index_range);
-        Typed::new(term.under(Op::ReduceArray(reduction, axis), kind), range)
+        Typed::new(term.under(Op::ReduceArray(reduction, axes.to_vec()), kind), range)
     }
 
     /// The term, the kind and the range of a reduction, which is changed if it could pass `i128`.
@@ -180,7 +181,7 @@ impl Generator {
         let term = frame.renamed(frame.expr.clone().under(cut, ty.kind()));
         let mut reduction = if ty == Ty::Bool { Count } else { Sum };
         let (term, kind, range) = self.combined(&mut reduction, term, &axes, (0, 0));
-        Typed::new(term.under(Op::ReduceArray(reduction, None), kind), range)
+        Typed::new(term.under(Op::ReduceArray(reduction, Vec::new()), kind), range)
     }
 
     pub(super) fn product(&mut self, a: Typed, b: Typed) -> Typed {

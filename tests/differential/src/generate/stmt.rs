@@ -104,7 +104,8 @@ impl Generator {
         self.scoped(|this| {
             let ty = this.element_type(&output);
             this.scope.recent.clear();
-            this.scope.shape = Some((shape.to_vec(), true));
+            this.scope.shape = Some((shape.to_vec(), this.scope.region.is_empty()));
+            let target = this.in_region(target);
             this.scope.storing = output.output.map(|id| (id, Some(target.clone())));
             Stmt::Store {
                 value: value(this, &target, ty),
@@ -148,6 +149,14 @@ impl Generator {
         let var = self.var(&["acc", "run", "best"]);
         self.scope.variables.push((var, ty));
         Stmt::LetMut { var, ty, value }
+    }
+
+    /// Its `where` bound, if it has one, holds only until it is assigned.
+    pub(super) fn mut_parameter(&mut self) {
+        let (ty, var) = (self.output_type(), self.global_var("state"));
+        let bounds = (ty.kind() == Kind::Int && self.chance(40)).then_some((1, 9));
+        self.kernel.parameters.push(Parameter { var, ty, bounds, mutable: true });
+        self.scope.variables.push((var, ty));
     }
 
     /// Names a whole-array expression, or a view of a new output.

@@ -38,11 +38,11 @@ impl Generator {
     /// Whether `expr` has axes.
     pub(super) fn is_whole(&self, expr: &Expr) -> bool {
         match &expr.op {
-            Op::Array(_) | Op::ReduceArray(_, Some(_)) => true,
+            Op::Array(_) => true,
+            Op::ReduceArray(_, axes) => !axes.is_empty(),
             Op::Var(_) => self.scope.sources.iter().any(|source| source.base.expr == *expr),
-            Op::At | Op::Pad | Op::Inside | Op::Reduce(..) | Op::ReduceArray(..) => false,
-            Op::Fold { .. } => false,
-            Op::Gather => self.is_whole(&expr.args[1]),
+            Op::At | Op::Pad | Op::Inside | Op::Reduce(..) | Op::Fold { .. } => false,
+            Op::Gather => expr.args[1..].iter().any(|index| self.is_whole(index)),
             _ => expr.args.iter().any(|arg| self.is_whole(arg)),
         }
     }
@@ -59,6 +59,11 @@ impl Generator {
     }
 
     pub(super) fn whole_leaf(&mut self, kind: Kind) -> Typed {
+        let frame = self.whole_frame(kind);
+        self.in_region(frame)
+    }
+
+    fn whole_frame(&mut self, kind: Kind) -> Typed {
         let (mut shape, may_broadcast) = self.scope.shape.clone().expect("a whole-array statement");
         let mut unit_axis = None;
         if may_broadcast && shape.len() > 1 && self.chance(12) {

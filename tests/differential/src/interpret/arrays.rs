@@ -69,6 +69,15 @@ impl Shape {
         Ok(long)
     }
 
+    /// The axes that a reduction over `axes` keeps, and the others.
+    pub fn parted(self, axes: &[usize]) -> (Self, Self) {
+        let part = |reduced| {
+            let chosen = (0..self.rank).filter(|&axis| is_reduced(axis, axes) == reduced);
+            chosen.map(|axis| self[axis]).collect()
+        };
+        (part(false), part(true))
+    }
+
     /// Every position, in row-major order.
     pub fn positions(self) -> impl Iterator<Item = Position> {
         (0..self.lengths().iter().product()).map(move |mut count: usize| {
@@ -88,6 +97,10 @@ impl Shape {
             .map(|(&axis, &at)| if axis == Axis::UNIT { 0 } else { at })
             .collect()
     }
+}
+
+pub fn is_reduced(axis: usize, axes: &[usize]) -> bool {
+    axes.is_empty() || axes.contains(&axis)
 }
 
 /// The first index and the count that Python's `start:stop:step` selects.
@@ -124,17 +137,14 @@ impl<'a> Machine<'a> {
                 Binding::Array(array) => self.shape(array)?,
                 _ => Shape::default(),
             },
-            Op::At | Op::Pad | Op::Inside | Op::Reduce(..) | Op::ReduceArray(_, None) => {
-                Shape::default()
-            }
-            Op::Fold { .. } => Shape::default(),
-            Op::Gather => self.shape(&expr.args[1])?,
-            Op::ReduceArray(_, Some(axis)) => {
+            Op::At | Op::Pad | Op::Inside | Op::Reduce(..) | Op::Fold { .. } => Shape::default(),
+            Op::ReduceArray(_, axes) if axes.is_empty() => Shape::default(),
+            Op::ReduceArray(_, axes) => {
                 let whole = self.shape(&expr.args[0])?;
-                if *axis >= whole.len() {
+                if axes.iter().any(|&axis| axis >= whole.len()) {
                     return Err(Stop::Unproven("a reduction names an axis that is not there"));
                 }
-                whole[..*axis].iter().chain(&whole[axis + 1..]).copied().collect()
+                whole.parted(axes).0
             }
             Op::Transpose(order) => {
                 let whole = self.shape(&expr.args[0])?;
@@ -142,7 +152,8 @@ impl<'a> Machine<'a> {
             }
             Op::Cut(subscripts) => self.cut(&expr.args[0], subscripts, Position::default())?.0,
             _ => {
-                let mut shapes = expr.args.iter().map(|arg| self.shape(arg));
+                let table = usize::from(expr.op == Op::Gather);
+                let mut shapes = expr.args[table..].iter().map(|arg| self.shape(arg));
                 shapes.try_fold(Shape::default(), |all, shape| all.joined(shape?))?
             }
         })
@@ -175,7 +186,14 @@ impl<'a> Machine<'a> {
                 Subscript::Index(_) => {
                     return Err(Stop::Refused("a view's index is outside its axis"));
                 }
+                Subscript::Row(var) => source.push(self.index_value(var) as usize),
                 Subscript::Slice { start, stop, step } => sliced(start, stop, step),
+                Subscript::Chosen { start, stop, step } => {
+                    // No axis is long enough to tell the larger values apart.
+                    let value = |var| self.index_value(var).clamp(-1 << 40, 1 << 40) as i64;
+                    sliced(start.map(value), stop.map(value), step.map_or(1, value));
+                    shape.values[shape.rank - 1].literal = false;
+                }
                 Subscript::Window { var, start, stop } => {
                     let at = self.index_value(var) as i64;
                     sliced(Some(at + start), Some(at + stop), 1);

@@ -116,15 +116,19 @@ impl<'a> Machine<'a> {
                 Scalar::Int(self.index_value(variables[0]))
             }
             Op::Gather => {
-                let index = self.eval(&args[1], at)?.int();
-                let fits = (0..self.shape(&args[0])?[0].length as i128).contains(&index);
-                let index = self.proven(fits.then_some(index), "a gather leaves its table")?.int();
-                self.eval(&args[0], [index as usize].into_iter().collect())?
+                let mut position = Position::default();
+                for (axis, index) in self.shape(&args[0])?.iter().zip(&args[1..]) {
+                    let index = self.eval(index, at)?.int();
+                    let fitting = (0..axis.length as i128).contains(&index).then_some(index);
+                    position
+                        .push(self.proven(fitting, "a gather leaves its table")?.int() as usize);
+                }
+                self.eval(&args[0], position)?
             }
             Op::ByIntervals if self.every_arm => {
                 return Err(Stop::Refused("an index is checked by intervals"));
             }
-            Op::ByIntervals => self.scalar(&args[0])?,
+            Op::ByIntervals | Op::Spelled(_) => self.scalar(&args[0])?,
             Op::Probe => {
                 let value = self.eval(&args[0], at)?.int();
                 let (least, most) = self.probed.unwrap_or((value, value));

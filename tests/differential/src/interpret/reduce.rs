@@ -1,6 +1,6 @@
 //! Reductions: list the terms in order, then combine them.
 
-use super::arrays::Position;
+use super::arrays::{Position, is_reduced};
 use super::number::*;
 use super::{Machine, Step, Stop};
 use crate::tree::*;
@@ -19,24 +19,16 @@ impl<'a> Machine<'a> {
                 })?;
                 reduction
             }
-            Op::ReduceArray(reduction, None) => {
+            Op::ReduceArray(reduction, axes) => {
                 let shape = self.shape(term)?;
                 self.note_emptiness(shape)?;
-                for position in shape.positions() {
-                    terms.push(self.eval(term, position)?);
-                    indices.extend(position.iter().map(|&index| index as i128));
-                }
-                reduction
-            }
-            Op::ReduceArray(reduction, Some(axis)) => {
-                let shape = self.shape(term)?;
-                self.note_emptiness(shape)?;
-                let kept = at.last_axes(shape.len() - 1);
-                let (before, after) = kept.split_at(*axis);
-                for index in 0..shape[*axis].length {
-                    let position = before.iter().chain([&index]).chain(after).copied().collect();
-                    terms.push(self.eval(term, position)?);
-                    indices.push(index as i128);
+                let (kept, reduced) = shape.parted(axes);
+                let kept = at.last_axes(kept.len());
+                for inner in reduced.positions() {
+                    let mut parts = [kept.iter(), inner.iter()];
+                    let next = |axis| parts[usize::from(is_reduced(axis, axes))].next().copied();
+                    terms.push(self.eval(term, (0..shape.len()).filter_map(next).collect())?);
+                    indices.extend(inner.iter().map(|&index| index as i128));
                 }
                 reduction
             }
