@@ -53,6 +53,11 @@ impl Graph {
         }
     }
 
+    /// `wrap` to `ty`, kept even where `a` fits, so that no rule looks into `a` and regroups it.
+    pub fn sealed(&mut self, ty: IntTy, a: NodeId) -> NodeId {
+        self.intern(Op::Wrap(ty), &[a], Ty::Int)
+    }
+
     pub fn less(&mut self, a: NodeId, b: NodeId) -> NodeId {
         self.binary(Op::Compare(Comparison::Less), a, b)
     }

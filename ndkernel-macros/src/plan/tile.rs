@@ -5,6 +5,7 @@
 //!     for x' { for t in 0..8 { s[t] = 0 }  for y { for t in 0..8 { s[t] += a[y, 8 * x' + t] } } .. }
 //! ```
 
+use super::walk::Walk;
 use super::*;
 use std::collections::BTreeMap;
 
@@ -19,8 +20,26 @@ impl Planner<'_> {
                 let body = planner.tile_within(nest.body.clone(), true);
                 Some(vec![Stmt::For(Loop { body, ..nest.clone() })])
             }
+            _ if planner.tuning.has_long_dot_products && planner.has_long_dots(nest) => None,
             _ => planner.wants_tiles(nest).then(|| planner.tiled(nest, is_jammed)),
         })
+    }
+
+    /// Whether `nest` takes 64-bit sums of one row's products with each column of a matrix.
+    fn has_long_dots(&mut self, nest: &Loop) -> bool {
+        let &[inner] = &loops(&nest.body)[..] else { return false };
+        let graph = &mut *self.graph;
+        let is_long_product = |stmt: &Stmt| {
+            matches!(*stmt, Stmt::Set { place, combine: Some(Op::Add), value }
+                if graph[place].ty == Ty::Int && graph[place].elem().bits() == 64
+                    && graph[value].op == Op::Mul
+                    && graph[value].args.iter().all(|&factor| graph[factor].elem().bits() <= 32))
+        };
+        inner.body.iter().all(is_long_product)
+            && graph.accesses(graph.nodes_in(&inner.body)).into_iter().any(|access| {
+                let walks = [nest, inner].map(|nest| graph.walk(access, nest.index));
+                matches!(walks, [Walk::Fixed, Walk::Step(1)])
+            })
     }
 
     /// Whether `nest` walks later axes than the reductions inside it do.

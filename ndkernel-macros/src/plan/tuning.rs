@@ -23,6 +23,8 @@ pub struct Tuning {
     pub float_block: i128,
     /// Whether a nest of float sums gets a second version, for when each fits in one block.
     pub versions_short_sums: bool,
+    /// Whether vectors reach a 64-bit sum only along it, by adding their products to one total.
+    pub has_long_dot_products: bool,
 }
 
 impl Tuning {
@@ -38,6 +40,7 @@ impl Tuning {
             spread_bytes: 0,
             float_block: 2048,
             versions_short_sums: false,
+            has_long_dot_products: false,
         };
         match target.backend {
             Backend::Helium => Self {
@@ -45,6 +48,7 @@ impl Tuning {
                 jammed_tile_bytes: 32,
                 tile_rows: 3,
                 versions_short_sums: true,
+                has_long_dot_products: true,
                 jam: 4,
                 float_block: 4096,
                 ..small_core
@@ -62,6 +66,7 @@ impl Tuning {
                 spread_bytes: 128,
                 float_block: 4096,
                 versions_short_sums: false,
+                has_long_dot_products: false,
             },
         }
     }

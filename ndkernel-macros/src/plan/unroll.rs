@@ -5,6 +5,7 @@
 //!     out[x, 0] = a[x] + 2 * a[x + 1];  out[x, 1] = ..
 //! ```
 
+use super::walk::Walk;
 use super::*;
 use std::collections::HashMap;
 
@@ -20,15 +21,28 @@ struct Budget {
     operations: i128,
 }
 
+#[derive(Clone, Copy)]
+struct Rules {
+    ordered: bool,
+    keeps_long_dots: bool,
+    /// Whether a row as short as `SHORT_ROW` is worth a vector loop inside a longer reduction.
+    keeps_short_rows: bool,
+}
+
 const USUAL: Budget = Budget { terms: 32, operations: 1200 };
 /// A window repays more, since the back ends then compute each of its columns once.
 const WINDOW: Budget = Budget { terms: 128, operations: 2400 };
 
 impl Planner<'_> {
     pub(super) fn unroll(&mut self, body: Vec<Stmt>) -> Vec<Stmt> {
-        let (mut memo, ordered) = (HashMap::new(), self.ordered);
+        let rules = Rules {
+            ordered: self.ordered,
+            keeps_long_dots: self.tuning.has_long_dot_products,
+            keeps_short_rows: self.tuning.jam > 1,
+        };
+        let mut memo = HashMap::new();
         let body =
-            self.graph.map_nodes(body, &mut |graph, node| terms(graph, node, ordered, &mut memo));
+            self.graph.map_nodes(body, &mut |graph, node| terms(graph, node, rules, &mut memo));
         self.each_loop(body, &mut Self::unroll_loop)
     }
 
@@ -56,7 +70,7 @@ fn index_values(graph: &mut Graph, index: NodeId, count: i128) -> Vec<NodeId> {
 fn terms(
     graph: &mut Graph,
     node: NodeId,
-    ordered: bool,
+    rules: Rules,
     memo: &mut HashMap<NodeId, NodeId>,
 ) -> NodeId {
     if !graph[node].traits.has_loop {
@@ -66,10 +80,12 @@ fn terms(
         return known;
     }
     let args = graph[node].args.clone();
-    let args: Vec<_> = args.iter().map(|&arg| terms(graph, arg, ordered, memo)).collect();
+    let args: Vec<_> = args.iter().map(|&arg| terms(graph, arg, rules, memo)).collect();
     let rebuilt = graph.with_args(node, &args);
-    let result = match graph[rebuilt].op {
-        Op::Reduce(kind) if !kind.gives_index() => reduction(graph, kind, &args, ordered),
+    let op = graph[rebuilt].op;
+    let result = match op {
+        Op::Reduce(Reduction::Sum) if rules.keeps_long_dots && is_long_dot(graph, rebuilt) => None,
+        Op::Reduce(kind) if !kind.gives_index() => reduction(graph, kind, &args, rules),
         Op::Project(at) if graph[args[0]].op == Op::Fold => fold(graph, args[0], at),
         _ => None,
     };
@@ -85,7 +101,7 @@ fn fits(graph: &Graph, count: i128, roots: &[NodeId], budget: Budget) -> bool {
 }
 
 /// Writes out the innermost indices, as many as are short together.
-fn reduction(graph: &mut Graph, kind: Reduction, args: &[NodeId], ordered: bool) -> Option<NodeId> {
+fn reduction(graph: &mut Graph, kind: Reduction, args: &[NodeId], rules: Rules) -> Option<NodeId> {
     let (term, indices) = (args[0], &args[1..]);
     let (mut kept, mut count) = (indices.len(), 1i128);
     let budget = if is_window(graph, term, indices) { WINDOW } else { USUAL };
@@ -101,7 +117,9 @@ fn reduction(graph: &mut Graph, kind: Reduction, args: &[NodeId], ordered: bool)
     // Writing out only some would group their terms before they meet the total.
     let regroups =
         kept > 0 && graph[term].ty.is_float() && matches!(kind.step(), Op::Add | Op::Mul);
-    if kept == indices.len() || ordered && regroups {
+    let is_vector_loop =
+        kept > 0 && rules.keeps_short_rows && row_length(graph, term, indices) >= SHORT_ROW;
+    if kept == indices.len() || rules.ordered && regroups || is_vector_loop {
         return None;
     }
     let mut tuples = vec![Substitution::default()];
@@ -133,6 +151,37 @@ fn is_window(graph: &Graph, term: NodeId, indices: &[NodeId]) -> bool {
     };
     let reads = graph.accesses(graph.reachable([term])).into_iter().filter(is_operand);
     matches!((indices, &Vec::from_iter(reads)[..]), ([_, _], &[read]) if graph[read].deps.iter().any(is_outer))
+}
+
+/// Whether `sum` needs 64 bits for the products of two rows that fill a vector, as a Q15 filter does.
+fn is_long_dot(graph: &mut Graph, sum: NodeId) -> bool {
+    let (term, index) = (graph[sum].args[0], graph[sum].args[graph[sum].args.len() - 1]);
+    let is_product = graph[term].op == Op::Mul && graph[term].ty == Ty::Int;
+    is_product
+        && graph[sum].elem().bits() == 64
+        && graph.count_range(&[index]).lo >= SHORT_ROW
+        && graph
+            .accesses(graph.reachable([term]))
+            .into_iter()
+            .all(|access| matches!(graph.walk(access, index), Walk::Step(-1 | 1) | Walk::Fixed))
+}
+
+/// How many neighbours in memory the last of `indices` walks, with the one before if they merge.
+fn row_length(graph: &Graph, term: NodeId, indices: &[NodeId]) -> i128 {
+    let &[.., outer, inner] = indices else { return 0 };
+    let Some(length) = graph.literal_count(inner).filter(|_| is_row(graph, term, inner)) else {
+        return 0;
+    };
+    let merges = |&access: &NodeId| {
+        let (array, at) = (graph.array_of(access), &graph[access].args);
+        matches!((&array.shape[..], &at[..]), (&[.., width], &[.., row, column])
+            if array.layout == Layout::RowMajor
+                && column == inner
+                && graph[width].as_int() == Some(length)
+                && graph[row].linear.coefficient(outer) == 1)
+    };
+    let is_merged = graph.accesses(graph.reachable([term])).iter().all(merges);
+    length * graph.literal_count(outer).filter(|_| is_merged).unwrap_or(1)
 }
 
 /// Whether `index` alone walks the last axis of some operand, so that nothing else could.

@@ -175,13 +175,21 @@ impl Verifier<'_> {
         else {
             return false;
         };
-        let (skipped, (first, count)) = (graph.gap(index, merged, 0), graph.loop_bounds(merged));
-        let rows = [skipped, count, size].map(|product| graph.exact_quotient(product, width));
-        let [Some(above), Some(rows), Some(height)] = rows else { return false };
-        let (last, mut facts) = (graph.binary(Op::Add, above, rows), facts.clone());
-        facts.learn_not_negative(graph, first);
-        graph[first].range.lo >= 0
-            && facts.proves_not_negative(graph, above)
-            && facts.proves_order(graph, last, 0, height)
+        let (skipped, end) = (graph.gap(index, merged, 0), graph.loop_bounds(merged).1);
+        let [Some(above), Some(height)] =
+            [skipped, size].map(|all| graph.exact_quotient(all, width))
+        else {
+            return false;
+        };
+        // The end of a block of a merged loop has the end of the whole loop in it.
+        let ends = graph.reachable([end]);
+        let is_within = |whole: NodeId| {
+            let Some(rows) = graph.exact_quotient(whole, width) else { return false };
+            let last = graph.binary(Op::Add, above, rows);
+            facts.proves_inside(graph, merged, whole)
+                && facts.proves_not_negative(graph, above)
+                && facts.proves_order(graph, last, 0, height)
+        };
+        ends.into_iter().any(is_within)
     }
 }

@@ -5,7 +5,7 @@ use super::loops::{Shape, rewritten, roots};
 use super::machine::{Import, Routine};
 use super::schedule::advance_in_accesses;
 use super::select::{Recurrences, Selected, Selector};
-use super::{channels, windows};
+use super::{channels, wide, windows};
 use crate::emit::Coder;
 use crate::emit::idioms::Respelling;
 use crate::ir::*;
@@ -43,6 +43,7 @@ pub struct Compiled {
     pub spoilt: Option<NodeId>,
     pub after: Vec<Stmt>,
     pub cost: f64,
+    works_in_words: bool,
 }
 
 pub fn flow_of(graph: &mut Graph, nest: &Loop) -> Selected<Lanes> {
@@ -135,7 +136,14 @@ pub fn cheapest(code: &mut Coder, nest: &Loop, expected: f64) -> Selected<(Choic
             }
         }
     }
-    contest.best.map(|(_, choice, compiled)| (choice, compiled)).ok_or(contest.reason)
+    let (_, choice, compiled) = contest.best.ok_or(contest.reason)?;
+    let each = compiled.cost / choice.expected;
+    if compiled.works_in_words && !wide::beats_scalar_code(code.graph, &choice.flow, each) {
+        return Err(
+            "it needs lanes of more than 32 bits, and two for each value would be slower".into()
+        );
+    }
+    Ok((choice, compiled))
 }
 
 /// `nest` is the innermost loop of `choice`, or a loop with only that in it.
@@ -180,6 +188,7 @@ fn select<'g>(code: &'g mut Coder, nest: &Loop, choice: &Choice) -> Selected<Sel
 pub fn finish(mut selector: Selector) -> Selected<Compiled> {
     selector.finish_totals();
     let spoilt = (selector.watches_invalid == Some(true)).then(|| selector.met_signalling_nan());
+    let works_in_words = selector.works_in_words;
     let Selector { graph, program, mut needs_work, needs_work_to_read, conditions, after, .. } =
         selector;
     let allocated = allocate(&program).ok_or("it needs more registers than there are")?;
@@ -200,5 +209,6 @@ pub fn finish(mut selector: Selector) -> Selected<Compiled> {
         spoilt,
         after,
         cost,
+        works_in_words,
     })
 }

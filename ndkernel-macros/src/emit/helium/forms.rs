@@ -12,13 +12,15 @@ const LONGEST_BLEND: usize = 8;
 pub enum Form {
     /// Another node has the same value, at least in the lanes that matter.
     Same(NodeId),
+    /// The same, where that node avoids a value that no lane holds.
+    InWords(NodeId),
     /// The value that another node had one iteration earlier.
     Lagging(NodeId),
     Sum(Sum),
     Shift(Shift),
     Blend(Blend, IntTy),
     /// An instruction of this type, whose last operand may be a scalar.
-    Saturating(&'static str, IntTy, [NodeId; 2]),
+    Direct(&'static str, IntTy, [NodeId; 2]),
     /// The high half of a product, shifted right some more.
     High {
         mnemonic: &'static str,
@@ -49,6 +51,14 @@ pub fn runs(blend: &Blend) -> impl Iterator<Item = &[Halving]> {
 
 impl Selector<'_> {
     pub fn form(&mut self, node: NodeId) -> Form {
+        let form = self.form_in_one_lane(node);
+        let is_too_wide = self.needs(node, &form).0 > 32;
+        let in_words = is_too_wide.then(|| self.in_words(node)).flatten();
+        self.works_in_words |= in_words.is_some();
+        in_words.unwrap_or(form)
+    }
+
+    fn form_in_one_lane(&mut self, node: NodeId) -> Form {
         if let Some(&Recurrence::Lags(later)) = self.recurrences.get(&node) {
             return Form::Lagging(later);
         }
@@ -185,7 +195,7 @@ impl Selector<'_> {
             && ty.bits >= self.narrowest()
             && factors.iter().all(|&factor| ty.range().contains(self.graph[factor].range));
         let mnemonic = if shift.rounds { "vqrdmulh" } else { "vqdmulh" };
-        (fits && suits(ty)).then_some(Form::Saturating(mnemonic, ty, factors))
+        (fits && suits(ty)).then_some(Form::Direct(mnemonic, ty, factors))
     }
 
     fn saturating(&mut self, clamp: Clamp) -> Option<Form> {
@@ -206,7 +216,7 @@ impl Selector<'_> {
             pair.iter().all(|&term| ty.range().contains(self.graph[term].range))
                 && clamp.saturates_to(self.graph, ty.range())
         };
-        types.find(suits).map(|ty| Form::Saturating(mnemonic, ty, pair))
+        types.find(suits).map(|ty| Form::Direct(mnemonic, ty, pair))
     }
 
     fn by_reciprocal(&mut self, node: NodeId) -> Option<Form> {
@@ -229,7 +239,7 @@ impl Selector<'_> {
     pub fn needs(&mut self, node: NodeId, form: &Form) -> (u32, Vec<NodeId>) {
         let args = self.graph[node].args.to_vec();
         match form {
-            Form::Same(other) | Form::Lagging(other) => (0, vec![*other]),
+            Form::Same(other) | Form::InWords(other) | Form::Lagging(other) => (0, vec![*other]),
             Form::Sum(sum) => {
                 let factors = |&(term, _): &(NodeId, i128)| match self.graph[term].op {
                     Op::Mul if term == node => args.clone(),
@@ -244,7 +254,7 @@ impl Selector<'_> {
                 ty.bits,
                 blend.steps.iter().filter_map(|step| step.term).chain([blend.first]).collect(),
             ),
-            Form::Saturating(_, ty, pair) | Form::High { ty, factors: pair, .. } => {
+            Form::Direct(_, ty, pair) | Form::High { ty, factors: pair, .. } => {
                 (ty.bits, pair.to_vec())
             }
             Form::Fields(fields) => {

@@ -21,7 +21,7 @@ impl Selector<'_> {
         let under: Vec<_> = args.into_iter().map(|arg| self.widest(arg)).collect();
         let widest = under.iter().copied().max().unwrap_or(0);
         let working = match form {
-            Form::Saturating(..) | Form::High { .. } => least,
+            Form::Direct(..) | Form::High { .. } => least,
             Form::Plain if self.loads_at_any_width(node) => width.max(least),
             // Narrowing one result is cheaper than narrowing several operands.
             _ if under.iter().filter(|&&arg| arg > width).count() > 1 => widest.max(least),
@@ -33,6 +33,8 @@ impl Selector<'_> {
         let mut signed = own.signed;
         let parts = match form {
             Form::Same(same) => self.at(same, working)?,
+            // A reason should name what the user wrote.
+            Form::InWords(same) => self.at(same, working).or_else(|_| self.too_wide(node))?,
             Form::Lagging(later) => self.lagging(node, later, working)?,
             Form::Sum(sum) => self.weighted(&sum, working)?,
             Form::Shift(shift) => {
@@ -42,7 +44,7 @@ impl Selector<'_> {
             }
             Form::Fields(fields) => return self.joined(node, &fields, working, width),
             Form::Blend(blend, ty) => self.blended(&blend, IntTy { bits: working, ..ty })?,
-            Form::Saturating(mnemonic, ty, [a, b]) => {
+            Form::Direct(mnemonic, ty, [a, b]) => {
                 let (a, b) = (self.at(a, working)?, self.operand(b, working)?);
                 signed = ty.signed;
                 self.each(&format!("{mnemonic}.{}", suffix(signed, working)), &[&a, &b])
@@ -83,6 +85,9 @@ impl Selector<'_> {
                     return Ok(parts);
                 }
                 _ if let Form::Same(same) = self.form(node) => return self.low_bits(same, bits),
+                _ if let Form::InWords(same) = self.form(node) => {
+                    return self.low_bits(same, bits).or_else(|_| self.too_wide(node));
+                }
                 _ if let Some(parts) = self.saturated(node, bits)? => return Ok(parts),
                 _ => {}
             }

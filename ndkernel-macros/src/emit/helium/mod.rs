@@ -27,6 +27,7 @@ mod temporaries;
 mod tests;
 mod tiles;
 mod totals;
+mod wide;
 mod windows;
 
 use crate::emit::Coder;

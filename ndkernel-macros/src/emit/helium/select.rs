@@ -40,6 +40,8 @@ pub struct Selector<'g> {
     pub resident: BTreeMap<(ArrayId, i128), Parts>,
     /// Whether gathers take it on trust that a stride fits 16-bit offsets.
     pub trusts_strides: bool,
+    /// Whether a 64-bit value is taken apart, which may be slower than scalar code.
+    pub works_in_words: bool,
     /// What must hold for the block to be right.
     pub conditions: Vec<NodeId>,
     /// Whether the block leaves signalling NaNs to the invalid-operation flag, if it may.
@@ -151,6 +153,7 @@ impl<'g> Selector<'g> {
             accumulators: Vec::new(),
             resident: BTreeMap::new(),
             trusts_strides: false,
+            works_in_words: false,
             conditions: Vec::new(),
             watches_invalid: None,
             needs_work: Vec::new(),
