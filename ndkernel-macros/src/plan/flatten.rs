@@ -13,19 +13,23 @@ use std::collections::BTreeSet;
 
 impl Planner<'_> {
     pub(super) fn flatten(&mut self, body: Vec<Stmt>) -> Vec<Stmt> {
-        let body = self.each_loop(body, &mut |planner, nest| {
-            vec![Stmt::For(planner.merged(&nest).unwrap_or(nest))]
-        });
+        let body = self.merge_axes(body);
         self.outermost_loops(body, &mut Self::with_packed_pixels)
+    }
+
+    pub(super) fn merge_axes(&mut self, body: Vec<Stmt>) -> Vec<Stmt> {
+        self.each_loop(body, &mut |planner, nest| {
+            vec![Stmt::For(planner.merged(&nest).unwrap_or(nest))]
+        })
     }
 
     fn merged(&mut self, outer: &Loop) -> Option<Loop> {
         let [Stmt::For(inner)] = &outer.body[..] else { return None };
         let (varying, graph) = (self.graph.varying_in(outer), &mut *self.graph);
-        let [(first, rows), (start, width)] =
+        let [(first, end), (start, width)] =
             [outer, inner].map(|nest| graph.loop_bounds(nest.index));
         let is_length = |size| self.given.proves_not_negative(graph, size);
-        if graph[first].as_int() != Some(0)
+        if graph[first].traits.data
             || graph[start].as_int() != Some(0)
             || !graph.is_invariant(width, &varying)
             || !is_length(width)
@@ -43,9 +47,12 @@ impl Planner<'_> {
             return None;
         }
 
+        let rows = graph.binary(Op::Sub, end, first);
+        // Ends that may cross would give the count a range too wide for a 32-bit index.
+        let rows = if rows == end { rows } else { graph.with_int(Op::Max, rows, 0) };
         let count = graph.binary(Op::Mul, rows, width);
         let name = format!("{}{}", graph.index_name(pair.row), graph.index_name(pair.column));
-        let index = graph.new_index(&name, first, count);
+        let index = graph.new_index(&name, start, count);
 
         let mut substitution = Substitution::default();
         for (access, axis) in moving {
@@ -53,6 +60,7 @@ impl Planner<'_> {
             let mut indices = graph[access].args.to_vec();
             indices.iter_mut().for_each(|index| *index = substitution.node(graph, *index));
             let above = graph.gap(indices[axis], pair.row, 0);
+            let above = graph.binary(Op::Add, above, first);
             let skipped = graph.binary(Op::Mul, above, width);
             indices.splice(axis..axis + 2, [graph.binary(Op::Add, skipped, index)]);
             let array = graph.with_merged_axes(array, axis);

@@ -99,6 +99,8 @@ impl<'g> Planner<'g> {
             Self::split_borders,
             Self::unroll_by_parity,
             Self::simplify,
+            // Again, for the interiors, which have lost their tests.
+            Self::merge_axes,
             Self::version_short_sums,
             Self::sum_in_parts,
             Self::jam,

@@ -25,7 +25,9 @@ impl Planner<'_> {
                 }
                 Stmt::Set { place, combine, value } => {
                     let [place, value] = [place, value].map(|node| known.node(self.graph, node));
-                    result.push(Stmt::Set { place, combine, value });
+                    let adds_nothing =
+                        combine == Some(Op::Add) && self.graph[value].op == Op::Int(0);
+                    result.extend((!adds_nothing).then_some(Stmt::Set { place, combine, value }));
                 }
                 Stmt::If { condition, then, otherwise } => {
                     let condition = known.node(self.graph, condition);
@@ -52,7 +54,9 @@ impl Planner<'_> {
                 nest.body = self.graph.body_at(&nest, only);
             }
         }
-        Loop { body: self.simplify_under(nest.body, &facts), ..nest }
+        let mut body = self.simplify_under(nest.body, &facts);
+        body.retain(|stmt| stmt.as_loop().is_none_or(|inner| !inner.body.is_empty()));
+        Loop { body, ..nest }
     }
 
     pub(super) fn drop_unused(&mut self, body: Vec<Stmt>, results: &[NodeId]) -> Vec<Stmt> {

@@ -25,6 +25,10 @@ pub struct Tuning {
     pub versions_short_sums: bool,
     /// Whether vectors reach a 64-bit sum only along it, by adding their products to one total.
     pub has_long_dot_products: bool,
+    /// Whether a loop over channels is worth vectorising where its pixel lacks some neighbours.
+    pub vectorises_rims: bool,
+    /// Whether a short row inside a longer reduction stays a loop, for packed multiply-adds.
+    pub keeps_short_rows: bool,
 }
 
 impl Tuning {
@@ -41,6 +45,8 @@ impl Tuning {
             float_block: 2048,
             versions_short_sums: false,
             has_long_dot_products: false,
+            vectorises_rims: false,
+            keeps_short_rows: false,
         };
         match target.backend {
             Backend::Helium => Self {
@@ -49,11 +55,19 @@ impl Tuning {
                 tile_rows: 3,
                 versions_short_sums: true,
                 has_long_dot_products: true,
+                vectorises_rims: true,
+                keeps_short_rows: true,
                 jam: 4,
                 float_block: 4096,
                 ..small_core
             },
-            Backend::Dsp => Self { jam: 3, transposed_rows: 4, integer_tile_rows: 2, ..small_core },
+            Backend::Dsp => Self {
+                jam: 3,
+                transposed_rows: 4,
+                integer_tile_rows: 2,
+                keeps_short_rows: true,
+                ..small_core
+            },
             _ if target.microcontroller => Self { tile_rows: 1, ..small_core },
             _ => Self {
                 unrolled_operations: 0,
@@ -67,6 +81,8 @@ impl Tuning {
                 float_block: 4096,
                 versions_short_sums: false,
                 has_long_dot_products: false,
+                vectorises_rims: false,
+                keeps_short_rows: false,
             },
         }
     }

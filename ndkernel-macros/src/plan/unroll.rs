@@ -24,9 +24,7 @@ struct Budget {
 #[derive(Clone, Copy)]
 struct Rules {
     ordered: bool,
-    keeps_long_dots: bool,
-    /// Whether a row as short as `SHORT_ROW` is worth a vector loop inside a longer reduction.
-    keeps_short_rows: bool,
+    tuning: Tuning,
 }
 
 const USUAL: Budget = Budget { terms: 32, operations: 1200 };
@@ -35,11 +33,7 @@ const WINDOW: Budget = Budget { terms: 128, operations: 2400 };
 
 impl Planner<'_> {
     pub(super) fn unroll(&mut self, body: Vec<Stmt>) -> Vec<Stmt> {
-        let rules = Rules {
-            ordered: self.ordered,
-            keeps_long_dots: self.tuning.has_long_dot_products,
-            keeps_short_rows: self.tuning.jam > 1,
-        };
+        let rules = Rules { ordered: self.ordered, tuning: self.tuning };
         let mut memo = HashMap::new();
         let body =
             self.graph.map_nodes(body, &mut |graph, node| terms(graph, node, rules, &mut memo));
@@ -84,7 +78,11 @@ fn terms(
     let rebuilt = graph.with_args(node, &args);
     let op = graph[rebuilt].op;
     let result = match op {
-        Op::Reduce(Reduction::Sum) if rules.keeps_long_dots && is_long_dot(graph, rebuilt) => None,
+        Op::Reduce(Reduction::Sum)
+            if rules.tuning.has_long_dot_products && is_long_dot(graph, rebuilt) =>
+        {
+            None
+        }
         Op::Reduce(kind) if !kind.gives_index() => reduction(graph, kind, &args, rules),
         Op::Project(at) if graph[args[0]].op == Op::Fold => fold(graph, args[0], at),
         _ => None,
@@ -118,7 +116,7 @@ fn reduction(graph: &mut Graph, kind: Reduction, args: &[NodeId], rules: Rules) 
     let regroups =
         kept > 0 && graph[term].ty.is_float() && matches!(kind.step(), Op::Add | Op::Mul);
     let is_vector_loop =
-        kept > 0 && rules.keeps_short_rows && row_length(graph, term, indices) >= SHORT_ROW;
+        kept > 0 && rules.tuning.keeps_short_rows && row_length(graph, term, indices) >= SHORT_ROW;
     if kept == indices.len() || rules.ordered && regroups || is_vector_loop {
         return None;
     }

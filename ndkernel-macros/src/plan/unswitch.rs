@@ -39,7 +39,14 @@ impl Planner<'_> {
             return self.by_one_choice(nest);
         }
         let (condition, fast) = (self.graph.all(tests.clone()), self.assuming(&nest, &tests, true));
-        let otherwise = vec![Stmt::For(Loop { role: Role::Fallback, ..nest })];
+        // Two indices mean the whole rim of a frame of channels, which is much of a small one.
+        let indices = self.graph[condition].deps.iter().filter(|dep| matches!(dep, Dep::Index(_)));
+        let role = if indices.count() > 1 && self.tuning.vectorises_rims {
+            nest.role
+        } else {
+            Role::Fallback
+        };
+        let otherwise = vec![Stmt::For(Loop { role, ..nest })];
         Stmt::If { condition, then: vec![self.by_one_choice(fast)], otherwise }
     }
 

@@ -185,10 +185,12 @@ impl Verifier<'_> {
         let ends = graph.reachable([end]);
         let is_within = |whole: NodeId| {
             let Some(rows) = graph.exact_quotient(whole, width) else { return false };
-            let last = graph.binary(Op::Add, above, rows);
+            let (last, zero) = (graph.binary(Op::Add, above, rows), graph.int(0));
+            let mut with_a_row = facts.clone();
+            with_a_row.learn_order(graph, zero, 1, rows);
             facts.proves_inside(graph, merged, whole)
                 && facts.proves_not_negative(graph, above)
-                && facts.proves_order(graph, last, 0, height)
+                && with_a_row.proves_order(graph, last, 0, height)
         };
         ends.into_iter().any(is_within)
     }

@@ -131,6 +131,9 @@ impl<'g> Lowering<'g> {
             return Some(self.terms.clamp(value, limits));
         }
         if let Some((value, count)) = right_shift(self.graph, node) {
+            if let Some(narrower) = self.with_word_apart(value, count) {
+                return Some(self.term(narrower));
+            }
             let value = self.term(value);
             return self.shifted(value, count);
         }
@@ -199,6 +202,24 @@ impl<'g> Lowering<'g> {
             }
             _ => return None,
         })
+    }
+
+    /// `(word + rest) >> count`, with no 64-bit sum for the sake of one term, such as a bias.
+    fn with_word_apart(&mut self, value: NodeId, count: u32) -> Option<NodeId> {
+        let graph = &mut *self.graph;
+        let Node { op: Op::Add, ref args, range, .. } = graph[value] else { return None };
+        let mask = (1 << count) - 1;
+        let suits = |&[word, rest]: &[NodeId; 2]| {
+            let low = graph[rest].range.add(Range::new(0, mask));
+            [graph[word].range, low].iter().all(|&part| holder(32, part).is_some())
+        };
+        let orders = [[args[0], args[1]], [args[1], args[0]]];
+        let [word, rest] =
+            orders.into_iter().find(suits).filter(|_| holder(32, range).is_none())?;
+        let low = graph.with_int(Op::And, word, mask);
+        let low = graph.binary(Op::Add, low, rest);
+        let [high, low] = [word, low].map(|part| graph.with_int(Op::Shr, part, count.into()));
+        Some(graph.binary(Op::Add, high, low))
     }
 
     fn shifted(&mut self, value: Term, count: u32) -> Option<Term> {

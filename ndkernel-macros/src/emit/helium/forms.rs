@@ -53,9 +53,7 @@ impl Selector<'_> {
     pub fn form(&mut self, node: NodeId) -> Form {
         let form = self.form_in_one_lane(node);
         let is_too_wide = self.needs(node, &form).0 > 32;
-        let in_words = is_too_wide.then(|| self.in_words(node)).flatten();
-        self.works_in_words |= in_words.is_some();
-        in_words.unwrap_or(form)
+        is_too_wide.then(|| self.in_words(node)).flatten().unwrap_or(form)
     }
 
     fn form_in_one_lane(&mut self, node: NodeId) -> Form {

@@ -13,6 +13,9 @@ use std::collections::HashMap;
 /// How often a loop around a vector loop is expected to turn.
 pub const OUTER_TURNS: f64 = 32.0;
 
+/// With more than this, some pointers wait in the frame.
+const MOST_POINTERS: usize = 8;
+
 /// How the iterations of an innermost loop are shared out.
 #[derive(Clone, Copy, Debug)]
 pub struct Shape {
@@ -259,7 +262,22 @@ impl Selector<'_> {
                 );
                 self.pointers[at].moved = self.graph.binary(Op::Add, moved, all);
                 self.advance(self.pointers[at].reg, bytes);
+                if self.pointers.len() > MOST_POINTERS {
+                    self.advance_early(self.pointers[at].reg);
+                }
             }
+        }
+    }
+
+    /// Moves the advance of `pointer` up to its last use, so that it comes from the frame only once.
+    fn advance_early(&mut self, pointer: Reg) {
+        let Some(Block { insts, .. }) = self.program.blocks.last_mut() else { return };
+        let Some((last, earlier)) = insts.split_last() else { return };
+        let is_its_advance = matches!(last.kind, Kind::Advance(_)) && last.writes(pointer);
+        if let Some(used) =
+            earlier.iter().rposition(|inst| inst.reads(pointer)).filter(|_| is_its_advance)
+        {
+            insts[used + 1..].rotate_right(1);
         }
     }
 

@@ -50,10 +50,18 @@ pub fn allocate_block(
         out: Vec::new(),
     };
     for (at, inst) in insts.iter().enumerate() {
-        let repeatable = inst.memory.is_some_and(|memory| !stored.contains(&memory.array));
+        let repeatable = inst.memory.is_some_and(|memory| !stored.contains(&memory.array))
+            && keeps_its_address(inst, &insts[at + 1..]);
         state.place(at, inst, repeatable)?;
     }
     Some((state.out, state.frame_words))
+}
+
+/// Whether the pointer of `load` stays where it is for as long as `later` needs the value.
+fn keeps_its_address(load: &Inst, later: &[Inst]) -> bool {
+    let &[(value, _), (pointer, _)] = &load.operands[..] else { return false };
+    let mut after_a_move = later.iter().skip_while(|inst| !inst.writes(pointer));
+    !after_a_move.any(|inst| inst.reads(value))
 }
 
 /// That a value will be stored as one of a group of consecutive registers.
@@ -130,10 +138,7 @@ impl State<'_> {
         }
         let at_home =
             |operand: &(Reg, Mode)| matches!(self.homes[operand.0.0], Some(Home::Register(_)));
-        let repeatable = repeatable
-            && !inst.predicated
-            && inst.operands.len() == 2
-            && at_home(&inst.operands[1]);
+        let repeatable = repeatable && !inst.predicated && at_home(&inst.operands[1]);
         for (position, (reg, _)) in operands().filter(|(_, operand)| operand.1 != Mode::Read) {
             self.drop_backup(reg);
             match self.homes[reg.0] {

@@ -66,6 +66,7 @@ impl Selector<'_> {
         let pair = self.sum_of_words(value).filter(|_| narrows(1));
         let longest =
             Some(self.longest_shift_by_terms(value)).filter(|&by| narrows(by)).unwrap_or(0);
+        self.works_in_words |= pair.is_none() || lo == 0;
         let first_step = match (lo, hi) {
             (1, 1) if let Some((ty, [a, b])) = pair => {
                 return Some(Form::Direct("vhadd", ty, self.scalar_last(a, b).into()));
@@ -240,6 +241,7 @@ impl Selector<'_> {
     }
 
     fn saturated_word(&mut self, value: NodeId, ty: IntTy) -> NodeId {
+        self.works_in_words = true;
         let graph = &mut *self.graph;
         // As a signed word, the high word of a `u64` could pass for the sign of the low one.
         if ty.signed && graph[value].range.lo >= 0 {

@@ -5,7 +5,7 @@ use crate::tree::{Binary::*, *};
 
 impl Generator {
     pub(super) fn idiom(&mut self, a: Typed, depth: u32) -> Typed {
-        match self.rng.u8(..12) {
+        match self.rng.u8(..15) {
             0 | 1 => self.packed_fields(a, depth),
             2 => self.unpacked_field(a),
             3..=5 => self.fixed_point_product(a, depth),
@@ -15,8 +15,55 @@ impl Generator {
             }
             7 | 8 => self.alpha_blend(a, depth),
             9 if !self.scope.in_helper => self.scaled_down(a),
+            10..=12 if !self.scope.in_helper => self.two_word_sum(a, depth),
             _ => self.weighted_sum(a, depth),
         }
+    }
+
+    /// `value`, spread over 32 bits.
+    fn word(&mut self, value: Typed) -> Typed {
+        let ty = self.pick(&[Ty::I32, Ty::I32, Ty::U32]);
+        match self.rng.u8(..6) {
+            _ if value.magnitude() > 1 << 30 => value.converted(ty, self.chance(50), true),
+            0 => self.parameter(ty, None),
+            1 | 2 => value.binary(Mul, Typed::int(0x9e37_79b1)).converted(ty, false, true),
+            3 | 4 => value.binary(Shl, Typed::int(25)).converted(ty, true, true),
+            _ => value,
+        }
+    }
+
+    /// Words and their products, added up past 32 bits and brought back.
+    fn two_word_sum(&mut self, a: Typed, depth: u32) -> Typed {
+        let mut total = self.word(a);
+        for _ in 0..self.pick(&[1, 1, 1, 2, 3]) {
+            let term = self.partner(&total, depth.min(1));
+            let term = self.word(term);
+            let op = self.pick(&[Add, Add, Sub, Mul, Mul]);
+            let fits = op != Mul || total.magnitude().saturating_mul(term.magnitude()) < 1 << 66;
+            total = total.binary(if fits { op } else { Add }, term);
+        }
+        self.scaled_back(total)
+    }
+
+    /// `sat(((value + half) >> count) + zero_point)`, and its neighbours.
+    pub(super) fn scaled_back(&mut self, mut value: Typed) -> Typed {
+        let excess = i128::from((value.magnitude() >> 31).max(1).ilog2());
+        let count = (excess + self.pick(&[-3, 0, 1, 1, 2, 8, 17, 24, 31])).clamp(0, 50);
+        if count > 0 && self.chance(40) {
+            value = value.binary(Add, Typed::int(1 << (count - 1)));
+        }
+        let count = match self.chance(30) {
+            true => {
+                let bounds = self.pick(&[(0, 31), (1, 31), (0, 63), (count, count + 9)]);
+                self.parameter(Ty::U8, Some(bounds))
+            }
+            false => Typed::int(count),
+        };
+        value = value.binary(Shr, count);
+        if self.chance(25) {
+            value = value.binary(Add, self.parameter(Ty::I8, None));
+        }
+        value.converted(self.pick(&Ty::INTEGERS[..6]), self.chance(80), true)
     }
 
     /// `value`, made unsigned if it is not.

@@ -139,7 +139,7 @@ impl Generator {
             Family::Reduce if self.chance(5) => stmts.push(self.triangular_search()),
             Family::Reduce | Family::Mixed => {}
             Family::Rows => stmts.extend(self.rows(shape)),
-            Family::Product if self.chance(15) => stmts.push(self.convolution()),
+            Family::Product if self.chance(30) => stmts.push(self.convolution()),
             Family::Product => stmts.push(self.products()),
             Family::Sequential => stmts.extend(self.sequential(shape)),
         }
@@ -345,7 +345,7 @@ impl Generator {
         let (form, fixed_depth) = (self.rng.u8(..6), self.chance(12));
         let usual = if form == 0 { [6, 9, 40] } else { [9, 70, 6] };
         let k = if fixed_depth {
-            Size::literal(self.pick(&[2, 3, 4, 8, 9, 16]))
+            Size::literal(self.pick(&[2, 3, 4, 8, 9, 16, 32]))
         } else {
             self.size("K", if form == 5 { 20 } else { usual[1] })
         };
@@ -392,28 +392,6 @@ impl Generator {
                     true => first.call(Function::AbsDiff, second),
                     false => this.product(first, second),
                 }
-            })
-        })
-    }
-
-    /// `out[y, x, f] = sum(|i, j, c| src[y + i, x + j, c] * weights[f, i, j, c])`.
-    fn convolution(&mut self) -> Stmt {
-        let (kind, window) = (self.number_kind(), self.pick(&[1, 2, 3, 3]));
-        let [h, w, f, c] =
-            [("H", 4), ("W", 6), ("F", 6), ("C", 24)].map(|(name, usual)| self.size(name, usual));
-        let taps = Size::literal(window);
-        let tap = |axis: &Size| Span { tap_of: axis.first_name(), ..Span::over(&taps) };
-        let spans = [tap(&h), tap(&w), Span::over(&c)];
-        self.store_each(&[h.plus(1 - window), w.plus(1 - window), f.clone()], |this| {
-            this.reduce(Reduction::Sum, &spans, |this| {
-                let types = [this.type_of(kind), this.type_of(kind)];
-                let weights = this
-                    .operand(types[0], vec![f, taps.clone(), taps.clone(), c.clone()], Role::Input)
-                    .base;
-                let indices = this.scope.loops[2..].iter().map(|open| Expr::index(open.var));
-                let args = std::iter::once(weights.expr.clone()).chain(indices).collect();
-                let pixel = this.read_new(types[1], vec![h, w, c]);
-                this.product(pixel, weights.renamed(Expr::new(Op::At, kind, args)))
             })
         })
     }

@@ -9,6 +9,7 @@ mod index;
 mod inner_loops;
 mod integers;
 mod jobs;
+mod layers;
 mod patterns;
 mod reduce;
 mod regions;
