@@ -77,4 +77,25 @@ ndkernel! { <2, RowMajor>
     pub fn dense_f32(weights: &[f32; M, K], input: &[f32; K], out: &mut [f32; M]) {
         out[i] = sum(|k| weights[i, k] * input[k]);
     }
+
+    pub fn fir32(signal: &[i16; N], taps: &[i16; 32], out: &mut [i16; N - 31]) {
+        out[n] = sat(sum(|k| taps[k] * signal[n + k]) >> 15);
+    }
+
+    pub fn matmul_q15(a: &[i16; M, K], b: &[i16; K, N], out: &mut [i16; M, N]) where K <= 1024 {
+        out[i, j] = sat(sum(|k| a[i, k] * b[k, j]) >> 15);
+    }
+
+    pub fn padded_conv(
+        src: &[i8; H, W, C], weights: &[i8; F, 3, 3, C], bias: &[i32; F], out: &mut [i8; H, W, F],
+    ) where C <= 1024 {
+        let p[y, x, c] = pad(src[y - 1, x - 1, c], 0);
+        out[y, x, f] = sat((bias[f] + sum(|i, j, c| p[y + i, x + j, c] * weights[f, i, j, c])) >> 10);
+    }
+
+    pub fn depthwise(
+        src: &[i8; H, W, C], weights: &[i8; 3, 3, C], bias: &[i32; C], out: &mut [i8; H - 2, W - 2, C],
+    ) {
+        out[y, x, c] = sat((bias[c] + sum(|i, j| src[y + i, x + j, c] * weights[i, j, c])) >> 8);
+    }
 }

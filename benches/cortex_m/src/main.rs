@@ -37,6 +37,7 @@ const HALF: [usize; 2] = [H / 2, W / 2];
 const U8: RangeInclusive<i32> = 0..=255;
 const I8: RangeInclusive<i32> = -128..=127;
 const U16: RangeInclusive<i32> = 0..=65_535;
+const I16: RangeInclusive<i32> = -32_768..=32_767;
 
 /// The floats are short enough for their sums to be exact, in any order.
 fn run_cases() {
@@ -102,7 +103,7 @@ fn run_cases() {
             r = a.zeros::<i8, _>([64])
         ) by ndkernel plain cmsis;
         fir / [1024 * 32] (
-            p = a.input::<i16, _>(-32_768..=32_767, [1055]),
+            p = a.input::<i16, _>(I16, [1055]),
             q = a.input::<i16, _>(-9000..=9000, [32]), r = a.zeros::<i16, _>([1024])
         ) by ndkernel plain cmsis;
         lookup / [PIXELS] (
@@ -184,6 +185,22 @@ fn run_cases() {
         dense_f32 / [64 * 256] (
             p = a.input::<f32, _>(U8, [64, 256]), q = a.input::<f32, _>(U8, [256]),
             r = a.zeros::<f32, _>([64])
+        ) by cousin;
+        fir32 / [1024 * 32] (
+            p = a.input::<i16, _>(I16, [1055]), q = a.input::<i16, _>(-9000..=9000, [32]),
+            r = a.zeros::<i16, _>([1024])
+        ) by cousin;
+        matmul_q15 / [32 * 32 * 32] (
+            p = a.input::<i16, _>(I16, [32, 32]), q = a.input::<i16, _>(-9000..=9000, [32, 32]),
+            r = a.zeros::<i16, _>([32, 32])
+        ) by cousin;
+        padded_conv / [12 * 12 * 16 * 9 * 16] (
+            p = a.input::<i8, _>(I8, [12, 12, 16]), q = a.input::<i8, _>(I8, [16, 3, 3, 16]),
+            r = a.input::<i32, _>(-9999..=9999, [16]), s = a.zeros::<i8, _>([12, 12, 16])
+        ) by cousin;
+        depthwise / [24 * 24 * 32 * 9] (
+            p = a.input::<i8, _>(I8, [26, 26, 32]), q = a.input::<i8, _>(I8, [3, 3, 32]),
+            r = a.input::<i32, _>(-9999..=9999, [32]), s = a.zeros::<i8, _>([24, 24, 32])
         ) by cousin;
     }
 }

@@ -72,6 +72,18 @@ fn the_interior_has_no_border_tests() {
 }
 
 #[test]
+fn a_padded_window_over_channels_is_one_run_for_each_of_its_rows() {
+    for ty in ["i8", "f32"] {
+        let loops = outline(&format!(
+            "<3, RowMajor> fn k(a: &[{ty}; H, W, C], w: &[{ty}; 3, 3, C], b: &mut [f32; H, W]) {{
+                b[y, x] = sum(|i, j, c| pad(a[y + i - 1, x + j - 1, c], 0) * w[i, j, c]);
+            }}"
+        ));
+        assert!(loops.contains(" jc { ") && !loops.contains("inside"), "{loops}");
+    }
+}
+
+#[test]
 fn remainders_of_an_index_fold_away() {
     assert_eq!(
         outline(

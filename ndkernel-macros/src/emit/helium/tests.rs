@@ -184,7 +184,39 @@ fn a_search_takes_one_pass_only_if_its_lanes_hold_its_positions() {
 }
 
 #[test]
+fn a_sum_that_passes_32_bits_by_one_stays_in_its_lanes() {
+    let operands = "a: &[i32; ..], b: &[i32; ..], out: &mut [i32; ..]";
+    assert_eq!(selected(operands, "out[..] = (a + b) >> 8;"), "vhadd vldrw vldrw vshr vstrw");
+    assert_eq!(
+        selected(operands, "out[..] = clamp(a + b, i32::MIN, 9);"),
+        "vldrw vldrw vmin vqadd vstrw"
+    );
+}
+
+#[test]
+fn literal_lengths_leave_a_dot_product_in_its_lanes() {
+    for kernel in [
+        "fn k(a: &[i16; N], t: &[i16; 16], out: &mut [i64; N - 15]) {
+            out[n] = sum(|k| t[k] * a[n + k]);
+        }",
+        "fn k(a: &[i16; 32, 32], b: &[i16; 32, 32], out: &mut [i64; 32, 32]) {
+            out[i, j] = sum(|k| a[i, k] * b[k, j]);
+        }",
+        "<3, RowMajor> fn k(a: &[i8; H, W, 4], w: &[i8; 3, 3, 4], out: &mut [i32; H - 2, W - 2]) {
+            out[y, x] = sum(|i, j, c| a[y + i, x + j, c] * w[i, j, c]);
+        }",
+    ] {
+        let all = loops(kernel).concat();
+        assert!(all.contains("vmlalv") || all.contains("vmlav"), "{kernel}\n{all}");
+    }
+}
+
+#[test]
 fn a_loop_that_stays_scalar_says_why() {
+    let slow = plan(
+        "fn k(a: &[u16; N], g: u32, out: &mut [u16; N]) { out[..] = sat((a * g + 9) >> 16); }",
+    );
+    assert!(slow.contains("two for each value would be slower"), "{slow}");
     let wide = plan("fn k(a: &[u64; N], out: &mut [u64; N]) { out[..] = a >> 1; }");
     assert!(wide.contains("needs lanes of more than 32 bits"), "{wide}");
     let sine = plan("fn k(a: &[f32; N], out: &mut [f32; N]) { out[..] = sin(a); }");

@@ -39,6 +39,19 @@ ndkernel! { <2, RowMajor>
 
     #[must_vectorize]
     fn row_sums(a: &[f32; H, W], out: &mut [f32; H]) { out[..] = sum(a, axis = 1); }
+
+    #[must_vectorize]
+    fn depthwise(a: &[i8; H, W, C], k: &[i8; 3, 3, C], bias: &[i32; C], out: &mut [i32; H, W, C]) {
+        out[y, x, c] = (bias[c] + sum(|i, j| pad(a[y + i - 1, x + j - 1, c], 0) * k[i, j, c])) >> 8;
+    }
+
+    #[must_vectorize]
+    fn q16_product(a: &[i32; N], b: &[i32; N], out: &mut [i32; N]) { out[..] = sat((a * b) >> 16); }
+
+    #[must_vectorize]
+    fn box_sums(a: &[u32; N + 3], out: &mut [i32; N]) {
+        out[n] = (a[n + 3] - a[n + 2] - a[n + 1] + a[n]) >> 4;
+    }
 }
 
 const LONGEST: usize = 40;
@@ -131,9 +144,52 @@ fn long_rows(extra: usize) -> Option<bool> {
     Some(out == [width as f32; 2])
 }
 
+/// Most of its 20 pointers wait in the frame, and a bias is needed long after its own has moved on.
+fn many_pointers(channels: usize) -> Option<bool> {
+    let (a, mut out) = (from_fn::<_, { 9 * LONGEST }, _>(|at| noise(at) as i8), [0; 9 * LONGEST]);
+    let bias: [i32; LONGEST] = from_fn(|c| [i32::MAX, i32::MIN, 0][c % 3] ^ noise(c) as i32);
+    let (shape, length) = ([3, 3, channels], 9 * channels);
+    let frame = View::new(a.get(..length)?, shape).ok()?;
+    let result = ViewMut::new(out.get_mut(..length)?, shape).ok()?;
+    depthwise(frame, frame, bias.get(..channels)?, result).ok()?;
+    let element = |y: usize, x: usize, c: usize| match a.get((3 * y + x) * channels + c) {
+        Some(&value) if y < 3 && x < 3 => i64::from(value),
+        _ => 0,
+    };
+    Some(bias.iter().take(channels).enumerate().all(|(c, &bias)| {
+        (0..9).all(|at: usize| {
+            let shifted = |at: usize, by: usize| (at + by + 3) % 4;
+            let term = |k: usize| {
+                element(shifted(at / 3, k / 3), shifted(at % 3, k % 3), c)
+                    * element(k / 3, k % 3, c)
+            };
+            let total = i64::from(bias) + (0..9).map(term).sum::<i64>();
+            out.get(at * channels + c) == Some(&((total >> 8) as i32))
+        })
+    }))
+}
+
+/// Values of more than 32 bits, from every pair of some words at which a carry or a limit turns.
+fn two_words(turn: usize) -> Option<bool> {
+    const EDGES: [i32; 10] = [0, 1, -1, 15, 65_535, 65_536, -65_536, -65_537, i32::MAX, i32::MIN];
+    let [a, b]: [[i32; 103]; 2] = [|n| n % 10, |n| n / 10 % 10]
+        .map(|pick: fn(usize) -> usize| from_fn(|n| EDGES[pick(n + turn) % 10]));
+    let words: [u32; 103] = from_fn(|n| if n % 2 == 0 { a[n] } else { b[n] } as u32);
+    let (mut products, mut sums) = ([0; 103], [0; 100]);
+    q16_product(black_box(&a[..]), &b[..], &mut products[..]).ok()?;
+    box_sums(black_box(&words[..]), &mut sums[..]).ok()?;
+    let product = |n: usize| (i64::from(a[n]) * i64::from(b[n])) >> 16;
+    let word = |n: usize| i64::from(words[n]);
+    Some(
+        products == from_fn(|n| product(n).clamp(i32::MIN.into(), i32::MAX.into()) as i32)
+            && sums
+                == from_fn(|n| ((word(n + 3) - word(n + 2) - word(n + 1) + word(n)) >> 4) as i32),
+    )
+}
+
 #[entry]
 fn main() -> ! {
-    let checks: [(_, Check); 7] = [
+    let checks: [(_, Check); 9] = [
         (c"channels are wrong\n", channels),
         (c"a signalling NaN is not ignored\n", signalling_nan),
         (c"`exp` is wrong\n", exponential),
@@ -141,6 +197,8 @@ fn main() -> ! {
         (c"a short filter is wrong\n", taps),
         (c"a long stride is wrong\n", strides),
         (c"a long row's sum is wrong\n", long_rows),
+        (c"a loop with many pointers is wrong\n", many_pointers),
+        (c"a value of two words is wrong\n", two_words),
     ];
     for (fault, check) in checks {
         if !(0..=LONGEST).all(|size| check(black_box(size)) == Some(true)) {
