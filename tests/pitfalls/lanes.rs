@@ -3,7 +3,7 @@
 use core::array::from_fn;
 use core::ffi::CStr;
 use core::hint::black_box;
-use ndkernel::{Error, View, ViewMut, ndkernel, view};
+use ndkernel::{Error, Pitched, View, ViewMut, ndkernel, view};
 
 ndkernel! {
     fn columns(src: &[u8; H, W], out: &mut [u16; W]) where H <= 257 {
@@ -11,6 +11,14 @@ ndkernel! {
     }
 
     fn total(src: &[u8; H, W]) -> u32 where H * W <= 16_000_000 {
+        sum(src)
+    }
+
+    fn wide_total(src: &[u16; H, W]) -> u64 {
+        sum(src)
+    }
+
+    fn float_total(src: &[f32; H, W]) -> f32 {
         sum(src)
     }
 
@@ -96,9 +104,10 @@ ndkernel! {
 
 type Holds = fn() -> Result<bool, Error>;
 
-pub const ROWS: [(&CStr, Holds); 17] = [
+pub const ROWS: [(&CStr, Holds); 18] = [
     (c"a sum is wider than its elements", a_sum_is_wider_than_its_elements),
     (c"a large sum is exact", a_large_sum_is_exact),
+    (c"rows share a sum without harm", rows_share_a_partial_sum_without_harm),
     (c"a counter is wide enough", a_counter_is_wide_enough),
     (c"a tail stays between its guards", a_tail_stays_between_its_guards),
     (c"every width gives the same integers", every_width_gives_the_same_integers),
@@ -135,6 +144,15 @@ fn a_sum_is_wider_than_its_elements() -> Result<bool, Error> {
 
 fn a_large_sum_is_exact() -> Result<bool, Error> {
     Ok(total(black_box(&BRIGHT))? == 19_583_999)
+}
+
+fn rows_share_a_partial_sum_without_harm() -> Result<bool, Error> {
+    static FULL: [u16; 4200] = [u16::MAX; 4200];
+    let wide =
+        View::with_strides(&FULL, black_box([19, 4200]), [0, 2])?.try_into_layout::<Pitched>()?;
+    let tall = View::with_strides(&[0.1f32], black_box([1_000_000, 1]), [0, 4])?
+        .try_into_layout::<Pitched>()?;
+    Ok(wide_total(wide)? == 19 * 4200 * 65_535 && (float_total(tall)? - 1e5).abs() < 10.0)
 }
 
 fn a_counter_is_wide_enough() -> Result<bool, Error> {

@@ -11,6 +11,8 @@ use std::collections::BTreeSet;
 
 /// The fewest terms for which a narrow partial sum is worth a loop over blocks.
 const SHORTEST_BLOCK: i128 = 4096;
+/// The fewest rows that share a partial sum, where that limits its columns.
+const PATCH_ROWS: i128 = 8;
 
 impl Planner<'_> {
     pub(super) fn sum_in_parts(&mut self, body: Vec<Stmt>) -> Vec<Stmt> {
@@ -22,6 +24,9 @@ impl Planner<'_> {
         let (mut fresh, mut result) = (fresh.clone(), Vec::new());
         for stmt in body {
             match stmt {
+                Stmt::For(ref nest) if let Some(patches) = self.in_patches(nest) => {
+                    result.extend(self.in_parts(patches, &fresh))
+                }
                 Stmt::For(nest) => {
                     let nest = Loop { body: self.parts_in(nest.body, &BTreeSet::new()), ..nest };
                     result.extend(self.in_parts(nest, &fresh));
@@ -47,7 +52,7 @@ impl Planner<'_> {
             } else if let Some((factor, term)) =
                 term.and_then(|term| self.factored(place, term, &nest))
             {
-                let most = i128::from(i32::MAX) / self.graph[term].range.abs().hi.max(1);
+                let most = self.most_terms(term);
                 if most >= SHORTEST_BLOCK.min(count) {
                     (longest, shared) = (longest.min(most), true);
                     sums.push((place, Some((factor, term))));
@@ -61,16 +66,7 @@ impl Planner<'_> {
             return self.with_own_sums(nest, &sums, count);
         }
         let size = 1 << longest.ilog2();
-        let (lo, hi) = self.graph.loop_bounds(nest.index);
-        let (zero, padded) = (self.graph.int(0), self.graph.gap(hi, lo, size - 1));
-        let blocks = self.graph.with_int(Op::Div, padded, size);
-        let index = self.graph.new_index("block", zero, blocks);
-        let passed = self.graph.with_int(Op::Mul, index, size);
-        let start = self.graph.binary(Op::Add, lo, passed);
-        let left = self.graph.gap(hi, start, 0);
-        let length = self.graph.with_int(Op::Min, left, size);
-        let end = self.graph.binary(Op::Add, start, length);
-
+        let (index, start, end) = self.blocks("block", &nest, size);
         let mut body = self.with_own_sums(nest.clone(), &sums, size);
         for stmt in &mut body {
             if let Stmt::For(whole) = stmt {
@@ -78,6 +74,66 @@ impl Planner<'_> {
             }
         }
         vec![Stmt::For(nest.like(index, Role::Tiles, body))]
+    }
+
+    /// An index over the blocks of `size` iterations of `nest`, and the ends of each.
+    fn blocks(&mut self, name: &str, nest: &Loop, size: i128) -> (NodeId, NodeId, NodeId) {
+        let (lo, hi) = self.graph.loop_bounds(nest.index);
+        let (zero, padded) = (self.graph.int(0), self.graph.gap(hi, lo, size - 1));
+        let blocks = self.graph.with_int(Op::Div, padded, size);
+        let index = self.graph.new_index(name, zero, blocks);
+        let passed = self.graph.with_int(Op::Mul, index, size);
+        let start = self.graph.binary(Op::Add, lo, passed);
+        let left = self.graph.gap(hi, start, 0);
+        let length = self.graph.with_int(Op::Min, left, size);
+        (index, start, self.graph.binary(Op::Add, start, length))
+    }
+
+    /// Lets several rows share their partial sums. To start and fold those for each row would cost
+    /// a microcontroller as much as the row.
+    fn in_patches(&mut self, rows: &Loop) -> Option<Loop> {
+        let [Stmt::For(row)] = &rows.body[..] else { return None };
+        let suits = self.target.microcontroller && row.is_innermost() && !row.is_slow_path();
+        (suits && self.can_interleave(rows)).then_some(())?;
+        let (varying, mut most, mut sums) = (self.graph.varying_in(rows), i128::MAX, Vec::new());
+        for (place, term) in self.sums_of(row) {
+            if self.graph[place].ty.is_float() {
+                most = most.min(self.tuning.float_block);
+                sums.push((place, None));
+            } else if self.graph[place].elem().bits() > 32 {
+                let (factor, term) = self.factored(place, term?, row)?;
+                self.graph.is_invariant(factor, &varying).then_some(())?;
+                most = most.min(self.most_terms(term));
+                sums.push((place, Some((factor, term))));
+            }
+        }
+        let has_integers = sums.iter().any(|sum| sum.1.is_some());
+        let [height, width] = [rows, row].map(|nest| self.graph.count_range(&[nest.index]).hi);
+        let is_long = self.graph.count_range(&[rows.index, row.index]).hi > most;
+        (most >= SHORTEST_BLOCK / 2 && height > PATCH_ROWS && (is_long || has_integers))
+            .then_some(())?;
+
+        let columns = width.clamp(1, (1 << (most / PATCH_ROWS).ilog2()).min(SHORTEST_BLOCK));
+        let depth = height.clamp(1, 1 << (most / columns).ilog2());
+        let (down, top, bottom) = self.blocks("band", rows, depth);
+        let across = (columns < width).then(|| self.blocks("patch", row, columns));
+        let mut body = self.with_own_sums(rows.clone(), &sums, depth * columns);
+        for stmt in &mut body {
+            let Stmt::For(patch) = stmt else { continue };
+            if let ([Stmt::For(row)], Some((_, start, end))) = (&mut patch.body[..], across) {
+                *row = self.graph.part_of_loop(row, start, end, row.role);
+            }
+            *patch = self.graph.part_of_loop(patch, top, bottom, rows.role);
+        }
+        if let Some((index, ..)) = across {
+            body = vec![Stmt::For(rows.like(index, Role::Tiles, body))];
+        }
+        Some(rows.like(down, Role::Tiles, body))
+    }
+
+    /// How many of `term` fit an `i32`.
+    fn most_terms(&self, term: NodeId) -> i128 {
+        i128::from(i32::MAX) / self.graph[term].range.abs().hi.max(1)
     }
 
     /// The variables that `nest` only adds to, each with its term if there is just one statement.

@@ -141,7 +141,16 @@ impl Selector<'_> {
                 ..tally
             };
         }
-        self.terms.parts(total.term).into_iter().fold(tally, |tally, (part, weight)| {
+        let parts = self.terms.parts(total.term);
+        // The channels of a pixel are best added as they lie in memory.
+        if parts
+            .iter()
+            .all(|&(part, weight)| matches!(self.terms[part].kind, Kind::Load(..)) && weight == 1)
+        {
+            let lanes: Vec<_> = parts.iter().flat_map(|part| self.lanes(part.0, first)).collect();
+            return self.add_up(tally, &Vec::from_iter(lanes.into_iter().map(|lane| (lane, 1))));
+        }
+        parts.into_iter().fold(tally, |tally, (part, weight)| {
             let lanes = self.lanes(part, first);
             self.add_up(tally, &lanes.into_iter().map(|lane| (lane, weight)).collect::<Vec<_>>())
         })
