@@ -64,8 +64,8 @@ ndkernel! {
         same[x] = all(|y| a[y, x] == b[y, x]) as u8;
     }
 
-    fn clamped_peak(a: &[i16; N + 2], b: &[i16; N + 2], out: &mut [u32; N]) {
-        out[n] = argmax(|i in 0..3| sat::<i16>(a[n + i] - b[n + i]));
+    fn clamped_peak(a: &[i16; N + 8], b: &[i16; N + 8], out: &mut [u32; N]) {
+        out[n] = argmax(|i in 0..9| sat::<i16>(a[n + i] - b[n + i]));
     }
 
     fn scaled_columns(a: &[u32; H, W], scale: &[u32; W], out: &mut [u32; W]) {
@@ -238,8 +238,8 @@ fn a_constant_outlives_the_start_of_a_tile() -> Result<bool, Error> {
 }
 
 fn a_narrow_variable_fills_its_lane() -> Result<bool, Error> {
-    let (a, mut peaks) = (from_fn::<_, 12, _>(|n| [-9, -4, -7][n % 3]), [9; 10]);
-    clamped_peak(black_box(&a), black_box(&[1; 12]), &mut peaks)?;
+    let (a, mut peaks) = (from_fn::<_, 18, _>(|n| [-9, -4, -7][n % 3]), [9; 10]);
+    clamped_peak(black_box(&a), black_box(&[1; 18]), &mut peaks)?;
     Ok(peaks == from_fn(|n| [1, 0, 2][n % 3]))
 }
 

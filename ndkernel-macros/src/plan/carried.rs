@@ -61,10 +61,34 @@ impl Planner<'_> {
                 Some((op, value)) => Stmt::Set { place, combine: Some(op), value },
                 None => stmt,
             },
+            _ if let Some(extreme) = as_extreme(self.graph, &stmt) => extreme,
             _ => stmt.map_blocks(|block| self.recognise_totals(block)),
         };
         body.into_iter().map(recognise).collect()
     }
+}
+
+/// `if term > best { best = term }` as a maximum of integers, and the like for a minimum.
+fn as_extreme(graph: &Graph, stmt: &Stmt) -> Option<Stmt> {
+    let Stmt::If { condition, then, otherwise } = stmt else { return None };
+    let (&[Stmt::Set { place, combine: None, value }], []) = (&then[..], &otherwise[..]) else {
+        return None;
+    };
+    let Op::Compare(Comparison::Less | Comparison::LessEqual) = graph[*condition].op else {
+        return None;
+    };
+    // The term is taken from the condition, where it is evaluated whatever the outcome.
+    let (op, term) = match graph[*condition].args[..] {
+        [best, term] if graph[best].bare == place => (Op::Max, term),
+        [term, best] if graph[best].bare == place => (Op::Min, term),
+        _ => return None,
+    };
+    let suits = matches!(graph[place].op, Op::Local(_))
+        && graph[place].ty == Ty::Int
+        && graph[term].bare == graph[value].bare
+        && graph[place].range.contains(graph[term].range)
+        && !graph[term].depends_on(graph.dep_of(place));
+    suits.then_some(Stmt::Set { place, combine: Some(op), value: term })
 }
 
 /// `value` as `place op term`, where the order of the terms cannot matter.

@@ -43,7 +43,12 @@ impl Planner<'_> {
                 moving.push((access, axis));
             }
         }
-        if moving.is_empty() {
+        // A reduction down the rows would seem to run along the merged axis, and lose its tiles.
+        let is_reduced = |&(access, axis): &(NodeId, usize)| {
+            let row = &graph[graph[access].args[axis]];
+            loops(&inner.body).iter().any(|nest| row.depends_on(graph.dep_of(nest.index)))
+        };
+        if moving.is_empty() || moving.iter().any(is_reduced) {
             return None;
         }
 

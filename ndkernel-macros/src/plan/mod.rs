@@ -11,6 +11,7 @@ mod hoist;
 mod jam;
 pub mod lanes;
 mod lower;
+mod narrow_sums;
 mod parity;
 mod partials;
 mod short_sums;
@@ -92,6 +93,7 @@ impl<'g> Planner<'g> {
     fn optimise(&mut self, body: Vec<Stmt>) -> Vec<Stmt> {
         let body = self.unroll(body);
         let body = self.fuse(body);
+        let body = self.version_narrow_sums(body);
         let passes: [Pass<'g>; _] = [
             Self::keep_in_registers,
             Self::flatten,

@@ -73,9 +73,9 @@ fn the_interior_has_no_border_tests() {
 
 #[test]
 fn a_padded_window_over_channels_is_one_run_for_each_of_its_rows() {
-    for ty in ["i8", "f32"] {
+    for (ty, bound) in [("i8", "where C <= 99"), ("f32", "")] {
         let loops = outline(&format!(
-            "<3, RowMajor> fn k(a: &[{ty}; H, W, C], w: &[{ty}; 3, 3, C], b: &mut [f32; H, W]) {{
+            "<3, RowMajor> fn k(a: &[{ty}; H, W, C], w: &[{ty}; 3, 3, C], b: &mut [f32; H, W]) {bound} {{
                 b[y, x] = sum(|i, j, c| pad(a[y + i - 1, x + j - 1, c], 0) * w[i, j, c]);
             }}"
         ));
@@ -100,6 +100,45 @@ fn a_column_reduction_walks_along_rows() {
         loops.contains("y { x_in_tile { max[x_in_tile] <- a[y, 32 * x' + x_in_tile] } }"),
         "{loops}"
     );
+}
+
+#[test]
+fn a_window_down_the_columns_of_a_packed_frame_walks_along_rows_too() {
+    let loops = outline(
+        "<2, RowMajor> fn k(a: &[u8; H, W], k: &[u8; K], b: &mut [u8; H - K + 1, W]) {
+            b[y, x] = max(|j| a[y + j, x] & k[j]);
+        }",
+    );
+    assert!(loops.contains("j { x_in_tile {"), "{loops}");
+}
+
+#[test]
+fn a_sum_that_is_short_enough_is_taken_in_32_bits() {
+    let loops = outline("fn k(a: &[u8; H, W], b: &mut [f32; W]) { b[..] = mean(a, axis = 0); }");
+    assert!(loops.starts_with("if { ") && loops.contains("8 * i0' + "), "{loops}");
+}
+
+#[test]
+fn the_rows_of_a_crop_share_a_partial_sum() {
+    assert_eq!(
+        outline("fn k(a: &[u8; H, W]) -> u64 { sum(|y, x| a[y, x]) }"),
+        "band { patch { y { x { part <- a[y, x] } }; sum <- part } }"
+    );
+}
+
+#[test]
+fn a_search_of_a_few_channels_is_written_out() {
+    assert_eq!(
+        outline("fn k(a: &[u8; N, 2], b: &mut [u8; N]) { b[n] = argmax(|c| a[n, c]); }"),
+        "if { n { b[n] <- if a[n, 0] < a[n, 1] { 1 } else { 0 } } }"
+    );
+}
+
+#[test]
+fn a_branch_that_keeps_the_largest_is_a_maximum() {
+    let kernel =
+        "fn k(a: &[u8; N]) -> u8 { let mut m: u8 = 0; for n { if a[n] > m { m = a[n]; } } m }";
+    assert_eq!(outline(kernel), "n { m <- a[n] }");
 }
 
 #[test]

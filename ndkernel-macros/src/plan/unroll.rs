@@ -84,6 +84,9 @@ fn terms(
             None
         }
         Op::Reduce(kind) if !kind.gives_index() => reduction(graph, kind, &args, rules),
+        Op::Project(0) if let Op::Reduce(kind) = { graph[args[0]].op } => {
+            search(graph, kind, args[0])
+        }
         Op::Project(at) if graph[args[0]].op == Op::Fold => fold(graph, args[0], at),
         _ => None,
     };
@@ -182,17 +185,37 @@ fn row_length(graph: &Graph, term: NodeId, indices: &[NodeId]) -> i128 {
     length * graph.literal_count(outer).filter(|_| is_merged).unwrap_or(1)
 }
 
-/// Whether `index` alone walks the last axis of some operand, so that nothing else could.
+/// Whether `index` alone walks the last axis of some operand, or the others only leap along it.
 fn is_row(graph: &Graph, term: NodeId, index: NodeId) -> bool {
+    let leaps = |&(atom, step): &(NodeId, i128)| atom == index || step.abs() > SHORT_ROW;
     let indices =
         |node: NodeId| graph[node].deps.iter().filter(|dep| matches!(dep, Dep::Index(_))).count();
     graph.accesses(graph.reachable([term])).into_iter().any(|access| {
         let last = graph[access].args[graph[access].args.len() - 1];
         matches!(graph.array_of(access).storage, Storage::Operand(_))
             && graph[last].depends_on(graph.dep_of(index))
-            && indices(last) == 1
+            && (indices(last) == 1 || graph[last].linear.terms.iter().all(leaps))
             && (indices(access) > 1 || indices(term) == 1)
     })
+}
+
+/// The position of the first extreme along a short axis, as a chain of choices.
+fn search(graph: &mut Graph, kind: Reduction, search: NodeId) -> Option<NodeId> {
+    let &[term, index] = &graph[search].args[..] else { return None };
+    let is_short = |&count: &i128| count <= SHORT_ROW && fits(graph, count, &[term], USUAL);
+    let count = graph.literal_count(index).filter(is_short)?;
+    let positions = index_values(graph, index, count);
+    let (mut at, mut best) = (positions[0], graph.replace(term, index, positions[0]));
+    for &position in &positions[1..] {
+        let next = graph.replace(term, index, position);
+        let wins = graph.beats(kind.step(), next, best);
+        at = graph.select(wins, position, at);
+        best = match graph[term].ty {
+            Ty::Int => graph.binary(kind.step(), best, next),
+            _ => graph.select(wins, next, best),
+        };
+    }
+    Some(at)
 }
 
 fn fold(graph: &mut Graph, fold: NodeId, result: usize) -> Option<NodeId> {

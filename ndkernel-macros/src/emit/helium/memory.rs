@@ -155,7 +155,9 @@ impl Selector<'_> {
         };
         let (bits, narrowest) = (self.graph.array_of(access).elem.bits(), self.narrowest());
         let registers = step as u32 * bits / narrowest;
-        if step > 1 && registers != 1 && bits < narrowest || registers > 4 {
+        // An interleaving access takes no predicate, and a tail of four has no wider lanes to try.
+        let most = if self.body.is_tail && narrowest == 32 { 1 } else { 4 };
+        if step > 1 && registers != 1 && bits < narrowest || registers > most {
             return None;
         }
         let mut near: Vec<_> = others

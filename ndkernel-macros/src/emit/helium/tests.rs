@@ -149,6 +149,15 @@ fn no_tail_predicated_loop_interleaves_or_reads_past_its_last_element() {
 }
 
 #[test]
+fn pairs_of_floats_are_interleaved_and_their_tail_is_gathered() {
+    let all = loops(
+        "<2, RowMajor> fn k(a: &[f32; N, 2], out: &mut [f32; N, 2]) { out[..] = a[:, ::-1]; }",
+    );
+    assert!(all.len() == 2 && all[0].contains("vld20") && all[0].contains("vst20"), "{all:?}");
+    assert!(!all[1].contains("vld2") && !all[1].contains("vst2"), "{all:?}");
+}
+
+#[test]
 fn a_block_that_compares_puts_the_predicate_back() {
     let kernel = "fn k(a: &[u8; N], out: &mut [u8; N]) { out[..] = if a > 9 { 255 } else { 0 }; }";
     let text = compiled(kernel).into_iter().find(|text| text.contains("vpsel")).unwrap();

@@ -89,11 +89,10 @@ impl Generator {
             let open = this.scope.loops[this.scope.loops.len() - 1].clone();
             let position = Typed::new(Expr::index(open.var), open.range);
             let position = this.fitted(position, Ty::U32).expr;
-            vec![Stmt::If {
-                condition: value.expr.clone().binary(beats, best.expr.clone()),
-                then: vec![assignment(&best, ty, value.expr), assignment(&at, Ty::U32, position)],
-                otherwise: Vec::new(),
-            }]
+            let condition = value.expr.clone().binary(beats, best.expr.clone());
+            let mut then = vec![assignment(&best, ty, value.expr)];
+            then.extend(this.chance(70).then(|| assignment(&at, Ty::U32, position)));
+            vec![Stmt::If { condition, then, otherwise: Vec::new() }]
         }));
         stmts
     }

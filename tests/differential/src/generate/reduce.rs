@@ -125,7 +125,7 @@ impl Generator {
         let mut names = Vec::from_iter(walking.filter_map(|open| open.extent.first_name()));
         names.drain(..names.len().saturating_sub(self.rng.usize(1..=2)));
         let is_outermost = self.scope.loops.iter().all(|open| open.tap_of.is_none());
-        let count = match is_outermost && self.chance(8) {
+        let count = match is_outermost && self.chance(12) {
             true => self.pick(&[5, 6, 7, 9]),
             false => self.pick(&[2, 3, 3, 3, 5][..if names.len() > 1 { 4 } else { 5 }]),
         };
