@@ -97,6 +97,14 @@ ndkernel! {
         out[n, 2] = 0;
     }
 
+    fn any_below(a: &[f32; N], level: f32) -> bool {
+        any(a < level)
+    }
+
+    fn either_above(a: &[f32; 2], level: f32) -> bool {
+        a[0] > level || a[1] > level
+    }
+
     fn gathered(src: &[u8; N] as Strided, out: &mut [u8; N]) {
         out[..] = src;
     }
@@ -104,7 +112,7 @@ ndkernel! {
 
 type Holds = fn() -> Result<bool, Error>;
 
-pub const ROWS: [(&CStr, Holds); 18] = [
+pub const ROWS: [(&CStr, Holds); 19] = [
     (c"a sum is wider than its elements", a_sum_is_wider_than_its_elements),
     (c"a large sum is exact", a_large_sum_is_exact),
     (c"rows share a sum without harm", rows_share_a_partial_sum_without_harm),
@@ -120,6 +128,7 @@ pub const ROWS: [(&CStr, Holds); 18] = [
     (c"a wrapped variable is wrapped in its lane", a_wrapped_variable_is_wrapped_in_its_lane),
     (c"an extreme leaves comparisons alone", an_extreme_leaves_comparisons_alone),
     (c"floats of both widths saturate", floats_of_both_widths_saturate_side_by_side),
+    (c"a signalling NaN hides no neighbour", a_signalling_nan_hides_no_neighbour),
     (c"a constant outlives a tile's start", a_constant_outlives_the_start_of_a_tile),
     (c"a narrow variable fills its lane", a_narrow_variable_fills_its_lane),
     (c"a tile's variables stay apart", the_variables_of_a_tile_stay_apart),
@@ -272,4 +281,11 @@ fn floats_of_both_widths_saturate_side_by_side() -> Result<bool, Error> {
     let holds = out == [[7, 2, 0], [0, 65_535, 0], [65_535, 0, 0]];
     both_widths(&a, f32::NAN, f64::NAN, &mut out)?;
     Ok(holds && out == [[0; 3]; 3])
+}
+
+fn a_signalling_nan_hides_no_neighbour() -> Result<bool, Error> {
+    let (signalling, mut a) = (black_box(f32::from_bits(0x7f80_0001)), [5.0; 64]);
+    (a[0], a[1]) = (-1.0, signalling);
+    Ok(any_below(black_box(&a[..]), black_box(0.0))?
+        && either_above(black_box(&[9.0, signalling]), black_box(0.0))?)
 }

@@ -41,6 +41,8 @@ pub struct Coder<'a> {
     pub(super) touched: BTreeSet<ArrayId>,
     /// Whether a node is too costly, or unsafe, to evaluate in an arm that is not taken.
     pub(super) lazy: HashMap<NodeId, bool>,
+    /// Whether LLVM must not see where the result of a float comparison comes from.
+    pub(super) hides_comparisons: bool,
     names: usize,
 }
 
@@ -56,6 +58,7 @@ impl<'a> Coder<'a> {
             bound: HashMap::new(),
             touched: BTreeSet::new(),
             lazy: HashMap::new(),
+            hides_comparisons: false,
             names: 0,
         }
     }

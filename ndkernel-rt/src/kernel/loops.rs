@@ -46,6 +46,16 @@ pub fn opaque(count: u32) -> u32 {
     hidden_from_llvm!(count)
 }
 
+/// The same truth. LLVM cannot see which comparison gave it.
+///
+/// This is for correctness. For FPv5, Rust 1.95 turns `a < c || b < c` into `vminnm(a, b) < c`,
+/// which is false if either is a signalling NaN.
+#[inline(always)]
+pub fn opaque_truth(holds: bool) -> bool {
+    // SAFETY: `opaque` gives back the 0 or 1 that it was given.
+    unsafe { core::mem::transmute::<u8, bool>(opaque(holds.into()) as u8) }
+}
+
 /// The same two words. LLVM cannot see what they were made of.
 ///
 /// This is for correctness. For Arm, Rust 1.95 turns a product of halfwords that is added to 64 bits

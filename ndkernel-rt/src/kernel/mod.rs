@@ -11,5 +11,5 @@ pub mod x86;
 
 pub use float::Float;
 pub use lanes::lane_reciprocal;
-pub use loops::{keep_rolled, opaque, opaque_pair, packed, packed_mut, pinned};
+pub use loops::{keep_rolled, opaque, opaque_pair, opaque_truth, packed, packed_mut, pinned};
 pub use signed::Signed;

@@ -1,9 +1,11 @@
 //! The back end for every target: scalar Rust with no checks, in the narrowest types that will do.
 
+mod comparisons;
 mod float;
 mod integer;
 mod statements;
 mod unrolled;
 mod value;
 
+pub use comparisons::may_merge_comparisons;
 pub use value::literal;

@@ -155,6 +155,14 @@ impl Coder<'_> {
                 quote!((#at as #unsigned) < (#size as #unsigned))
             }
             (Op::Inside, [at, size], _) => quote!((0 <= #at) & (#at < #size)),
+            (
+                Op::Compare(Comparison::Less | Comparison::LessEqual),
+                [a, b],
+                Elem::F32 | Elem::F64,
+            ) if self.hides_comparisons => {
+                let (operator, rt) = (operator(op), &self.rt);
+                quote!(#rt::opaque_truth(#a #operator #b))
+            }
             (_, [a, b], _) => {
                 let operator = operator(op);
                 quote!(#a #operator #b)

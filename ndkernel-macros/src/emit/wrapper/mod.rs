@@ -4,12 +4,12 @@
 mod passing;
 mod signature;
 
-use super::{Coder, entry, explain, frame, stated_sizes, x86};
+use super::{Coder, entry, explain, frame, portable, stated_sizes, x86};
 use crate::check::Interface;
 use crate::diagnostics::error;
 use crate::ir::*;
 use crate::plan::Plan;
-use crate::target::{Backend, Target};
+use crate::target::{Backend, Fpu, Target};
 use passing::Passing;
 use proc_macro2::{TokenStream, TokenTree};
 use quote::{format_ident, quote};
@@ -62,6 +62,10 @@ impl Wrapper<'_> {
             |part: fn(&Passing) -> &TokenStream| passing.iter().map(part).collect::<Vec<_>>();
 
         let mut code = Coder::new(graph, self.target, rt.clone());
+        let returned = Vec::from_iter(results.iter().map(|result| result.0));
+        code.hides_comparisons = self.target.microcontroller
+            && self.target.fpu != Fpu::V4
+            && portable::may_merge_comparisons(code.graph, body, &returned);
         let checks = entry::checks(
             &mut code,
             &name,

@@ -351,6 +351,12 @@ impl Generator {
                 let parity = Expr::index(var).binary(Rem, Expr::int(self.pick(&[2, 2, 2, 3])));
                 parity.binary(self.pick(&[Eq, Ne]), Expr::int(self.rng.u8(..2)))
             }
+            // One test of two values, which LLVM would like to make a test of their extreme.
+            (6, Some(kind), _) => {
+                let (op, level) = (self.pick(&[Lt, Le, Gt, Ge]), self.float_partner(kind, 0));
+                let [a, b] = [(); 2].map(|()| self.leaf(kind).expr.binary(op, level.clone()));
+                a.binary(self.pick(&[OrElse, Or, AndThen]), b)
+            }
             (6.., Some(kind), _) if self.types.len() == 1 || self.chance(60) => {
                 let a = self.expr(kind, depth.saturating_sub(1)).expr;
                 a.binary(self.pick(&[Eq, Ne, Lt, Le, Gt, Ge, Gt, Lt]), self.float_partner(kind, 0))
