@@ -52,8 +52,7 @@ pub fn opaque(count: u32) -> u32 {
 /// which is false if either is a signalling NaN.
 #[inline(always)]
 pub fn opaque_truth(holds: bool) -> bool {
-    // SAFETY: `opaque` gives back the 0 or 1 that it was given.
-    unsafe { core::mem::transmute::<u8, bool>(opaque(holds.into()) as u8) }
+    opaque(holds.into()) & 1 != 0
 }
 
 /// The same two words. LLVM cannot see what they were made of.
