@@ -216,3 +216,17 @@ fn border_forms_work_at_any_distance() {
         assert_eq!(borders_at(&[0u8, 1, 2, 3], at), Ok(expected), "{at}");
     }
 }
+
+#[test]
+fn a_slice_is_known_to_be_no_longer_than_its_axis_whatever_its_step() {
+    ndkernel! {
+        fn lengths(a: &[u8; N], start: i8, step: u8) -> (u8, u8) where N <= 255, step >= 1 {
+            (count(a[start::step] == 0), count(a[start::-step] == 0))
+        }
+    }
+    assert_eq!(lengths(&[0; 255], 0, 1), Ok((255, 1)));
+    assert_eq!(lengths(&[0; 255], -1, 1), Ok((1, 255)));
+    assert_eq!(lengths(&[0; 10], 3, 3), Ok((3, 2)));
+    assert_eq!(lengths(&[0; 10], 10, 255), Ok((0, 1)));
+    assert_eq!(lengths(&[0; 10], -11, 4), Ok((3, 0)));
+}

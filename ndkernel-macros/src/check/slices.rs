@@ -50,10 +50,8 @@ impl<'a> Checker<'a> {
             upper.map_or(high, |bound| self.counted_from_an_end(bound, size, Op::Min, high));
 
         let stride = self.graph.unary(Op::Abs, step);
-        let extent = self.graph.gap(upper, lower, -1);
-        let extent = self.graph.binary(Op::Add, extent, stride);
-        let extent = self.graph.collected(extent);
-        let length = self.quotient(extent, stride);
+        let reach = self.graph.gap(upper, lower, -1);
+        let length = self.steps_within(reach, stride);
         let length = self.extreme(Op::Max, length, zero);
         Ok(Slice { first: if forwards { lower } else { upper }, step, length })
     }
@@ -99,15 +97,21 @@ impl<'a> Checker<'a> {
         self.given.extreme(&mut self.graph, op, a, b)
     }
 
-    /// `(2 * N + 1) / 2` as `N`, so that the lengths of `a[0::2]` and `a[1::2]` compare equal.
-    fn quotient(&mut self, extent: NodeId, stride: NodeId) -> NodeId {
+    /// How many multiples of `stride` lie in `0..=reach`; at most 0 if `reach` is negative.
+    fn steps_within(&mut self, reach: NodeId, stride: NodeId) -> NodeId {
+        let Some(by) = self.graph[stride].as_int() else {
+            // The range of `(reach + stride) / stride` would pass the length of the axis.
+            let further = self.graph.binary(Op::Div, reach, stride);
+            return self.graph.shifted(further, 1);
+        };
+        let extent = self.graph.binary(Op::Add, reach, stride);
+        let extent = self.graph.collected(extent);
         let form = self.graph[extent].linear.clone();
-        match self.graph[stride].as_int() {
-            Some(by) if form.terms.iter().all(|term| term.1 % by == 0) => {
-                let terms = form.terms.iter().map(|&(atom, weight)| (atom, weight / by)).collect();
-                self.graph.node_of(&Linear { terms, constant: form.constant.div_euclid(by) })
-            }
-            _ => self.graph.binary(Op::Div, extent, stride),
+        if form.terms.iter().any(|term| term.1 % by != 0) {
+            return self.graph.binary(Op::Div, extent, stride);
         }
+        // `(2 * N + 1) / 2` as `N`, so that the lengths of `a[0::2]` and `a[1::2]` compare equal.
+        let terms = form.terms.iter().map(|&(atom, weight)| (atom, weight / by)).collect();
+        self.graph.node_of(&Linear { terms, constant: form.constant.div_euclid(by) })
     }
 }
