@@ -30,6 +30,8 @@ pub struct Target {
     pub vector_floats: bool,
     /// Whether this is a small in-order core, for which the macro unrolls loops itself.
     pub microcontroller: bool,
+    /// Whether this is an Arm core outside the M profile.
+    pub big_arm: bool,
     /// The type of offsets and loop counters.
     pub word: IntTy,
 }
@@ -46,8 +48,14 @@ impl Target {
             float_operands: has("float_operands"),
             vector_floats: has("vector_floats"),
             microcontroller: has("microcontroller"),
+            big_arm: has("big_arm"),
             word: IntTy { bits: if has("wide") { 64 } else { 32 }, signed: true },
         }
+    }
+
+    /// Whether LLVM may have Arm's `minnm` and `maxnm` instructions to choose from.
+    pub fn may_have_minnm(self) -> bool {
+        self.big_arm || self.microcontroller && self.fpu != Fpu::V4
     }
 }
 

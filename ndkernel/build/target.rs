@@ -62,6 +62,10 @@ pub fn describe(build: &Build) -> String {
                 || triple.starts_with("riscv32"),
             "microcontroller",
         ),
+        (
+            ["aarch64", "arm", "thumbv7a", "thumbv7neon"].iter().any(|arm| triple.starts_with(arm)),
+            "big_arm",
+        ),
         (build.pointer_bits == "64", "wide"),
     ];
     words.iter().filter(|word| word.0).fold(backend.into(), |text, word| text + " " + word.1)

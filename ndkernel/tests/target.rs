@@ -30,4 +30,8 @@ fn the_back_end_follows_the_target_and_its_flags() {
     let host = Build { triple, flags: "", pointer_bits: "64", std: true, portable: false };
     assert_eq!(describe(&host), "x86 wide");
     assert_eq!(describe(&Build { std: false, ..host }), "portable wide");
+    assert_eq!(
+        describe(&Build { triple: "aarch64-apple-darwin", ..host }),
+        "portable big_arm wide"
+    );
 }

@@ -5,6 +5,7 @@ import argparse
 import shutil
 import subprocess
 import sys
+from dataclasses import dataclass
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
@@ -15,21 +16,26 @@ import cortex_m  # noqa: E402
 MANIFEST = f"--manifest-path={HERE / 'Cargo.toml'}"
 
 
-class SmallCore(cortex_m.Core):
-    """A core with no SIMD, no FPU and no misaligned loads."""
+@dataclass(frozen=True)
+class PortableCore(cortex_m.Core):
+    """A core that has no back end of its own, and no misaligned loads."""
+
+    folder: str
 
     @property
     def memory_map(self) -> Path:
-        return HERE / "boards" / self.board
+        return HERE / "boards" / self.folder
 
 
 CORES = cortex_m.CORES | {
-    "m0": SmallCore("thumbv6m-none-eabi", "cortex-m0", "microbit"),
-    "rv32": SmallCore("riscv32imc-unknown-none-elf", "generic-rv32", "virt"),
+    "m0": PortableCore("thumbv6m-none-eabi", "cortex-m0", "microbit", "microbit"),
+    "rv32": PortableCore("riscv32imc-unknown-none-elf", "generic-rv32", "virt", "virt"),
+    "a53": PortableCore("aarch64-unknown-none", "cortex-a53", "virt", "virt64"),
 }
 EMULATORS = {
     "m0": ["qemu-system-arm", "-global", "nrf51-soc.flash-size=0x100000"],
     "rv32": ["qemu-system-riscv32", "-bios", "none"],
+    "a53": ["qemu-system-aarch64", "-cpu", "cortex-a53"],
 }
 
 
@@ -66,7 +72,9 @@ def require_that_a_panic_fails_to_link(name: str, opt_level: str) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--core", choices=CORES, nargs="+", default=["m0", "rv32", "m7", "m55"])
+    parser.add_argument(
+        "--core", choices=CORES, nargs="+", default=["m0", "rv32", "a53", "m7", "m55"]
+    )
     parser.add_argument("--opt-level", choices=["2", "3", "s", "z"], default="3")
     options = parser.parse_args()
     for name in options.core:

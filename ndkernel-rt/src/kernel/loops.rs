@@ -48,11 +48,24 @@ pub fn opaque(count: u32) -> u32 {
 
 /// The same truth. LLVM cannot see which comparison gave it.
 ///
-/// This is for correctness. For FPv5, Rust 1.95 turns `a < c || b < c` into `vminnm(a, b) < c`,
+/// This is for correctness. For Arm, Rust 1.95 turns `a < c || b < c` into `minnm(a, b) < c`,
 /// which is false if either is a signalling NaN.
 #[inline(always)]
 pub fn opaque_truth(holds: bool) -> bool {
-    opaque(holds.into()) & 1 != 0
+    #[cfg(target_arch = "aarch64")]
+    {
+        // The block moves out of a loop, which LLVM can then still vectorise.
+        let mut zero = 0u32;
+        // SAFETY: there is no instruction.
+        unsafe {
+            core::arch::asm!("/* {0:w} */", inout(reg) zero, options(pure, nomem, nostack, preserves_flags));
+        }
+        holds ^ (zero != 0)
+    }
+    #[cfg(not(target_arch = "aarch64"))]
+    {
+        opaque(holds.into()) & 1 != 0
+    }
 }
 
 /// The same two words. LLVM cannot see what they were made of.

@@ -8,6 +8,18 @@ pub use riscv_rt::entry;
 pub use semihosting::process::exit;
 pub use semihosting::sys::arm_compat::sys_write0 as print;
 
+// Switches the FPU on, and sets up a stack.
+#[cfg(target_arch = "aarch64")]
+core::arch::global_asm!(
+    ".global reset",
+    "reset: mov x0, #(3 << 20)",
+    "msr cpacr_el1, x0",
+    "isb",
+    "ldr x0, =stack_top",
+    "mov sp, x0",
+    "b main",
+);
+
 #[panic_handler]
 fn panic(_: &core::panic::PanicInfo) -> ! {
     unsafe extern "C" {

@@ -9,7 +9,7 @@ use crate::check::Interface;
 use crate::diagnostics::error;
 use crate::ir::*;
 use crate::plan::Plan;
-use crate::target::{Backend, Fpu, Target};
+use crate::target::{Backend, Target};
 use passing::Passing;
 use proc_macro2::{TokenStream, TokenTree};
 use quote::{format_ident, quote};
@@ -63,8 +63,7 @@ impl Wrapper<'_> {
 
         let mut code = Coder::new(graph, self.target, rt.clone());
         let returned = Vec::from_iter(results.iter().map(|result| result.0));
-        code.hides_comparisons = self.target.microcontroller
-            && self.target.fpu != Fpu::V4
+        code.hides_comparisons = self.target.may_have_minnm()
             && portable::may_merge_comparisons(code.graph, body, &returned);
         let checks = entry::checks(
             &mut code,

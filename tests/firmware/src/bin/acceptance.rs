@@ -14,7 +14,7 @@ mod pitfalls;
 
 use core::ffi::CStr;
 use core::hint::black_box;
-use firmware_tests::{entry, exit, print};
+use firmware_tests::{exit, print};
 use ndkernel::{Error, View, ViewMut};
 
 /// Starts `values` one element past a multiple of 8 bytes, where a wider load is misaligned.
@@ -60,7 +60,8 @@ type Check = fn() -> Result<bool, Error>;
 #[allow(clippy::approx_constant, clippy::excessive_precision, clippy::let_unit_value)]
 static CHECKS: &[(&CStr, Check)] = include!(concat!(env!("OUT_DIR"), "/checks.rs"));
 
-#[entry]
+#[cfg_attr(target_arch = "aarch64", unsafe(no_mangle))]
+#[cfg_attr(not(target_arch = "aarch64"), firmware_tests::entry)]
 fn main() -> ! {
     let mut status = 0;
     for (name, check) in CHECKS.iter().chain(&pitfalls::ROWS) {
