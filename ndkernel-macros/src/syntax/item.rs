@@ -154,6 +154,9 @@ fn item(input: ParseStream, module: &mut Module, sink: &mut Diagnostics) -> Resu
         return Err(error(Loc::at(input.span()), "expected `fn`, `const` or `extern fn`", ""));
     }
     let name = name(input)?;
+    if name.text == "_" {
+        return Err(error(name.loc, "a function cannot be called `_`", "give it a name"));
+    }
     if input.peek(Token![<]) {
         let fix = "sizes need no declaration: write `src: &[u8; H, W]`";
         return Err(error(Loc::at(input.span()), "a kernel takes no generic parameters", fix));

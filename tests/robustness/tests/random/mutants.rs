@@ -135,7 +135,7 @@ fn any_kind_of_token_in_any_place_is_survived() {
             wrap::<u8>(n as i16)
         }";
     assert_eq!(errors(source.parse().unwrap(), TARGETS[3]), [""; 0]);
-    for word in ["", "7", "name", "-", "()"] {
+    for word in ["", "7", "name", "_", "self", "r#fn", "-", "()"] {
         for mutant in replacements(source.parse().unwrap(), &word.parse().unwrap()) {
             let text = mutant.to_string();
             assert!(catch_unwind(|| errors(text.parse().unwrap(), TARGETS[3])).is_ok(), "{text}");
