@@ -20,6 +20,14 @@ pub struct Interface {
     pub outputs: Vec<usize>,
 }
 
+impl Interface {
+    /// Whether it has no attribute that might remove or rename it, as `cfg` does.
+    pub(super) fn is_unconditional(&self) -> bool {
+        let inert = ["allow", "doc", "inline", "must_use"];
+        self.attributes.iter().all(|given| inert.iter().any(|name| given.path().is_ident(name)))
+    }
+}
+
 #[derive(Clone, Copy, Default)]
 pub struct Options {
     pub explain: bool,
@@ -97,14 +105,15 @@ impl<'a> Checker<'a> {
         for name in names.filter(|name| name.text != "_") {
             if !seen.insert(&name.text) {
                 repeated = true;
-                self.error(
-                    name.loc,
-                    &format!("there is already a {what} named `{}`", name.text),
-                    "rename one of them",
-                );
+                self.refuse_repeat(name, what);
             }
         }
         repeated
+    }
+
+    pub(super) fn refuse_repeat(&mut self, name: &Name, what: &str) {
+        let cause = format!("there is already a {what} named `{}`", name.text);
+        self.error(name.loc, &cause, "rename one of them");
     }
 
     /// Takes what is the language's own, and gives back what is left for rustc.

@@ -48,9 +48,18 @@ pub struct Kernel {
 pub fn check(module: &Module, sink: &mut Diagnostics) -> Vec<Kernel> {
     Checker::new(module, sink, "").lint_items();
     let kernels = module.functions.iter().filter(|function| function.is_kernel());
-    kernels
-        .map(|function| Checker::new(module, sink, &function.name.text).kernel(function))
-        .collect()
+    let (mut checked, mut taken) = (Vec::new(), std::collections::HashSet::new());
+    for function in kernels {
+        let name = &function.name;
+        let kernel = Checker::new(module, sink, &name.text).kernel(function);
+        if kernel.interface.is_unconditional() && !taken.insert(&name.text) {
+            // rustc would say so too, but point at the whole macro call.
+            Checker::new(module, sink, "").refuse_repeat(name, "kernel");
+        } else {
+            checked.push(kernel);
+        }
+    }
+    checked
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -28,4 +28,11 @@ ndkernel! {
     fn with_argument(a: &[u8; N]) {}
 }
 
+ndkernel! {
+    fn again(a: &[u8; N]) {}
+    /// Documented.
+    fn again(a: &[i8; N]) {}
+    fn _(a: &[u8; N]) {}
+}
+
 fn main() {}
