@@ -5,9 +5,10 @@ use super::portable::literal;
 use super::private;
 use crate::ir::*;
 use crate::target::Target;
-use proc_macro2::{Ident, TokenStream};
-use quote::quote;
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{quote, quote_spanned};
 use std::collections::BTreeSet;
+use syn::spanned::Spanned;
 
 pub fn argument_name(position: usize) -> Ident {
     private(&format!("argument{position}"))
@@ -60,18 +61,21 @@ pub fn input(graph: &Graph, source: Source, target: Target) -> Value {
 
 /// The user's own constants and functions, each named once, outside any `unsafe` block.
 pub fn outside_items(program: &Program) -> TokenStream {
+    // If an item has another type, rustc then points at its name.
+    let at = |name: Span| Span::mixed_site().located_at(name);
     let mut items = TokenStream::new();
     for (position, path) in program.outside.iter().enumerate() {
         // `| 0` admits only integers.
         let name = outside_name(position);
-        items.extend(quote!(const #name: i64 = (#path | 0) as i64;));
+        items.extend(quote_spanned!(at(path.span())=> const #name: i64 = (#path | 0) as i64;));
     }
-    for (at, Extern { name, params, result }) in program.graph.externs.iter().enumerate() {
-        let (own, args) =
-            (extern_name(ExternId(at)), Vec::from_iter((0..params.len()).map(argument_name)));
-        items.extend(
-            quote!(#[inline(always)] fn #own(#(#args: #params),*) -> #result { #name(#(#args),*) }),
-        );
+    for (position, Extern { name, params, result }) in program.graph.externs.iter().enumerate() {
+        let (own, span) = (extern_name(ExternId(position)), at(name.span()));
+        let args = (0..params.len()).map(argument_name);
+        let args = Vec::from_iter(args.map(|arg| Ident::new(&arg.to_string(), span)));
+        items.extend(quote_spanned! {span=>
+            #[inline(always)] fn #own(#(#args: #params),*) -> #result { #name(#(#args),*) }
+        });
     }
     items
 }
