@@ -21,7 +21,7 @@ from sysroot import sysroot_for  # noqa: E402
 
 README = (ROOT / "README.md").read_text()
 README_SOURCE = "--path ../ndkernel/ndkernel"
-CRATES = ["ndkernel", "ndkernel-macros", "ndkernel-rt"]
+CRATES = ["ndkernel", "ndkernel-compiler", "ndkernel-macros", "ndkernel-rt"]
 
 
 def shell(script: str, folder: Path) -> str:

@@ -1,25 +1,4 @@
-//! The compiler's own source, built as a library: a proc-macro crate can only be called by rustc.
-
-#[path = "../../../ndkernel-macros/src/check/mod.rs"]
-mod check;
-// rustfmt would look for its `mod tests` in the wrong folder.
-#[rustfmt::skip]
-#[path = "../../../ndkernel-macros/src/compile.rs"]
-mod compile;
-#[path = "../../../ndkernel-macros/src/diagnostics.rs"]
-mod diagnostics;
-#[path = "../../../ndkernel-macros/src/emit/mod.rs"]
-mod emit;
-#[path = "../../../ndkernel-macros/src/ir/mod.rs"]
-mod ir;
-#[path = "../../../ndkernel-macros/src/limits.rs"]
-mod limits;
-#[path = "../../../ndkernel-macros/src/plan/mod.rs"]
-mod plan;
-#[path = "../../../ndkernel-macros/src/syntax/mod.rs"]
-mod syntax;
-#[path = "../../../ndkernel-macros/src/target.rs"]
-mod target;
+//! What the tests that feed the compiler random input share.
 
 use proc_macro2::TokenStream;
 use syn::spanned::Spanned;
@@ -34,7 +13,7 @@ pub const TARGETS: [&str; 5] = [
 ];
 
 pub fn expand(source: TokenStream, target: &str) -> TokenStream {
-    compile::expand(quote::quote!(ndkernel #target #source))
+    ndkernel_compiler::expand(quote::quote!(ndkernel #target #source))
 }
 
 /// The messages of the errors in `source`.

@@ -1,7 +1,7 @@
 //! Random kernels that lean on proofs. Whichever the checker accepts must keep every range that it
 //! gave and stay inside its arrays, on every input that passes the entry checks.
 //!
-//! `KERNELS=1000000 cargo test --release -p ndkernel-macros random` looks further.
+//! `KERNELS=1000000 cargo test --release -p ndkernel-compiler random` looks further.
 
 use super::*;
 

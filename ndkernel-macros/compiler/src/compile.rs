@@ -29,7 +29,5 @@ pub fn compile(source: TokenStream, root: &TokenTree, target: Target) -> TokenSt
     output
 }
 
-// The path holds when tests/robustness includes this file too.
 #[cfg(test)]
-#[path = "compile/tests.rs"]
 mod tests;

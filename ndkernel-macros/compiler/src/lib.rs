@@ -1,0 +1,19 @@
+//! The ndkernel compiler, as a library. `compile` names its phases.
+
+mod check;
+mod compile;
+mod diagnostics;
+mod emit;
+mod ir;
+mod limits;
+mod plan;
+mod syntax;
+mod target;
+mod view;
+
+pub use compile::expand;
+
+/// `input` is the path of the `ndkernel` crate, and then the user's tokens.
+pub fn expand_view(input: proc_macro2::TokenStream) -> proc_macro2::TokenStream {
+    view::expand(input).unwrap_or_else(syn::Error::into_compile_error)
+}
