@@ -11,7 +11,7 @@
 //! | `std` (default) | `&Vec` and `&Box` as kernel arguments. Without it there is no allocator. |
 //! | `bytemuck` | `from_pod` on views, and `Zeroable` for [`Buffer`] |
 //! | `defmt` | `defmt::Format` for views, [`NdInfo`] and [`Error`] |
-//! | `embedded-dma` | `ReadBuffer` and `WriteBuffer` for a `'static` reference to a [`Buffer`] |
+//! | `embedded-dma` | `ReadBuffer` and `WriteBuffer` for a `'static` reference to a [`Buffer`], or a `Box` of one |
 //! | `image` | `TryFrom` between views and `ImageBuffer`, with no copy |
 //! | `ndarray` | `TryFrom` between views and `ArrayView` or `ArrayViewMut`, with no copy |
 //! | `portable` | Forces the portable back end: no DSP, Helium or x86-64 level is chosen |
