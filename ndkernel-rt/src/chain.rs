@@ -6,7 +6,10 @@
 
 use core::marker::PhantomData;
 
+mod lend;
+
 pub use crate::raw::Subscript;
+pub use lend::Lend;
 
 use crate::rank::Rank;
 use crate::raw::RawView;

@@ -21,6 +21,8 @@ mod operand;
 mod print;
 mod rank;
 mod raw;
+#[doc(hidden)]
+pub mod scope;
 mod slice;
 mod source;
 mod uninit;

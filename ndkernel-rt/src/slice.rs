@@ -12,6 +12,9 @@ mod sealed {
     label = "an index, a slice bound or a length must be an integer"
 )]
 pub trait Integer: sealed::Sealed + Copy {
+    #[doc(hidden)]
+    const SIGNED: bool;
+
     /// The nearest `isize`. No axis is longer than `isize::MAX`, so this clips as a slice does.
     #[doc(hidden)]
     fn saturate(self) -> isize;
@@ -23,6 +26,8 @@ macro_rules! integers {
 
         #[diagnostic::do_not_recommend]
         impl Integer for $ty {
+            const SIGNED: bool = Self::MIN != 0;
+
             #[inline]
             fn saturate(self) -> isize {
                 isize::try_from(self).unwrap_or(if self > 0 { isize::MAX } else { isize::MIN })

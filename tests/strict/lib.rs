@@ -13,9 +13,15 @@
 #![deny(clippy::pedantic, clippy::nursery, clippy::undocumented_unsafe_blocks)]
 #![deny(clippy::arithmetic_side_effects, clippy::as_conversions, clippy::indexing_slicing)]
 
+#[macro_use]
+#[path = "../scope/hostile.rs"]
+mod hostile;
+
 macro_rules! include_kernels {
     ($($module:ident $file:literal)*) => {$(
         pub mod $module {
+            #[allow(unused_imports, clippy::wildcard_imports)]
+            use crate::hostile::*;
             use renamed as ndkernel;
             include!($file);
         }
@@ -32,28 +38,10 @@ include_kernels! {
 #[deny(missing_docs)]
 /// Names that generated code might have reached for.
 pub mod crowded {
-    #[allow(dead_code, non_upper_case_globals, non_camel_case_types)]
-    mod names {
-        pub struct Result;
-        pub struct Option;
-        pub struct Ok;
-        pub struct Err;
-        pub struct Some;
-        pub struct None;
-        pub struct View;
-        pub struct Error;
-        pub mod core {}
-        pub mod ndkernel {}
-        pub const x: () = ();
-        pub const y: () = ();
-        pub const H: () = ();
-        pub const result: () = ();
-        pub const total: () = ();
-    }
     #[allow(unused_imports, clippy::wildcard_imports)]
-    use names::*;
+    use crate::hostile::*;
 
-    const fn run(value: u8) -> u8 {
+    const fn run(value: ::core::primitive::u8) -> ::core::primitive::u8 {
         value
     }
 

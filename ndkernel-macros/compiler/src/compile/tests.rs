@@ -43,7 +43,9 @@ fn explained(source: TokenStream, target: &str) -> Vec<Compiled> {
             plan: text.unwrap().value(),
         }
     };
-    (0..tokens.len()).filter(|&at| is_word(&tokens[at], "fn")).map(kernel).collect()
+    // Each kernel comes after its signature for rustdoc.
+    let functions = (0..tokens.len()).filter(|&at| is_word(&tokens[at], "fn"));
+    functions.skip(1).step_by(2).map(kernel).collect()
 }
 
 fn all_kernels(target: &str) -> Vec<Compiled> {

@@ -5,10 +5,9 @@ use super::portable::literal;
 use super::private;
 use crate::ir::*;
 use crate::target::Target;
-use proc_macro2::{Ident, Span, TokenStream};
-use quote::{quote, quote_spanned};
+use proc_macro2::{Ident, TokenStream};
+use quote::quote;
 use std::collections::BTreeSet;
-use syn::spanned::Spanned;
 
 pub fn argument_name(position: usize) -> Ident {
     private(&format!("argument{position}"))
@@ -22,13 +21,24 @@ pub fn strides_name(position: usize) -> Ident {
     private(&format!("strides{position}"))
 }
 
-// Items are not hygienic, so these have names that no user would choose.
-pub fn extern_name(function: ExternId) -> Ident {
-    private(&format!("__ndkernel_extern{}", function.0))
+pub fn extern_item(function: ExternId) -> Ident {
+    private(&format!("extern{}", function.0))
 }
 
-pub fn outside_name(position: usize) -> Ident {
-    private(&format!("__NDKERNEL_SIZE{position}"))
+/// The path of an `extern fn`, within the kernel's module.
+pub fn extern_name(function: ExternId) -> TokenStream {
+    let item = extern_item(function);
+    quote!(Kernel::#item)
+}
+
+pub fn outside_item(position: usize) -> Ident {
+    private(&format!("OUTSIDE{position}"))
+}
+
+/// The path of a `{CONSTANT}`, which is an `i64`, within the kernel's module.
+pub fn outside_name(position: usize) -> TokenStream {
+    let item = outside_item(position);
+    quote!(Kernel::#item)
 }
 
 pub fn input(graph: &Graph, source: Source, target: Target) -> Value {
@@ -59,27 +69,6 @@ pub fn input(graph: &Graph, source: Source, target: Target) -> Value {
     Value { tokens, elem }
 }
 
-/// The user's own constants and functions, each named once, outside any `unsafe` block.
-pub fn outside_items(program: &Program) -> TokenStream {
-    // If an item has another type, rustc then points at its name.
-    let at = |name: Span| Span::mixed_site().located_at(name);
-    let mut items = TokenStream::new();
-    for (position, path) in program.outside.iter().enumerate() {
-        // `| 0` admits only integers.
-        let name = outside_name(position);
-        items.extend(quote_spanned!(at(path.span())=> const #name: i64 = (#path | 0) as i64;));
-    }
-    for (position, Extern { name, params, result }) in program.graph.externs.iter().enumerate() {
-        let (own, span) = (extern_name(ExternId(position)), at(name.span()));
-        let args = (0..params.len()).map(argument_name);
-        let args = Vec::from_iter(args.map(|arg| Ident::new(&arg.to_string(), span)));
-        items.extend(quote_spanned! {span=>
-            #[inline(always)] fn #own(#(#args: #params),*) -> #result { #name(#(#args),*) }
-        });
-    }
-    items
-}
-
 /// The constant tables and the scratch arrays among `used`.
 pub fn storage(graph: &Graph, used: &BTreeSet<ArrayId>) -> TokenStream {
     let declare = |&id: &ArrayId| {
@@ -90,8 +79,8 @@ pub fn storage(graph: &Graph, used: &BTreeSet<ArrayId>) -> TokenStream {
                 let values = values.iter().map(|&value| literal(graph[value].op, *elem));
                 quote! {
                     let #base = {
-                        static __NDKERNEL_TABLE: [#elem; #count] = [#(#values),*];
-                        __NDKERNEL_TABLE.as_ptr().cast_mut()
+                        static TABLE: [#elem; #count] = [#(#values),*];
+                        TABLE.as_ptr().cast_mut()
                     };
                 }
             }

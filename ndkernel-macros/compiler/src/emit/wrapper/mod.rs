@@ -1,6 +1,24 @@
 //! The function that users call. It is generic only to turn its arguments into views, so each
 //! kernel's checks and loops exist once, whatever the sizes and types of the arrays.
+//!
+//! Rust's hygiene does not cover items, traits or types. So all the work is in a module that imports
+//! nothing of the user's, and what stands in the user's scope has only paths from `$crate`,
+//! reserved names and no method call:
+//!
+//! ```text
+//! fn total<..>(__ndkernel_a: ..) -> $crate::scope::Result<..> {
+//!     mod __ndkernel { pub struct Kernel; impl Kernel { call, checked, loops } }
+//!     impl __ndkernel::Kernel { the user's constants and `extern fn`s }
+//!     __ndkernel::Kernel::call(__ndkernel_a)
+//! }
+//! ```
+//!
+//! A module cannot name the items of a block round it, but it does see that second `impl`. The work
+//! is in an `impl` too, because within a method of `impl Trait for ..` the trait stays in scope,
+//! in nested modules as well, until another `impl` begins.
 
+mod attributes;
+mod outside;
 mod passing;
 mod signature;
 
@@ -13,7 +31,7 @@ use crate::target::{Backend, Target};
 use passing::Passing;
 use proc_macro2::{TokenStream, TokenTree};
 use quote::{format_ident, quote};
-use signature::nested;
+use signature::{Names, nested};
 
 /// Without a plan, only the signature: callers then show no errors of their own.
 pub fn kernel(
@@ -22,23 +40,23 @@ pub fn kernel(
     root: &TokenTree,
     target: Target,
 ) -> TokenStream {
-    let wrapper = Wrapper { interface, root: quote!(#root), rt: quote!(#root::kernel), target };
+    let wrapper = Wrapper { interface, root, rt: quote!(#root::kernel), target };
     let Interface { name, visibility, attributes, options, .. } = interface;
     let (body, text, errors) = plan
         .map_or_else(|| (quote!(loop {}), String::new(), Vec::new()), |plan| wrapper.body(plan));
 
-    let cfg = attributes.iter().filter(|attribute| attribute.path().is_ident("cfg"));
-    let cfg = quote!(#(#cfg)*);
+    let cfg = attributes::named(attributes, "cfg");
     let explanation = options.explain.then(|| {
         let constant = format_ident!("{}_PLAN", wrapper.name().to_uppercase());
         let doc = format!("How `{name}` was compiled.");
-        quote!(#cfg #[doc = #doc] #visibility const #constant: &str = #text;)
+        quote!(#cfg #[doc = #doc] #visibility const #constant: &'static #root::scope::str = #text;)
     });
-    let signature = wrapper.signature();
+    let [compiled, documented] = [Names::Reserved, Names::Plain].map(|it| wrapper.signature(it));
     // Clippy raises some lints even in a macro's output, which the user cannot change.
     quote! {
-        #[allow(clippy::all, clippy::float_cmp)]
-        #(#attributes)* #visibility #signature { #body }
+        #[cfg(doc)] #(#attributes)* #visibility #documented { loop {} }
+        #[cfg(not(doc))] #[allow(clippy::all, clippy::float_cmp)]
+        #(#attributes)* #visibility #compiled { #body }
         #explanation
         #(#cfg #errors)*
     }
@@ -46,7 +64,7 @@ pub fn kernel(
 
 struct Wrapper<'a> {
     interface: &'a Interface,
-    root: TokenStream,
+    root: &'a TokenTree,
     rt: TokenStream,
     target: Target,
 }
@@ -54,7 +72,7 @@ struct Wrapper<'a> {
 impl Wrapper<'_> {
     /// The generic function's body, the text of `#[explain]`, and the errors of `#[must_vectorize]`.
     fn body(&self, mut plan: Plan) -> (TokenStream, String, Vec<TokenStream>) {
-        let (name, options, rt) = (self.name(), self.interface.options, &self.rt);
+        let (name, options, root, rt) = (self.name(), self.interface.options, self.root, &self.rt);
         let Program { graph, signature_checks, checks, body, results, .. } = &mut plan.program;
         let passing: Vec<_> =
             (0..self.interface.params.len()).map(|at| self.passing(graph, at)).collect();
@@ -69,7 +87,7 @@ impl Wrapper<'_> {
             &mut code,
             &name,
             &Vec::from_iter(signature_checks.iter().chain(&*checks)),
-            &self.root,
+            &quote!(#root),
         );
         let read_by_checks = std::mem::take(&mut code.touched);
         code.notes.wanted = options.explain;
@@ -86,44 +104,56 @@ impl Wrapper<'_> {
         let Coder { notes, touched, .. } = code;
         let [tables, storage] = [&read_by_checks, &touched].map(|used| frame::storage(graph, used));
 
-        let shape_of = |position: usize| {
-            let ty = Self::type_parameter(position);
-            quote!(#ty::SHAPE)
-        };
-        let stated_sizes = stated_sizes::check(&plan.program, &name, rt, &shape_of);
-        let outside = frame::outside_items(&plan.program);
+        let (stated_sizes, sizes_agree) = self.stated_sizes(&plan.program);
+        let outside = self.outside_items(&plan.program);
         let (to_checks, in_checks, unpacked) =
             (each(|p| &p.to_checks), each(|p| &p.in_checks), each(|p| &p.unpacked));
         let (to_loops, in_loops, bases) =
             (each(|p| &p.to_loops), each(|p| &p.in_loops), each(|p| &p.base));
-        let after = each(|p| &p.after);
+        let (in_call, after) = (each(|p| &p.in_call), each(|p| &p.after));
+        let given = (0..passing.len()).map(|at| self.parameter_name(at, Names::Reserved));
+        let (_, generics) = self.generics(Names::Plain);
+        let placement = attributes::named(&self.interface.attributes, "link_section");
         let (value_type, result_type) = (self.value_type(), self.result_type());
-        let inline = if self.target.microcontroller { quote!(always) } else { quote!(never) };
         // The `unsafe` is sound because `check` proved, or the checks have just found, that every
         // index is on its axis, and a view vouches for every element within its shape.
         let loops = quote!(#(#bases)* #storage unsafe { #loops });
+        let signature = quote!(unsafe fn loops(#(#in_loops),*) -> #value_type);
         let loops = match self.target.backend {
             Backend::X86 => {
-                x86::at_each_level(rt, (&each(|p| &p.passed_on), &in_loops), &value_type, loops)
+                let parameters = (&each(|p| &p.passed_on)[..], &in_loops[..]);
+                x86::at_each_level(rt, parameters, &value_type, &placement, loops)
             }
-            _ => quote! {
-                #[inline(#inline)]
-                unsafe fn __ndkernel_loops(#(#in_loops),*) -> #value_type { #loops }
-            },
+            _ if self.target.microcontroller => quote!(#[inline(always)] #signature { #loops }),
+            _ => quote!(#[inline(never)] #placement #signature { #loops }),
         };
         let tokens = quote! {
-            #outside
-            #loops
-            #[inline(never)]
-            fn __ndkernel_checked(#(#in_checks),*) -> #result_type {
-                #(#unpacked)* #tables
-                unsafe {
-                    #checks
-                    ::core::result::Result::Ok(__ndkernel_loops(#(#to_loops),*))
+            #[no_implicit_prelude]
+            mod __ndkernel {
+                use #root::scope::prelude::*;
+                pub struct Kernel;
+                impl Kernel {
+                    #[inline(always)]
+                    pub fn call<#(#generics),*>(#(#in_call),*) -> #result_type {
+                        let result = Self::checked(#(#to_checks),*);
+                        if let Ok(_) = result { #(#after)* }
+                        result
+                    }
+                    #[inline(never)] #placement
+                    fn checked(#(#in_checks),*) -> #result_type {
+                        #(#unpacked)* #tables
+                        unsafe {
+                            #checks
+                            Ok(Self::loops(#(#to_loops),*))
+                        }
+                    }
+                    #loops
                 }
+                #stated_sizes
             }
-            #stated_sizes
-            __ndkernel_checked(#(#to_checks),*).inspect(|_| { #(#after)* })
+            impl __ndkernel::Kernel { #outside }
+            #sizes_agree
+            __ndkernel::Kernel::call(#(#given),*)
         };
 
         let binding = options.must_vectorize && self.target.backend.is_simd();
@@ -140,5 +170,25 @@ impl Wrapper<'_> {
             String::new()
         };
         (tokens, text, errors.collect())
+    }
+
+    /// The check of the sizes that the arguments' types state, and the statement that runs it. That
+    /// stands in the function that users call, so that rustc blames their call.
+    fn stated_sizes(&self, program: &Program) -> (TokenStream, TokenStream) {
+        let shape_of = |position: usize| {
+            let ty = Names::Plain.type_parameter(position);
+            quote!(#ty::SHAPE)
+        };
+        let check = stated_sizes::check(program, &self.name(), &self.rt, &shape_of);
+        if check.is_empty() {
+            return Default::default();
+        }
+        let ((types, generics), (given, _)) =
+            (self.generics(Names::Plain), self.generics(Names::Reserved));
+        let definition = quote! {
+            pub struct Sizes<#(#types),*>(#(#types),*);
+            impl<#(#generics),*> Sizes<#(#types),*> { pub const AGREE: () = { #check }; }
+        };
+        (definition, quote!(let () = __ndkernel::Sizes::<#(#given),*>::AGREE;))
     }
 }

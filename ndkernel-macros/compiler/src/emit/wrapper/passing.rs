@@ -1,6 +1,7 @@
 //! The way of each argument from the caller to the loops.
 
 use super::Wrapper;
+use super::signature::Names;
 use crate::check::ParamKind;
 use crate::emit::coder::base_of;
 use crate::emit::frame;
@@ -11,7 +12,9 @@ use quote::quote;
 /// How one parameter gets from the user's call to the loops.
 #[derive(Default)]
 pub struct Passing {
-    /// From the generic function to the one that checks.
+    /// As the generic function takes it.
+    pub in_call: TokenStream,
+    /// From there to the one that checks.
     pub to_checks: TokenStream,
     pub in_checks: TokenStream,
     pub unpacked: TokenStream,
@@ -27,19 +30,19 @@ pub struct Passing {
 
 impl Wrapper<'_> {
     pub(super) fn passing(&self, graph: &Graph, position: usize) -> Passing {
-        let (given, own) = (self.parameter_name(position), frame::argument_name(position));
+        let own = frame::argument_name(position);
         let (kind, rt) = (self.interface.params[position].1, &self.rt);
         let (elem, rank, layout, writable) = match kind {
             ParamKind::Array { elem, rank, layout, writable } => (elem, rank, layout, writable),
             ParamKind::Scalar(elem) => {
-                let (to_checks, to_loops, declared) =
-                    (quote!(#given), quote!(#own), quote!(#own: #elem));
+                let declared = quote!(#own: #elem);
                 return Passing {
-                    to_checks,
+                    in_call: declared.clone(),
+                    to_checks: quote!(#own),
                     in_checks: declared.clone(),
-                    passed_on: to_loops.clone(),
-                    to_loops,
+                    to_loops: quote!(#own),
                     in_loops: declared,
+                    passed_on: quote!(#own),
                     ..Passing::default()
                 };
             }
@@ -51,20 +54,16 @@ impl Wrapper<'_> {
         let (shape, strides) = (frame::shape_name(position), frame::strides_name(position));
         let (bound, view) =
             (self.bound(position), self.array_type(kind, ["View", "ViewMut"], quote!('_,)));
-        let ty = Self::type_parameter(position);
+        let ty = Names::Plain.type_parameter(position);
         let is_output = self.interface.outputs.contains(&position);
         let (to_checks, pointer) = match writable {
             // Sound because `check` found that every element is stored before any is read.
             true if is_output => (
-                quote!(unsafe { <#ty as #bound>::as_output(&mut #given) }),
+                quote!(unsafe { <#ty as #bound>::as_output(&mut #own) }),
                 quote!(#own.as_mut_ptr()),
             ),
-            true => {
-                (quote!(<#ty as #bound>::as_operand_mut(&mut #given)), quote!(#own.as_mut_ptr()))
-            }
-            false => {
-                (quote!(<#ty as #bound>::as_operand(&#given)), quote!(#own.as_ptr().cast_mut()))
-            }
+            true => (quote!(<#ty as #bound>::as_operand_mut(&mut #own)), quote!(#own.as_mut_ptr())),
+            false => (quote!(<#ty as #bound>::as_operand(&#own)), quote!(#own.as_ptr().cast_mut())),
         };
         // A slice tells LLVM that nothing else reaches those bytes, which it needs to vectorise.
         let packed = layout == Layout::RowMajor || layout == Layout::Pitched && rank == 1;
@@ -83,6 +82,7 @@ impl Wrapper<'_> {
                 ),
             };
         Passing {
+            in_call: quote!(mut #own: #ty),
             to_checks,
             in_checks: quote!(mut #own: #view),
             unpacked: quote!(let (#shape, #strides) = (#own.shape(), #own.strides());),
@@ -90,7 +90,7 @@ impl Wrapper<'_> {
             in_loops: quote!(#base: #first_type, #shape: [usize; #rank], #strides: [isize; #rank]),
             passed_on: quote!(#base, #shape, #strides),
             base: quote!(let #base = #unwrapped;),
-            after: Some(quote!(unsafe { <#ty as #bound>::assume_filled(&mut #given) };))
+            after: Some(quote!(unsafe { <#ty as #bound>::assume_filled(&mut #own) };))
                 .filter(|_| is_output)
                 .unwrap_or_default(),
         }

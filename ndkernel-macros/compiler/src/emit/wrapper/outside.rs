@@ -1,0 +1,38 @@
+//! The user's own constants and functions, which only the user's scope can name.
+
+use super::Wrapper;
+use crate::emit::frame;
+use crate::ir::*;
+use proc_macro2::{Span, TokenStream};
+use quote::{format_ident, quote_spanned};
+use syn::spanned::Spanned;
+
+impl Wrapper<'_> {
+    /// An associated item for each, outside any `unsafe` block, as `frame` names them.
+    pub(super) fn outside_items(&self, program: &Program) -> TokenStream {
+        // If an item has another type, rustc then points at its name.
+        let at = |name: Span| Span::mixed_site().located_at(name);
+        let mut items = TokenStream::new();
+        for (position, path) in program.outside.iter().enumerate() {
+            let (own, span) = (frame::outside_item(position), at(path.span()));
+            let mut root = self.root.clone();
+            root.set_span(root.span().located_at(span));
+            items.extend(quote_spanned! {span=>
+                const #own: #root::scope::i64 =
+                    #root::scope::constant(#path, #path as #root::scope::i128);
+            });
+        }
+        for (position, Extern { name, params, result }) in program.graph.externs.iter().enumerate()
+        {
+            let (own, span) = (frame::extern_item(ExternId(position)), at(name.span()));
+            let argument = |position| format_ident!("__ndkernel_{position}", span = span);
+            let args = Vec::from_iter((0..params.len()).map(argument));
+            let types = params.iter().map(|&elem| self.primitive(elem));
+            let result = self.primitive(*result);
+            items.extend(quote_spanned! {span=>
+                #[inline(always)] fn #own(#(#args: #types),*) -> #result { #name(#(#args),*) }
+            });
+        }
+        items
+    }
+}
