@@ -1,5 +1,6 @@
 //! Takes kernels through the macro, rustc and a machine, and judges each.
 
+mod hostile;
 mod judge;
 mod package;
 mod wire;

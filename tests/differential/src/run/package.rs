@@ -1,5 +1,6 @@
 //! A batch of kernels as a cargo package, built and run on the host or under QEMU.
 
+use super::hostile;
 use ndkernel_differential::print::{outside_constants, source, word};
 use ndkernel_differential::tree::{Kernel, Role};
 use std::fs::{self, File};
@@ -53,14 +54,17 @@ build-override = {{ opt-level = {compiler_level}, debug-assertions = true, overf
             machine = target.machine,
         );
         fs::write(folder.join("Cargo.toml"), manifest)?;
+        fs::write(folder.join("src/hostile.rs"), hostile::ITEMS)?;
         Ok(Self { target, root, folder, _lock: lock })
     }
 
     pub fn write(&self, kernels: &[(usize, &Kernel)]) -> io::Result<()> {
-        let (mut modules, mut entries) = (String::new(), String::new());
+        let (mut modules, mut hostile_modules, mut entries) = <(String, String, String)>::default();
         for &(number, kernel) in kernels {
-            fs::write(self.folder.join(format!("src/k{number}.rs")), module(kernel))?;
-            modules += &format!("mod k{number};\n");
+            let is_hostile = hostile::is_chosen(&source(kernel));
+            fs::write(self.folder.join(format!("src/k{number}.rs")), module(kernel, is_hostile))?;
+            *if is_hostile { &mut hostile_modules } else { &mut modules } +=
+                &format!("mod k{number};\n");
             entries += &format!(
                 "    harness::Entry({number}, k{number}::call, k{number}::KERNEL_PLAN),\n"
             );
@@ -69,6 +73,9 @@ build-override = {{ opt-level = {compiler_level}, debug-assertions = true, overf
             r#"#![cfg_attr(target_os = "none", no_std, no_main)]
 #![deny(warnings)]
 {modules}
+#[macro_use]
+mod hostile;
+{hostile_modules}
 static ENTRIES: &[harness::Entry] = &[
 {entries}];
 
@@ -113,7 +120,7 @@ fn main() -> ! {{
 }
 
 /// The kernel, and a function that calls it with the harness's arguments.
-fn module(kernel: &Kernel) -> String {
+fn module(kernel: &Kernel, is_hostile: bool) -> String {
     let operands = kernel.operands().enumerate().map(|(place, array)| {
         let method = if array.role == Role::Output { "output" } else { "input" };
         format!(
@@ -131,9 +138,13 @@ fn module(kernel: &Kernel) -> String {
     };
     let records = String::from_iter((0..kernel.results.len()).map(record));
     let (constants, source) = (outside_constants(kernel), source(kernel));
+    let mut definition = format!("ndkernel! {{ {source}}}");
+    if is_hostile {
+        definition = hostile::enclosed(&definition);
+    }
     format!(
         "use harness::*;
-{constants}ndkernel! {{ {source}}}
+{constants}{definition}
 
 pub fn call(call: &mut Call) {{
     let result = unsafe {{ kernel({arguments}) }};
