@@ -27,8 +27,8 @@ const BUNDLED: [&[u8]; 4] = [
 /// Finds what moved in each frame, and draws the frame beside its mask.
 #[derive(Parser)]
 struct Options {
-    /// Two or more PNG or JPEG files of one size. The first is the still scene.
-    /// [default: the bundled frames]
+    /// Two or more PNG, JPEG, BMP, PGM or PPM files of one size. The first is the
+    /// still scene. [default: the bundled frames]
     frames: Vec<PathBuf>,
     /// The change in gray level above which a pixel has moved.
     #[arg(long, default_value_t = DEFAULT_LEVEL)]
@@ -51,7 +51,7 @@ fn run(options: &Options) -> Fallible<()> {
 fn load(paths: &[PathBuf]) -> Fallible<Vec<RgbImage>> {
     if paths.is_empty() {
         println!("bundled frames: CC0 photographs, with staged motion (examples/motion/frames)");
-        return Ok(BUNDLED.into_iter().map(pictures::decode).collect::<Result<_, _>>()?);
+        return BUNDLED.into_iter().map(pictures::decode).collect();
     }
     if paths.len() == 1 {
         return Err("motion needs two or more frames, or none for the bundled ones".into());

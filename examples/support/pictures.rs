@@ -6,13 +6,33 @@ use std::io::Cursor;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, ImageResult, RgbImage};
+use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, RgbImage};
+use zune_jpeg::JpegDecoder;
+use zune_jpeg::zune_core::options::DecoderOptions;
 
 pub type Fallible<T> = Result<T, Box<dyn Error>>;
 
-/// Decodes a PNG or a JPEG, upright.
-pub fn decode(bytes: &[u8]) -> ImageResult<RgbImage> {
-    let mut decoder = ImageReader::new(Cursor::new(bytes)).with_guessed_format()?.into_decoder()?;
+/// Decodes a PNG, JPEG, BMP, PGM or PPM file, upright.
+pub fn decode(bytes: &[u8]) -> Fallible<RgbImage> {
+    let reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format()?;
+    let format = reader.format().filter(ImageFormat::reading_enabled);
+    let format = format.ok_or("it is not a PNG, JPEG, BMP, PGM or PPM file")?;
+    let picture = upright(reader).and_then(|picture| {
+        // `image` paints what is missing from a JPEG gray, and has no setting that refuses it.
+        if format == ImageFormat::Jpeg {
+            let strict = DecoderOptions::default().set_strict_mode(true);
+            let any_size = strict.set_max_width(usize::MAX).set_max_height(usize::MAX);
+            JpegDecoder::new_with_options(Cursor::new(bytes), any_size).decode()?;
+        }
+        Ok(picture)
+    });
+    Ok(picture.map_err(|error| format!("it is cut short, damaged or unsupported: {error}"))?)
+}
+
+fn upright(reader: ImageReader<Cursor<&[u8]>>) -> Fallible<RgbImage> {
+    let mut decoder = reader.into_decoder()?;
+    // A damaged header may state a size that no memory holds.
+    image::Limits::default().reserve(decoder.total_bytes())?;
     let orientation = decoder.orientation()?;
     let mut picture = DynamicImage::from_decoder(decoder)?;
     picture.apply_orientation(orientation);

@@ -31,7 +31,7 @@ type Tensor = Buffer<[[[i8; 3]; SIDE]; SIDE]>;
 /// Draws a photograph as a Bayer sensor sees it, as RGB again, and as a model's input.
 #[derive(Parser)]
 struct Options {
-    /// A PNG or JPEG file. [default: a bundled frame]
+    /// A PNG, JPEG, BMP, PGM or PPM file. [default: a bundled frame]
     scene: Option<PathBuf>,
     /// The picture to write.
     #[arg(long, default_value = "vision.png")]
