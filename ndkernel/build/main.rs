@@ -1,24 +1,31 @@
-//! Describes the target to the kernel compiler.
-//!
-//! Stable Rust sets no `cfg(target_feature)` on Cortex-M, so the description comes from the target's
-//! name and from `target-cpu` and `target-feature` in the compiler's flags.
+//! Hands the kernel compiler what Cargo reports about the target. The compiler's `target` module
+//! works out what that means.
 
 use std::{env, fs, path::Path};
 
-mod target;
+mod flags;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
+    let cfg = |name: &str| env::var(format!("CARGO_CFG_TARGET_{name}")).unwrap_or_default();
     let has_feature = |name: &str| env::var_os(format!("CARGO_FEATURE_{name}")).is_some();
-    let words = target::describe(&target::Build {
-        triple: &env::var("TARGET")?,
-        flags: &env::var("CARGO_ENCODED_RUSTFLAGS")?,
-        pointer_bits: &env::var("CARGO_CFG_TARGET_POINTER_WIDTH")?,
-        std: has_feature("STD"),
-        portable: has_feature("PORTABLE"),
-    });
+    let flags = env::var("CARGO_ENCODED_RUSTFLAGS")?;
+    let build = format!(
+        "name: {:?}, arch: {:?}, abi: {:?}, features: {:?}, big_endian: {}, pointer_bits: {},
+         cpu: {:?}, switches: {:?}, std: {}, portable: {}",
+        env::var("TARGET")?,
+        cfg("ARCH"),
+        cfg("ABI"),
+        cfg("FEATURE"),
+        cfg("ENDIAN") == "big",
+        cfg("POINTER_WIDTH"),
+        flags::values(&flags, "target-cpu").pop().unwrap_or_default(),
+        flags::values(&flags, "target-feature").join(","),
+        has_feature("STD"),
+        has_feature("PORTABLE"),
+    );
     let front = format!(
         "#[doc(hidden)] #[macro_export] macro_rules! __for_this_target {{
-            ($($source:tt)*) => {{ $crate::__kernels! {{ $crate {words:?} $($source)* }} }};
+            ($($source:tt)*) => {{ $crate::__kernels! {{ $crate {{ {build} }} $($source)* }} }};
         }}"
     );
     fs::write(Path::new(&env::var("OUT_DIR")?).join("target.rs"), front)?;

@@ -5,14 +5,14 @@ use crate::target::Target;
 use crate::{check, emit, plan, syntax};
 use proc_macro2::{TokenStream, TokenTree};
 
-/// `input` is the path of the `ndkernel` crate, the target's description, and the user's tokens.
+/// `input` is the path of the `ndkernel` crate, the fields of a `Build` in braces, and the user's tokens.
 pub fn expand(input: TokenStream) -> TokenStream {
     let mut tokens = input.into_iter();
     match (tokens.next(), tokens.next()) {
-        (Some(root), Some(TokenTree::Literal(words))) => {
-            let target = Target::described(words.to_string().trim_matches('"'));
-            compile(tokens.collect(), &root, target)
-        }
+        (Some(root), Some(TokenTree::Group(build))) => match syn::parse2(build.stream()) {
+            Ok(build) => compile(tokens.collect(), &root, Target::of(&build)),
+            Err(error) => error.into_compile_error(),
+        },
         _ => quote::quote!(::core::compile_error!("use this through `ndkernel::ndkernel!`");),
     }
 }

@@ -52,7 +52,7 @@ pub fn opaque(count: u32) -> u32 {
 /// which is false if either is a signalling NaN.
 #[inline(always)]
 pub fn opaque_truth(holds: bool) -> bool {
-    #[cfg(target_arch = "aarch64")]
+    #[cfg(any(target_arch = "aarch64", target_arch = "arm64ec"))]
     {
         // The block moves out of a loop, which LLVM can then still vectorise.
         let mut zero = 0u32;
@@ -62,7 +62,7 @@ pub fn opaque_truth(holds: bool) -> bool {
         }
         holds ^ (zero != 0)
     }
-    #[cfg(not(target_arch = "aarch64"))]
+    #[cfg(not(any(target_arch = "aarch64", target_arch = "arm64ec")))]
     {
         opaque(holds.into()) & 1 != 0
     }

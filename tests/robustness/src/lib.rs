@@ -5,15 +5,16 @@ use syn::spanned::Spanned;
 
 /// As ndkernel's build script describes an x86-64 host, a Cortex-M7, an M55, an M0 and an M4.
 pub const TARGETS: [&str; 5] = [
-    "x86 wide",
-    "dsp fpv5 float_operands microcontroller",
-    "helium fpv5 float_operands vector_floats microcontroller",
-    "portable microcontroller",
-    "dsp fpv4 microcontroller",
+    r#"arch: "x86_64", pointer_bits: 64, std: true"#,
+    r#"arch: "arm", abi: "eabihf", cpu: "cortex-m7""#,
+    r#"arch: "arm", abi: "eabihf", cpu: "cortex-m55""#,
+    r#"arch: "arm", abi: "eabi", cpu: "cortex-m0""#,
+    r#"arch: "arm", abi: "eabihf", cpu: "cortex-m4""#,
 ];
 
 pub fn expand(source: TokenStream, target: &str) -> TokenStream {
-    ndkernel_compiler::expand(quote::quote!(ndkernel #target #source))
+    let build: TokenStream = target.parse().expect("the fields of a build");
+    ndkernel_compiler::expand(quote::quote!(ndkernel { #build } #source))
 }
 
 /// The messages of the errors in `source`.

@@ -3,11 +3,11 @@
 use super::*;
 use proc_macro2::{Delimiter, Ident, Span};
 
-const HOST: &str = "wide";
+const HOST: &str = "pointer_bits: 64";
 const SMALL_CORES: [&str; 3] = [
-    "microcontroller",
-    "dsp fpv5 float_operands microcontroller",
-    "helium fpv5 float_operands vector_floats microcontroller",
+    r#"arch: "arm""#,
+    r#"arch: "arm", abi: "eabihf", cpu: "cortex-m7""#,
+    r#"arch: "arm", abi: "eabihf", cpu: "cortex-m55""#,
 ];
 
 struct Compiled {
@@ -31,7 +31,7 @@ fn braces(token: &TokenTree) -> Option<TokenStream> {
 fn explained(source: TokenStream, target: &str) -> Vec<Compiled> {
     let source = source.to_string().replace("pub fn", "#[explain] fn").parse().unwrap();
     let root = Ident::new("ndkernel", Span::call_site()).into();
-    let tokens = Vec::from_iter(compile(source, &root, Target::described(target)));
+    let tokens = Vec::from_iter(compile(source, &root, Target::built_with(target)));
     let kernel = |at: usize| {
         let text = tokens[at..]
             .iter()
@@ -49,7 +49,7 @@ fn explained(source: TokenStream, target: &str) -> Vec<Compiled> {
 }
 
 fn all_kernels(target: &str) -> Vec<Compiled> {
-    let read = |file| std::fs::read_to_string(format!("../tests/kernels/{file}.rs")).unwrap();
+    let read = |file| std::fs::read_to_string(format!("../../tests/kernels/{file}.rs")).unwrap();
     let tokens: TokenStream = ["acceptance", "jobs"].map(read).concat().parse().unwrap();
     let sources = tokens.into_iter().filter_map(|token| braces(&token));
     let kernels: Vec<_> = sources.flat_map(|source| explained(source, target)).collect();
@@ -214,7 +214,7 @@ fn must_vectorize_refuses_with_the_plan_s_reason_and_only_where_there_are_lanes(
         compile(
             format!("#[must_vectorize] {kernel}").parse().unwrap(),
             &root,
-            Target::described(target),
+            Target::built_with(target),
         )
         .to_string()
     };

@@ -188,7 +188,7 @@ pub fn text(
     target: Target,
 ) -> String {
     let Program { graph, signature_checks, checks, body, .. } = &plan.program;
-    let mut text = format!("kernel: {name}\nback end: {}\n", target.backend.name());
+    let mut text = format!("kernel: {name}\nback end: {}\n", target.back_end_line());
     text += "entry checks:\n  each operand has fewer than 2^31 elements\n";
     for check in signature_checks.iter().chain(checks) {
         let relation = match check.relation {

@@ -32,7 +32,7 @@ fn offer(code: &mut Coder, nest: &Loop) -> Option<Result<String, String>> {
 
 /// `node` as a value of its own type, from one instruction that LLVM would not choose by itself.
 fn scalar_instruction(code: &mut Coder, node: NodeId) -> Option<(TokenStream, Elem)> {
-    code.target.backend.is_simd().then(|| dsp::scalar_instruction(code, node))?
+    dsp::scalar_instruction(code, node)
 }
 
 /// A name that the user's own variables cannot collide with.

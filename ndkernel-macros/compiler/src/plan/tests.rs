@@ -30,7 +30,7 @@ fn outline(source: &str) -> String {
         body.iter().filter_map(part).collect::<Vec<_>>().join("; ")
     }
     let (program, options) = checked(source);
-    let plan = plan(program, options, Target::described("microcontroller"));
+    let plan = plan(program, options, Target::core("cortex-m3"));
     assert_eq!(plan.unverified, None);
     block(&plan.program.graph, &plan.program.body)
 }
@@ -156,7 +156,7 @@ fn the_verifier_refuses_a_loop_that_runs_one_too_far() {
     let (lo, hi) = graph.loop_bounds(nest.index);
     let further = graph.add_int(hi, 1);
     let longer = [Stmt::For(graph.part_of_loop(nest, lo, further, Role::Whole))];
-    let target = Target::described("");
+    let target = Target::built_with("");
     let mut planner = Planner {
         graph: &mut graph,
         target,
@@ -182,7 +182,9 @@ fn lanes_do_not_make_a_read_that_an_empty_loop_excused() {
         out[x] = wrap(sum(|y| a[y, x] * b[x + 9]));
     }";
     let (program, options) = checked(source);
-    let Program { mut graph, body, .. } = plan(program, options, Target::described("dsp")).program;
+    let mut target = Target::built_with("");
+    target.backend = crate::target::Backend::Dsp;
+    let Program { mut graph, body, .. } = plan(program, options, target).program;
     let set_up = loops(&body).into_iter().find(|nest| nest.role == Role::Lanes).unwrap();
     let reason = lanes::lanes(&mut graph, set_up).unwrap_err();
     assert!(reason.ends_with("exists only if `0 < H`"), "{reason}");

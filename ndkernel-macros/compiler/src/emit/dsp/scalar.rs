@@ -22,6 +22,7 @@ pub fn scalar_instruction(code: &mut Coder, node: NodeId) -> Option<(TokenStream
         (_, Ty::F32) => {
             watched_step(code, node).or_else(|| float(code, node)).map(|tokens| (tokens, Elem::F32))
         }
+        _ if !code.target.backend.is_simd() => None,
         // LLVM must see through whatever a loop's bounds and addresses are made of.
         _ if !traits.data => None,
         (Op::Sat(_) | Op::Min | Op::Max, Ty::Int) => clamped(code, node),

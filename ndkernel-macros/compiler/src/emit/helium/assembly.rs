@@ -35,6 +35,8 @@ pub fn lines(program: &Allocated) -> Vec<String> {
         lines.insert(0, "vstr p0, [sp, #-8]!".into());
         lines.push("vldr p0, [sp], #8".into());
     }
+    // Every core with Helium has `wls` and `le`, but LLVM's `+mve` does not bring them along.
+    lines.insert(0, ".arch_extension lob".into());
     lines
 }
 

@@ -7,7 +7,7 @@ use crate::ir::NodeId;
 use std::collections::BTreeMap;
 
 /// Points to the frame, if there is one.
-pub const FRAME: Reg = Reg::scalar(9);
+pub const FRAME: Reg = Reg::scalar(11);
 /// As far as a vector load reaches.
 const LARGEST_FRAME: usize = 512;
 

@@ -9,8 +9,9 @@ pub struct Reg(pub usize);
 pub type Bank = u32;
 
 pub const VECTORS: Bank = 0xff;
-/// rustc or LLVM keeps r6, r7 and r11.
-pub const SCALARS: Bank = 0b101_0111_0011_1111 << 8;
+/// LLVM keeps r6, and r7 is the frame pointer. Any build may have reserved r9, by flags that the
+/// macro cannot see, and its interrupts would then rely on it.
+pub const SCALARS: Bank = 0b101_1101_0011_1111 << 8;
 /// `lr`, which is free only outside the loops that it counts.
 pub const COUNTER: Reg = Reg::scalar(14);
 /// The bases of widening loads and narrowing stores.

@@ -203,7 +203,8 @@ fn take_tiles(code: &mut Coder, nest: &Loop) -> Selected<String> {
         <[_; 2]>::from(code.graph.loop_bounds(nest.index)).map(|end| code.value(end, word));
     code.bound.insert(code.graph.dep_of(nest.index), Value { tokens: quote!(#name), elem: word });
     let body = code.block(|code| emit(code, nest, compiled));
-    code.push(quote!(for #name in #lo..#hi { #body }));
+    let keep_rolled = code.keep_rolled();
+    code.push(quote!(for #name in #lo..#hi { #keep_rolled #body }));
     Ok(how)
 }
 

@@ -17,7 +17,7 @@ fn strings(tokens: TokenStream) -> Vec<String> {
 /// The text of each block of Helium, and the plan, that `source` compiles to.
 fn compiled(source: &str) -> Vec<String> {
     let root = Ident::new("ndkernel", Span::call_site()).into();
-    let target = Target::described("helium fpv5 vector_floats microcontroller");
+    let target = Target::core("cortex-m55");
     strings(compile(source.parse().unwrap(), &root, target))
 }
 
@@ -161,7 +161,7 @@ fn pairs_of_floats_are_interleaved_and_their_tail_is_gathered() {
 fn a_block_that_compares_puts_the_predicate_back() {
     let kernel = "fn k(a: &[u8; N], out: &mut [u8; N]) { out[..] = if a > 9 { 255 } else { 0 }; }";
     let text = compiled(kernel).into_iter().find(|text| text.contains("vpsel")).unwrap();
-    assert!(text.starts_with("vstr p0") && text.ends_with("vldr p0, [sp], #8"), "{text}");
+    assert!(text.contains("lob\nvstr p0") && text.ends_with("vldr p0, [sp], #8"), "{text}");
 }
 
 #[test]
@@ -170,7 +170,7 @@ fn more_values_than_registers_wait_in_the_frame() {
         out[n] = sum(|i| min(a[n], w[i]));
     }";
     assert!(plan(kernel).contains("helium, 4 lanes"));
-    assert!(compiled(kernel).concat().contains("[r9, #"));
+    assert!(compiled(kernel).concat().contains("[r11, #"));
 }
 
 #[test]

@@ -210,7 +210,7 @@ impl Coder<'_> {
         let (Value { tokens: index, .. }, end) = self.counter(nest.index);
         self.forget(&self.graph.varying_in(nest));
         let (body, keep_rolled) =
-            (self.block(|code| code.statements(&nest.body)), self.keep_rolled(nest));
+            (self.block(|code| code.statements(&nest.body)), self.keep_rolled());
         // In what it takes for an inner loop, LLVM turns conditional moves into branches.
         if self.target.backend == Backend::X86 && self.graph.count_range(&[nest.index]).hi <= 1 {
             return self.push(quote!(if #index < #end { #body }));
@@ -220,9 +220,10 @@ impl Coder<'_> {
         );
     }
 
-    /// What stops LLVM from spending flash on unrolling a loop that the macro has already judged.
-    pub(super) fn keep_rolled(&self, nest: &Loop) -> Option<TokenStream> {
+    /// What each loop starts with on a small core: see `keep_rolled` in ndkernel-rt. An outer loop
+    /// needs it too, as LLVM may find that the loops inside it never run.
+    pub(in crate::emit) fn keep_rolled(&self) -> Option<TokenStream> {
         let rt = &self.rt;
-        (self.target.microcontroller && nest.is_innermost()).then(|| quote!(#rt::keep_rolled();))
+        self.target.microcontroller.then(|| quote!(#rt::keep_rolled();))
     }
 }

@@ -194,7 +194,7 @@ impl Coder<'_> {
             }
         });
         let (index, step) = (&counter.tokens, literal(Op::Int(copies), counter.elem));
-        let (keep_rolled, rt) = (self.keep_rolled(nest), &self.rt);
+        let (keep_rolled, rt) = (self.keep_rolled(), &self.rt);
         self.push(quote! {
             let mut #left = #rt::opaque(#turns);
             while #left != 0 {

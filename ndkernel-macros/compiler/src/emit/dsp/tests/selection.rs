@@ -5,7 +5,7 @@ use proc_macro2::{Ident, Span};
 
 fn code_of(source: &str, machine: &str) -> String {
     let root = Ident::new("ndkernel", Span::call_site()).into();
-    let target = Target::described(&format!("{machine} microcontroller"));
+    let target = Target::built_with(&format!(r#"arch: "arm", {machine}"#));
     let code = crate::compile::compile(source.parse().unwrap(), &root, target).to_string();
     assert!(!code.contains("compile_error"), "{code}");
     code.replace("\\n", "\n")
@@ -16,7 +16,7 @@ pub fn plan_of(source: &str, machine: &str) -> String {
     code.split('"').find(|text| text.starts_with("kernel: ")).unwrap().into()
 }
 
-const M7: &str = "dsp fpv5 float_operands";
+const M7: &str = r#"abi: "eabihf", cpu: "cortex-m7""#;
 const TWO: &str = "a: &[u8; H, W], b: &[u8; H, W], k: u8, out: &mut [u8; H, W]";
 
 fn kernel(signature: &str, body: &str) -> String {
@@ -116,9 +116,9 @@ fn float_instructions_follow_the_fpu() {
     let names = ["vcvtn", "vcvtr", "vsqrt", "ssat", "vminnm", "sreg"];
     for (machine, expected) in [
         (M7, &["vcvtn", "vsqrt", "ssat", "vminnm", "sreg"][..]),
-        ("dsp fpv5", &["vcvtn", "vsqrt", "ssat"]),
-        ("dsp fpv4", &["vcvtr", "vsqrt", "ssat"]),
-        ("dsp", &[]),
+        (r#"abi: "eabihf", cpu: "cortex-m33""#, &["vcvtn", "vsqrt", "ssat"]),
+        (r#"abi: "eabihf", cpu: "cortex-m4""#, &["vcvtr", "vsqrt", "ssat"]),
+        (r#"cpu: "cortex-m7""#, &[]),
     ] {
         let code = code_of(&quantize, machine) + &code_of(&lowest, machine);
         assert_eq!(Vec::from_iter(names.into_iter().filter(|name| code.contains(name))), expected);
