@@ -56,7 +56,7 @@ fn kernel(body: &str) -> String {
 
 #[test]
 fn the_acceptance_kernels_need_only_these_checks_beyond_their_signatures() {
-    let file = std::fs::read_to_string("../tests/kernels/acceptance.rs").unwrap();
+    let file = std::fs::read_to_string("../../tests/kernels/acceptance.rs").unwrap();
     let (mut count, mut checked) = (0, Vec::new());
     for token in file.parse::<TokenStream>().unwrap() {
         let TokenTree::Group(group) = token else { continue };
