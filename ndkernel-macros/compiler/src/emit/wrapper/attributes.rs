@@ -38,16 +38,16 @@ fn narrowed(meta: &Meta, name: &str) -> Option<TokenStream> {
 
 #[test]
 fn an_attribute_keeps_its_conditions_and_loses_its_neighbours() {
-    let function: syn::ItemFn = syn::parse_quote! {
+    let item: syn::DeriveInput = syn::parse_quote! {
         #[inline]
         #[link_section = ".old"]
         #[cfg_attr(all(a, b), cold, cfg_attr(true, unsafe(link_section = ".fast"), must_use))]
         #[cfg_attr(c, unsafe(no_mangle))]
-        fn kernel() {}
+        struct Kernel;
     };
     let expected = quote! {
         #[link_section = ".old"]
         #[cfg_attr(all(a, b), cfg_attr(true, unsafe(link_section = ".fast")))]
     };
-    assert_eq!(named(&function.attrs, "link_section").to_string(), expected.to_string());
+    assert_eq!(named(&item.attrs, "link_section").to_string(), expected.to_string());
 }
