@@ -128,7 +128,7 @@ fn counts_in_several_tables() {
             for y, x { wrap(bins[a[y, x] >> 2] += x - y); }
         }
     }
-    assert_eq!(WEIGH_PLAN.contains("tables in turn"), WEIGH_PLAN.contains("x86-64"));
+    assert_eq!(WEIGH_PLAN.contains("bins_tables"), WEIGH_PLAN.contains("x86-64"));
     for [h, w] in SHAPES {
         let (src, mut bins) = (noise::<u8>(h * w, 5), [7i16; 64]);
         let mut expected = bins;

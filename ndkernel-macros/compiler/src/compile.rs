@@ -1,4 +1,4 @@
-//! The pipeline: syntax, check, plan, emit.
+//! The pipeline: syntax, check, plan (which starts from the normal form), emit.
 
 use crate::diagnostics::Diagnostics;
 use crate::target::Target;
@@ -22,11 +22,24 @@ pub fn compile(source: TokenStream, root: &TokenTree, target: Target) -> TokenSt
     let module = syntax::parse(source, &mut sink);
     let mut output = TokenStream::new();
     for check::Kernel { interface, program } in check::check(&module, &mut sink) {
-        let plan = program.map(|program| plan::plan(program, interface.options, target));
+        let plan = program.map(|program| plan::plan(program, interface.options.ordered, target));
         output.extend(emit::kernel(&interface, plan, root, target));
     }
     output.extend(sink.into_tokens());
     output
+}
+
+/// The plan of each kernel of `source` as text, or the errors. `build` is the fields of a `Build`.
+pub fn plans(source: TokenStream, build: &str) -> Result<Vec<String>, String> {
+    let target = Target::of(&syn::parse_str(build).map_err(|error| error.to_string())?);
+    let mut sink = Diagnostics::default();
+    let module = syntax::parse(source, &mut sink);
+    let listing = |check::Kernel { interface, program }| {
+        Some(plan::plan(program?, interface.options.ordered, target).listing())
+    };
+    let listings = check::check(&module, &mut sink).into_iter().filter_map(listing).collect();
+    let errors = sink.into_tokens();
+    if errors.is_empty() { Ok(listings) } else { Err(errors.to_string()) }
 }
 
 #[cfg(test)]

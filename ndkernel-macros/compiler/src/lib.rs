@@ -6,12 +6,13 @@ mod diagnostics;
 mod emit;
 mod ir;
 mod limits;
+mod normalize;
 mod plan;
 mod syntax;
 mod target;
 mod view;
 
-pub use compile::expand;
+pub use compile::{expand, plans};
 
 /// `input` is the path of the `ndkernel` crate, and then the user's tokens.
 pub fn expand_view(input: proc_macro2::TokenStream) -> proc_macro2::TokenStream {

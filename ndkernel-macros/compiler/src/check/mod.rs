@@ -29,7 +29,7 @@ mod values;
 mod walk_order;
 mod where_clause;
 
-pub use interface::{Declared, Interface, Options, ParamKind};
+pub use interface::{Declared, Interface, ParamKind};
 
 use crate::diagnostics::{Checked, Diagnostics, Loc};
 use crate::ir::*;

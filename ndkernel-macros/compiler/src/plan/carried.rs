@@ -7,6 +7,7 @@
 
 use super::dependence::*;
 use super::*;
+use crate::normalize::as_update;
 
 impl Planner<'_> {
     pub(super) fn keep_in_registers(&mut self, body: Vec<Stmt>) -> Vec<Stmt> {
@@ -100,19 +101,7 @@ fn as_term(graph: &mut Graph, place: NodeId, mut value: NodeId) -> Option<(Op, N
     if wraps {
         value = graph[value].args[0];
     }
-    let (op, variable) = (graph[value].op, graph.dep_of(place));
-    let term = match graph[value].args[..] {
-        [a, term] if graph[a].bare == place => term,
-        [term, b] if graph[b].bare == place && op != Op::Sub => term,
-        _ => return None,
-    };
-    let exact = !graph[place].ty.is_float();
+    let (op, term) = as_update(graph, value, place)?;
     let fits = graph[place].range.contains(graph[term].range);
-    match op {
-        _ if graph[term].depends_on(variable) => None,
-        Op::Add | Op::Mul | Op::And | Op::Or | Op::Xor if exact => Some((op, term)),
-        Op::Sub if exact => Some((Op::Add, graph.unary(Op::Neg, term))),
-        Op::Min | Op::Max if fits && !wraps => Some((op, term)),
-        _ => None,
-    }
+    (!matches!(op, Op::Min | Op::Max) || fits && !wraps).then_some((op, term))
 }

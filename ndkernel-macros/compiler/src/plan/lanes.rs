@@ -7,6 +7,7 @@
 
 use super::dependence::*;
 use crate::ir::*;
+use crate::normalize::Respelling;
 use std::collections::{BTreeMap, HashMap};
 
 /// Every `Load` in here means the memory as it was before the iteration's own stores.
@@ -73,8 +74,13 @@ pub fn lanes(graph: &mut Graph, nest: &Loop) -> Result<Lanes, String> {
     let mut flow = Flow { graph, state: State::default(), totals: Vec::new() };
     let always = flow.graph.bool(true);
     flow.run(&nest.body, always)?;
-    let Flow { state, totals, .. } = flow;
-    Ok(Lanes { index: nest.index, stores: state.stores, totals, searches })
+    let Flow { state: State { mut stores, .. }, mut totals, .. } = flow;
+    let mut respelling = Respelling::default();
+    let stored = stores.iter_mut().map(|store| &mut store.value);
+    for value in stored.chain(totals.iter_mut().map(|total| &mut total.term)) {
+        *value = respelling.node(graph, *value);
+    }
+    Ok(Lanes { index: nest.index, stores, totals, searches })
 }
 
 /// Takes out each `if v > best { best = v; at = index }` that nothing else in the loop bears on.

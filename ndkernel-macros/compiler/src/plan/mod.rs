@@ -7,9 +7,11 @@ mod carried;
 pub mod dependence;
 mod flatten;
 mod fuse;
+mod histogram;
 mod hoist;
 mod jam;
 pub mod lanes;
+mod listing;
 mod lower;
 mod narrow_sums;
 mod parity;
@@ -27,8 +29,8 @@ mod unswitch;
 mod verify;
 pub mod walk;
 
-use crate::check::Options;
 use crate::ir::*;
+use crate::normalize;
 use crate::target::Target;
 use tuning::Tuning;
 
@@ -51,15 +53,17 @@ pub struct Planner<'g> {
 
 type Pass<'g> = fn(&mut Planner<'g>, Vec<Stmt>) -> Vec<Stmt>;
 
-pub fn plan(mut program: Program, options: Options, target: Target) -> Plan {
+/// With `ordered`, float reductions take their terms as they are written.
+pub fn plan(mut program: Program, ordered: bool, target: Target) -> Plan {
     let mut given = Facts::default();
     program.known.iter().for_each(|&size| given.learn_not_negative(&program.graph, size));
     let (graph, tuning) = (&mut program.graph, Tuning::of(target));
-    let mut planner = Planner { graph, target, tuning, ordered: options.ordered, given };
+    let mut planner = Planner { graph, target, tuning, ordered, given };
 
     let checked = std::mem::take(&mut program.body);
-    let optimised = planner.optimise(checked.clone());
     let results: Vec<_> = program.results.iter().map(|result| result.0).collect();
+    let normal = normalize::kernel(planner.graph, checked.clone(), &results);
+    let optimised = planner.optimise(normal);
     let optimised = planner.drop_unused(optimised, &results);
     let plain = planner.without_reductions(checked, |_, body| body);
     let unverified = planner.verify(&plain, &optimised, &program.checks).err();
@@ -92,6 +96,7 @@ fn number_namesakes(graph: &mut Graph, body: &[Stmt]) {
 impl<'g> Planner<'g> {
     fn optimise(&mut self, body: Vec<Stmt>) -> Vec<Stmt> {
         let body = self.unroll(body);
+        let body = self.normalize(body);
         let body = self.fuse(body);
         let body = self.version_narrow_sums(body);
         let passes: [Pass<'g>; _] = [
@@ -110,9 +115,16 @@ impl<'g> Planner<'g> {
             Self::hoist,
             Self::spread_float_totals,
             Self::unswitch,
+            Self::normalize,
+            Self::spread_histograms,
         ];
         let body = self.without_reductions(body, Self::fuse);
         passes.into_iter().fold(body, |body, pass| pass(self, body))
+    }
+
+    /// Writing out a loop, or deciding a test, leaves new sums and choices.
+    fn normalize(&mut self, body: Vec<Stmt>) -> Vec<Stmt> {
+        normalize::expressions(self.graph, body)
     }
 
     /// Turns reductions into loops from the outside in, so that each runs no more often than it must.

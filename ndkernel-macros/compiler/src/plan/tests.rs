@@ -4,11 +4,14 @@ use super::*;
 use crate::diagnostics::Diagnostics;
 use crate::{check, syntax};
 
-fn checked(source: &str) -> (Program, Options) {
+fn checked(source: &str) -> (Program, bool) {
     let mut sink = Diagnostics::default();
     let module = syntax::parse(source.parse().unwrap(), &mut sink);
     let kernel = check::check(&module, &mut sink).remove(0);
-    (kernel.program.unwrap_or_else(|| panic!("{}", sink.into_tokens())), kernel.interface.options)
+    (
+        kernel.program.unwrap_or_else(|| panic!("{}", sink.into_tokens())),
+        kernel.interface.options.ordered,
+    )
 }
 
 /// Each loop's index with its body in braces, and each store. Slow paths are `..`.
@@ -29,8 +32,8 @@ fn outline(source: &str) -> String {
         };
         body.iter().filter_map(part).collect::<Vec<_>>().join("; ")
     }
-    let (program, options) = checked(source);
-    let plan = plan(program, options, Target::core("cortex-m3"));
+    let (program, ordered) = checked(source);
+    let plan = plan(program, ordered, Target::core("cortex-m3"));
     assert_eq!(plan.unverified, None);
     block(&plan.program.graph, &plan.program.body)
 }
@@ -40,9 +43,9 @@ fn packed_statements_and_reductions_share_one_flat_loop() {
     let kernel = "fn k(a: &[u8; H, W], b: &mut [u8; H, W]) -> u8 { b[y, x] = a[y, x] / 2; max(b) }";
     assert_eq!(
         outline(&format!("<2, RowMajor> {kernel}")),
-        "yx { b[yx] <- a[yx] / 2; max <- b[yx] }"
+        "yx { b[yx] <- a[yx] >> 1; max <- b[yx] }"
     );
-    assert_eq!(outline(kernel), "y { x { b[y, x] <- a[y, x] / 2; max <- b[y, x] } }");
+    assert_eq!(outline(kernel), "y { x { b[y, x] <- a[y, x] >> 1; max <- b[y, x] } }");
 }
 
 #[test]
@@ -67,7 +70,7 @@ fn the_interior_has_no_border_tests() {
         outline(
             "fn k(a: &[u8; H, W], b: &mut [u8; H, W]) { b[y, x] = a[y, edge(x + 1)] & pad(a[y - 1, x - 1], 0); }"
         ),
-        "y { ..; if { x { b[y, x] <- a[y, x + 1] & a[y - 1, x - 1] } }; .. }"
+        "y { ..; if { x { b[y, x] <- a[y - 1, x - 1] & a[y, x + 1] } }; .. }"
     );
 }
 
@@ -181,10 +184,10 @@ fn lanes_do_not_make_a_read_that_an_empty_loop_excused() {
     let source = "fn k(a: &[u8; H, W], b: &[u8; N], out: &mut [u32; W]) {
         out[x] = wrap(sum(|y| a[y, x] * b[x + 9]));
     }";
-    let (program, options) = checked(source);
+    let (program, ordered) = checked(source);
     let mut target = Target::built_with("");
     target.backend = crate::target::Backend::Dsp;
-    let Program { mut graph, body, .. } = plan(program, options, target).program;
+    let Program { mut graph, body, .. } = plan(program, ordered, target).program;
     let set_up = loops(&body).into_iter().find(|nest| nest.role == Role::Lanes).unwrap();
     let reason = lanes::lanes(&mut graph, set_up).unwrap_err();
     assert!(reason.ends_with("exists only if `0 < H`"), "{reason}");

@@ -6,6 +6,7 @@
 //! ```
 
 use super::*;
+use crate::normalize::opposite;
 
 const MOST_OPERATIONS: usize = 600;
 
@@ -53,16 +54,25 @@ impl Planner<'_> {
     /// Each choice doubles the code, so only a single one is taken out.
     fn by_one_choice(&mut self, nest: Loop) -> Stmt {
         let is_test = |op| matches!(op, Op::Compare(_) | Op::Input(_) | Op::Local(_));
-        let [condition] = self.fixed_tests(&nest, is_test)[..] else { return Stmt::For(nest) };
+        let condition = match self.fixed_tests(&nest, is_test)[..] {
+            [test] => test,
+            [test, other] if opposite(self.graph, test) == other => test,
+            _ => return Stmt::For(nest),
+        };
         let [then, otherwise] =
             [true, false].map(|holds| vec![Stmt::For(self.assuming(&nest, &[condition], holds))]);
         Stmt::If { condition, then, otherwise }
     }
 
     fn assuming(&mut self, nest: &Loop, tests: &[NodeId], hold: bool) -> Loop {
-        let (outcome, mut facts) = (self.graph.bool(hold), self.given.clone());
-        tests.iter().for_each(|&test| facts.learn(self.graph, test, hold));
-        let mut decided = Substitution::of(self.graph, tests.iter().map(|&test| (test, outcome)));
+        let (mut facts, mut decided) = (self.given.clone(), Substitution::default());
+        for &test in tests {
+            facts.learn(self.graph, test, hold);
+            for (test, holds) in [(test, hold), (opposite(self.graph, test), !hold)] {
+                let outcome = self.graph.bool(holds);
+                decided.insert(self.graph, test, outcome);
+            }
+        }
         let copy = decided.block(self.graph, &[Stmt::For(nest.clone())]);
         match self.simplify_under(copy, &facts).pop() {
             Some(Stmt::For(nest)) => nest,

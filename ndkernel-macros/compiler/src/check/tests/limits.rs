@@ -66,7 +66,7 @@ fn short_loops_in_a_deep_nest_are_not_all_written_out() {
     let nest = chain(25, |i, _| format!("for i{i} in 0..3 {{"));
     let source = kernel(&format!("{nest} wrap(out[0] += 1); {}", "}".repeat(25)));
     let target = crate::target::Target::built_with("");
-    let plan = crate::plan::plan(accepted(&source), Options::default(), target);
+    let plan = crate::plan::plan(accepted(&source), false, target);
     assert!(crate::ir::statements(&plan.program.body).len() < 5000);
 }
 

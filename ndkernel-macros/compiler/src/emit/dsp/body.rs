@@ -3,8 +3,8 @@
 use super::across::long_parts;
 use super::lower::{Lowering, stored_type};
 use super::term::{Kind, Spot, Term, Terms, holder};
-use crate::emit::idioms::Respelling;
 use crate::ir::*;
+use crate::normalize::without_branch_ranges;
 use crate::plan::lanes::{Lanes, Search, lanes};
 
 /// Selection takes time that grows with the square of this.
@@ -131,12 +131,11 @@ fn without_conditions(graph: &mut Graph, lanes: &mut Lanes) -> Result<Vec<NodeId
     let stored = lanes.stores.iter_mut().map(|store| &mut store.value);
     let totalled = lanes.totals.iter_mut().map(|total| &mut total.term);
     let searched = lanes.searches.iter_mut().map(|search| &mut search.term);
-    let mut respelling = Respelling::default();
-    let respell = |value: &mut NodeId| {
-        *value = respelling.node(graph, graph[*value].bare);
+    let make_bare = |value: &mut NodeId| {
+        *value = without_branch_ranges(graph, *value);
         *value
     };
-    Ok(stored.chain(totalled).chain(searched).map(respell).collect())
+    Ok(stored.chain(totalled).chain(searched).map(make_bare).collect())
 }
 
 impl Total {

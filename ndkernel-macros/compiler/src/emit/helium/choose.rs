@@ -1,13 +1,12 @@
 //! Compiles an innermost loop in each way that suits it, and keeps the cheapest.
 
 use super::homes::{Allocated, allocate};
-use super::loops::{Shape, rewritten, roots};
+use super::loops::{Shape, roots};
 use super::machine::{Import, Routine};
 use super::schedule::advance_in_accesses;
 use super::select::{Recurrences, Selected, Selector};
 use super::{channels, wide, windows};
 use crate::emit::Coder;
-use crate::emit::idioms::Respelling;
 use crate::ir::*;
 use crate::plan::lanes::{Lanes, Total, lanes};
 
@@ -44,11 +43,6 @@ pub struct Compiled {
     pub after: Vec<Stmt>,
     pub cost: f64,
     works_in_words: bool,
-}
-
-pub fn flow_of(graph: &mut Graph, nest: &Loop) -> Selected<Lanes> {
-    let (flow, mut respelling) = (lanes(graph, nest)?, Respelling::default());
-    Ok(rewritten(&flow, false, &mut |node| respelling.node(graph, node)))
 }
 
 pub fn has_many_sums(graph: &Graph, flow: &Lanes) -> bool {
@@ -98,7 +92,7 @@ impl Contest {
 
 /// Of the ways to run the innermost loop `nest`, if it has about `expected` iterations.
 pub fn cheapest(code: &mut Coder, nest: &Loop, expected: f64) -> Selected<(Choice, Compiled)> {
-    let flow = flow_of(code.graph, nest)?;
+    let flow = lanes(code.graph, nest)?;
     if code.graph.count_range(&[nest.index]).hi < SHORTEST_LOOP || nest.role == Role::Border {
         return Err("it is too short".into());
     }

@@ -34,7 +34,7 @@ use crate::emit::Coder;
 use crate::emit::coder::Value;
 use crate::ir::*;
 use crate::plan::dependence::is_independent;
-use crate::plan::lanes::Search;
+use crate::plan::lanes::{Search, lanes};
 use crate::plan::walk::Walk;
 use choose::*;
 use loops::{OUTER_TURNS, Shape};
@@ -105,7 +105,7 @@ fn take_innermost(code: &mut Coder, nest: &Loop) -> Selected<String> {
 /// Gives `nest` a version in which `inner` is known to fill a vector, which can start its sums.
 fn take_by_length(code: &mut Coder, nest: &Loop, inner: &Loop) -> Selected<String> {
     let (lo, hi) = code.graph.loop_bounds(inner.index);
-    let flow = flow_of(code.graph, inner)?;
+    let flow = lanes(code.graph, inner)?;
     let is_known = code.graph[lo].as_int() == Some(0) && !code.graph[hi].traits.data;
     if !has_many_sums(code.graph, &flow)
         || !is_known

@@ -5,11 +5,11 @@
 //! ```
 //! A tile of a literal length is written out. Any other is one tail-predicated loop around it all.
 
-use super::choose::flow_of;
 use super::machine::*;
 use super::memory::Pointer;
 use super::select::*;
 use crate::ir::*;
+use crate::plan::lanes::lanes;
 
 /// The most vectors along a tile that is written out.
 const LONGEST_TILE: i128 = 8;
@@ -159,7 +159,7 @@ impl Selector<'_> {
     }
 
     fn across(&mut self, nest: &Loop, how: Across) -> Selected<()> {
-        let flow = flow_of(self.graph, nest)?;
+        let flow = lanes(self.graph, nest)?;
         if !flow.totals.is_empty() || !flow.searches.is_empty() {
             return Err("its tile has a total".into());
         }

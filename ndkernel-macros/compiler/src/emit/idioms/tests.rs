@@ -1,6 +1,7 @@
 use super::*;
 use crate::diagnostics::Loc;
-use crate::ir::IntTy;
+use crate::ir::{Comparison, IntTy, Op, Range};
+use crate::normalize::Respelling;
 
 /// A graph with two unknowns of one range.
 fn unknowns(lo: i128, hi: i128) -> (Graph, NodeId, NodeId) {

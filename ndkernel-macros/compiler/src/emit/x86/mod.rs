@@ -4,7 +4,6 @@
 mod access;
 mod arithmetic;
 mod forms;
-mod histogram;
 mod levels;
 mod registers;
 mod sliding;
@@ -18,7 +17,6 @@ use super::Coder;
 use crate::ir::Loop;
 
 pub fn take(code: &mut Coder, nest: &Loop) -> Result<String, String> {
-    let whole = transpose::take(code, nest).or_else(|| histogram::take(code, nest));
-    let taken = whole.map_or_else(|| sweep::take(code, nest), Ok);
+    let taken = transpose::take(code, nest).map_or_else(|| sweep::take(code, nest), Ok);
     taken.map_err(|reason| format!("{reason} (LLVM may still vectorise it)"))
 }

@@ -7,7 +7,6 @@ use super::registers::Vectors;
 use super::totals::Accumulator;
 use crate::emit::Coder;
 use crate::emit::coder::Value;
-use crate::emit::idioms::Respelling;
 use crate::ir::*;
 use crate::plan::lanes::{Lanes, Search, lanes};
 use proc_macro2::TokenStream;
@@ -18,7 +17,9 @@ const COPIES: usize = 4;
 
 pub(super) fn take(code: &mut Coder, nest: &Loop) -> Result<String, String> {
     let mut lanes = lanes(code.graph, nest)?;
-    respell(code.graph, nest, &mut lanes);
+    for store in &mut lanes.stores {
+        store.value = fused(code.graph, nest, store.place, store.value).unwrap_or(store.value);
+    }
     let varying = code.graph.varying_in(nest);
     let flow = Flow::of(code.graph, &lanes, varying)?;
     let (width, most) = (flow.lanes() as i128, code.graph.count_range(&[nest.index]).hi);
@@ -58,15 +59,6 @@ pub(super) fn take(code: &mut Coder, nest: &Loop) -> Result<String, String> {
     code.scalar_loop(nest, rest, end);
     let widest = sweep.flow.forms.values().map(|form| form.1).max().unwrap_or(sweep.flow.base);
     Ok(format!("avx2, {width} lanes of up to {widest} bits"))
-}
-
-fn respell(graph: &mut Graph, nest: &Loop, lanes: &mut Lanes) {
-    let mut respelling = Respelling::default();
-    for store in &mut lanes.stores {
-        let value = fused(graph, nest, store.place, store.value).unwrap_or(store.value);
-        store.value = respelling.node(graph, value);
-    }
-    lanes.totals.iter_mut().for_each(|total| total.term = respelling.node(graph, total.term));
 }
 
 /// `place + a * b` in one rounding, if `place` is a partial result of a sum whose order is free.

@@ -5,9 +5,9 @@
 //!     for x' { t[0, a[4 * x']] += 1;  t[1, a[4 * x' + 1]] += 1; .. }  for v { bins[v] += t[0, v] + .. }
 //! ```
 
-use crate::emit::Coder;
-use crate::ir::*;
-use quote::quote;
+use super::*;
+use crate::normalize::as_update;
+use crate::target::Backend;
 
 const TABLES: i128 = 4;
 /// Of one table. They are all on the stack.
@@ -17,12 +17,22 @@ const TERMS_PER_COUNTER: i128 = 16;
 /// Counters between tables, which keep the same counter of two from being 4096 bytes apart.
 const GAP: i128 = 16;
 
-pub(super) fn take(code: &mut Coder, nest: &Loop) -> Option<String> {
+impl Planner<'_> {
+    pub(super) fn spread_histograms(&mut self, body: Vec<Stmt>) -> Vec<Stmt> {
+        // A core that runs in order would wait just as long for each of the tables.
+        if self.target.backend != Backend::X86 {
+            return body;
+        }
+        self.outermost_loops(body, &mut |planner, nest| in_tables(planner.graph, nest))
+    }
+}
+
+fn in_tables(graph: &mut Graph, nest: &Loop) -> Option<Vec<Stmt>> {
     let mut chain = vec![nest];
     while let [Stmt::For(inner)] = &chain[chain.len() - 1].body[..] {
         chain.push(inner);
     }
-    let (graph, innermost) = (&mut *code.graph, chain[chain.len() - 1]);
+    let innermost = chain[chain.len() - 1];
     let (place, value) = increment(graph, &innermost.body)?;
     let (Op::Load { array, guarded: false }, &[bin]) = (graph[place].op, &*graph[place].args)
     else {
@@ -93,24 +103,20 @@ pub(super) fn take(code: &mut Coder, nest: &Loop) -> Option<String> {
 
     let terms = lengths.into_iter().reduce(|a, b| graph.binary(Op::Mul, a, b))?;
     let too_few = graph.int(size * TERMS_PER_COUNTER - 1);
-    let (repays, (lo, hi)) = (graph.less(too_few, terms), graph.loop_bounds(nest.index));
-    let repays = code.value(repays, Elem::Bool);
-    let spread = code.block(|code| code.statements(&[clear, counting, merge].concat()));
-    let plain = code.block(|code| code.scalar_loop(nest, lo, hi));
-    code.push(quote!(if #repays { #spread } else { #plain }));
-    Some(format!("counted in {TABLES} tables in turn, if it is long"))
+    let then = [clear, Substitution::default().block(graph, &counting), merge].concat();
+    let otherwise = vec![Stmt::For(Loop { role: Role::Fallback, ..nest.clone() })];
+    Some(vec![Stmt::If { condition: graph.less(too_few, terms), then, otherwise }])
 }
 
 /// The place and the term, if all that `body` does is to add to a place, modulo its type.
-fn increment(graph: &Graph, body: &[Stmt]) -> Option<(NodeId, NodeId)> {
+fn increment(graph: &mut Graph, body: &[Stmt]) -> Option<(NodeId, NodeId)> {
     let [Stmt::Set { place, combine, value }] = *body else { return None };
-    let sum = match graph[value].op {
-        _ if combine.is_some() => return (combine == Some(Op::Add)).then_some((place, value)),
-        Op::Wrap(ty) if Elem::Int(ty) == graph.place_type(place) => &graph[graph[value].args[0]],
+    let (op, term) = match graph[value].op {
+        _ if let Some(op) = combine => (op, value),
+        Op::Wrap(ty) if Elem::Int(ty) == graph.place_type(place) => {
+            as_update(graph, graph[value].args[0], place)?
+        }
         _ => return None,
     };
-    match (sum.op, &*sum.args) {
-        (Op::Add, &[old, term] | &[term, old]) if old == place => Some((place, term)),
-        _ => None,
-    }
+    (op == Op::Add).then_some((place, term))
 }

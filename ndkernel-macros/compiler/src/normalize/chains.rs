@@ -1,0 +1,85 @@
+//! Chains of `min`, `max`, `&`, `|` or `^`, and clamps.
+//!
+//! ```text
+//! 1 & x        max(min(v, 255), 0)        max(b - 3, a)        (a and b are bytes)
+//!     x & 1        sat::<u8>(v)               max(a, sat::<u8>(b - 3))
+//! ```
+
+use super::Normalizer;
+use super::order::order;
+use super::parts::{Clamp, operands};
+use crate::ir::*;
+
+impl Normalizer {
+    pub(super) fn chain(&mut self, graph: &mut Graph, node: NodeId) -> Option<NodeId> {
+        let (op, mut parts) = (graph[node].op, Vec::new());
+        for written in operands(graph, node, &|part| self.is_shared(part)) {
+            let part = self.node(graph, written);
+            // A choice may have become a link of this chain.
+            let is_link = graph[part].op == op && !self.is_shared(written);
+            parts.extend(if is_link { graph[part].args.to_vec() } else { vec![part] });
+        }
+        if parts.iter().any(|&part| compares_floats(graph, part)) {
+            return None;
+        }
+        if matches!(op, Op::Min | Op::Max) && graph[node].traits.data {
+            keep_narrow(graph, &mut parts, IntTy::holding(graph[node].range), op);
+        }
+        parts.sort_by(|&a, &b| order(graph, a, b));
+        if op != Op::Xor {
+            parts.dedup();
+        }
+        let (fixed, moving) = parts.into_iter().partition(|&part| graph[part].deps.is_empty());
+        let mut join = |parts: Vec<NodeId>| parts.into_iter().reduce(|a, b| graph.binary(op, a, b));
+        let groups = [moving, fixed].into_iter().filter_map(&mut join).collect();
+        let chain = join(groups)?;
+        Some(clamp(graph, chain))
+    }
+}
+
+fn compares_floats(graph: &Graph, test: NodeId) -> bool {
+    match graph[test].op {
+        Op::Not => compares_floats(graph, graph[test].args[0]),
+        Op::Compare(_) => graph[graph[test].args[0]].ty.is_float(),
+        _ => false,
+    }
+}
+
+/// A sum that leaves `result`, the type of the whole chain, only on the side where it loses, may
+/// saturate there. It then needs no wider lanes than its terms.
+fn keep_narrow(graph: &mut Graph, parts: &mut [NodeId], result: IntTy, op: Op) {
+    let fits = |graph: &Graph, node: NodeId| result.range().contains(graph[node].range);
+    let loses = |range: Range| match op {
+        Op::Max => range.hi <= result.range().hi,
+        _ => range.lo >= result.range().lo,
+    };
+    if result.bits > 16
+        || !parts.iter().any(|&part| fits(graph, part) && graph[part].as_int().is_none())
+    {
+        return;
+    }
+    for part in parts {
+        let Node { op, range, ref args, .. } = graph[*part];
+        if matches!(op, Op::Add | Op::Sub)
+            && loses(range)
+            && args.iter().all(|&arg| fits(graph, arg))
+        {
+            *part = graph.unary(Op::Sat(result), *part);
+        }
+    }
+}
+
+/// A clamp of data as one `sat` if that is what it is, and else with its lower limit first.
+pub(super) fn clamp(graph: &mut Graph, node: NodeId) -> NodeId {
+    let is_own = graph[node].traits.data && !graph[node].traits.assumed;
+    let Some(clamp) = Clamp::of(graph, node).filter(|_| is_own) else { return node };
+    let Clamp { value, limits } = clamp;
+    let types = [8, 16, 32, 64]
+        .into_iter()
+        .flat_map(|bits| [false, true].map(|signed| IntTy { bits, signed }));
+    if let Some(ty) = types.into_iter().find(|ty| clamp.saturates_to(graph, ty.range())) {
+        return graph.unary(Op::Sat(ty), value);
+    }
+    let raised = graph.with_int(Op::Max, value, limits.lo);
+    graph.with_int(Op::Min, raised, limits.hi)
+}
