@@ -9,21 +9,87 @@ use super::*;
 use std::collections::BTreeSet;
 
 const MOST_OPERATIONS: usize = 1500;
+/// The widest border that is written out, an element at a time.
+const WRITTEN_OUT: i128 = 3;
+/// How often one loop is cut into long parts, each of which gets the code of a whole loop.
+const MOST_CUTS: usize = 3;
 
 impl Planner<'_> {
     pub(super) fn split_borders(&mut self, body: Vec<Stmt>) -> Vec<Stmt> {
-        self.outermost_loops(body, &mut |planner, nest| {
-            let parts = planner.split(nest)?.into_iter();
-            let inner = |part: Loop| match part.role {
-                Role::Interior => Loop { body: planner.split_borders(part.body), ..part },
-                _ => part,
+        let body =
+            self.each_loop(body, &mut |planner, nest| vec![planner.with_wraps_as_choices(nest)]);
+        self.outermost_loops(body, &mut |planner, nest| planner.in_pieces(nest, MOST_CUTS))
+    }
+
+    /// Cuts `nest` where a test of its index changes, and then each piece at its borders.
+    fn in_pieces(&mut self, nest: &Loop, cuts: usize) -> Option<Vec<Stmt>> {
+        let Some(cut) = (cuts > 0).then(|| self.far_cut(nest)).flatten() else {
+            return self.with_borders(nest);
+        };
+        let (lo, hi) = self.graph.loop_bounds(nest.index);
+        let ends = [
+            (lo, self.given.extreme(self.graph, Op::Min, cut, hi)),
+            (self.given.extreme(self.graph, Op::Max, cut, lo), hi),
+        ];
+        let mut pieces = Vec::new();
+        for (at, (lo, hi)) in ends.into_iter().enumerate() {
+            let piece = self.graph.part_of_loop(nest, lo, hi, nest.role);
+            let piece = self.simplify_loop(piece, &self.given.clone());
+            match self.in_pieces(&piece, (cuts - 1 + at) / 2) {
+                Some(parts) => pieces.extend(parts),
+                None => {
+                    pieces.push(Stmt::For(Loop { body: self.split_borders(piece.body), ..piece }))
+                }
+            }
+        }
+        Some(pieces)
+    }
+
+    fn with_borders(&mut self, nest: &Loop) -> Option<Vec<Stmt>> {
+        let parts = self.split(nest)?;
+        if let Some(written_out) = self.written_out(nest, &parts) {
+            return Some(vec![written_out]);
+        }
+        let inner = |part: Loop| match part.role {
+            Role::Interior => Loop { body: self.split_borders(part.body), ..part },
+            _ => part,
+        };
+        Some(parts.into_iter().map(inner).map(Stmt::For).collect())
+    }
+
+    /// A version for rows that have an interior, in which each element of a border has its own
+    /// code. Its indices then fold, and neighbours share their loads. `simplify` does as much for a
+    /// border of one element.
+    fn written_out(&mut self, nest: &Loop, parts: &[Loop]) -> Option<Stmt> {
+        let interior = parts.iter().find(|part| part.role == Role::Interior)?;
+        let [(lo, hi), (start, end)] =
+            [nest, interior].map(|nest| self.graph.loop_bounds(nest.index));
+        let width = |from, to| self.graph.difference(to, from)?.as_constant();
+        let widths = [width(lo, start)?, width(end, hi)?];
+        let operations = (widths[0] + widths[1]) as usize * self.weight(&nest.body);
+        let suits = (2..=WRITTEN_OUT).contains(&widths[0].max(widths[1]))
+            && nest.is_innermost()
+            && nest.kind != LoopKind::Reduction
+            && operations <= MOST_OPERATIONS;
+        suits.then_some(())?;
+        let [before, after] = [(lo, widths[0]), (end, widths[1])].map(|(first, width)| {
+            let [zero, one] = [0, 1].map(|value| self.graph.int(value));
+            let once = self.graph.new_index("once", zero, one);
+            let copy = |offset| {
+                let at = self.graph.shifted(first, offset);
+                self.graph.body_at(nest, at)
             };
-            Some(parts.map(inner).map(Stmt::For).collect())
-        })
+            (width > 0).then(|| nest.like(once, Role::Border, (0..width).flat_map(copy).collect()))
+        });
+        let then =
+            [before, Some(interior.clone()), after].into_iter().flatten().map(Stmt::For).collect();
+        let otherwise = vec![Stmt::For(Loop { role: Role::Fallback, ..nest.clone() })];
+        Some(Stmt::If { condition: self.graph.less(start, end), then, otherwise })
     }
 
     fn split(&mut self, nest: &Loop) -> Option<Vec<Loop>> {
-        let slacks = self.slacks(nest);
+        let mut slacks = self.slacks(nest);
+        slacks.extend(self.guard_slacks(nest));
         if slacks.is_empty() || self.weight(&nest.body) > MOST_OPERATIONS {
             return None;
         }

@@ -7,6 +7,7 @@ mod carried;
 pub mod dependence;
 mod flatten;
 mod fuse;
+mod guards;
 mod histogram;
 mod hoist;
 mod jam;
@@ -16,6 +17,7 @@ mod lower;
 mod narrow_sums;
 mod parity;
 mod partials;
+mod short_axes;
 mod short_sums;
 mod simplify;
 mod spread;
@@ -98,6 +100,7 @@ impl<'g> Planner<'g> {
         let body = self.unroll(body);
         let body = self.normalize(body);
         let body = self.fuse(body);
+        let body = self.version_short_axes(body);
         let body = self.version_narrow_sums(body);
         let passes: [Pass<'g>; _] = [
             Self::keep_in_registers,
@@ -110,6 +113,7 @@ impl<'g> Planner<'g> {
             Self::merge_axes,
             Self::version_short_sums,
             Self::sum_in_parts,
+            Self::tile_across_pixels,
             Self::jam,
             Self::tile,
             Self::hoist,

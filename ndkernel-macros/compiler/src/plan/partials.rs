@@ -77,7 +77,12 @@ impl Planner<'_> {
     }
 
     /// An index over the blocks of `size` iterations of `nest`, and the ends of each.
-    fn blocks(&mut self, name: &str, nest: &Loop, size: i128) -> (NodeId, NodeId, NodeId) {
+    pub(super) fn blocks(
+        &mut self,
+        name: &str,
+        nest: &Loop,
+        size: i128,
+    ) -> (NodeId, NodeId, NodeId) {
         let (lo, hi) = self.graph.loop_bounds(nest.index);
         let (zero, padded) = (self.graph.int(0), self.graph.gap(hi, lo, size - 1));
         let blocks = self.graph.with_int(Op::Div, padded, size);

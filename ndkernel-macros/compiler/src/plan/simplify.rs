@@ -32,7 +32,14 @@ impl Planner<'_> {
                 Stmt::If { condition, then, otherwise } => {
                     let condition = known.node(self.graph, condition);
                     let [then, otherwise] =
-                        [then, otherwise].map(|arm| self.simplify_under(arm, facts));
+                        [(then, true), (otherwise, false)].map(|(arm, holds)| {
+                            let mut facts = facts.clone();
+                            let Traits { data, assumed, .. } = self.graph[condition].traits;
+                            if !data && !assumed {
+                                facts.learn(self.graph, condition, holds);
+                            }
+                            self.simplify_under(arm, &facts)
+                        });
                     match self.graph[condition].op {
                         Op::Bool(taken) => result.extend(if taken { then } else { otherwise }),
                         _ => result.push(Stmt::If { condition, then, otherwise }),
@@ -43,7 +50,7 @@ impl Planner<'_> {
         result
     }
 
-    fn simplify_loop(&mut self, mut nest: Loop, facts: &Facts) -> Loop {
+    pub(super) fn simplify_loop(&mut self, mut nest: Loop, facts: &Facts) -> Loop {
         let mut facts = facts.clone();
         facts.learn_running(self.graph, nest.index);
         if nest.role == Role::Border {
@@ -56,6 +63,9 @@ impl Planner<'_> {
         }
         let mut body = self.simplify_under(nest.body, &facts);
         body.retain(|stmt| stmt.as_loop().is_none_or(|inner| !inner.body.is_empty()));
+        if loops(&body).is_empty() {
+            body = without_spent_guards(self.graph, body);
+        }
         Loop { body, ..nest }
     }
 
@@ -65,6 +75,32 @@ impl Planner<'_> {
             results.iter().flat_map(|&node| graph[node].deps.to_vec()).collect();
         without_unread(graph, body, &mut read)
     }
+}
+
+/// The body of a loop, in which a guarded access that is left with no branch round it is plain:
+/// each iteration makes it, so it is in bounds wherever the loop runs.
+fn without_spent_guards(graph: &mut Graph, body: Vec<Stmt>) -> Vec<Stmt> {
+    let roots =
+        body.iter().filter(|stmt| matches!(stmt, Stmt::Set { .. } | Stmt::Let { guard: None, .. }));
+    let (mut pending, mut certain) = (Vec::from_iter(roots.flat_map(Stmt::nodes)), BTreeSet::new());
+    while let Some(node) = pending.pop() {
+        let Node { op, traits, ref args, .. } = graph[node];
+        if traits.pinned && !matches!(op, Op::Reduce(_) | Op::Fold) && certain.insert(node) {
+            pending.extend(if op == Op::Select { &args[..1] } else { args });
+        }
+    }
+    let mut plain = Substitution::default();
+    for node in certain {
+        let indices = graph[node].args.clone();
+        if let Op::Load { array, guarded: true } = graph[node].op
+            && indices.iter().all(|&at| !graph[at].traits.data)
+        {
+            let indices = Vec::from_iter(indices.iter().map(|&at| graph[at].bare));
+            let access = graph.load(array, &indices, false);
+            plain.insert(graph, node, access);
+        }
+    }
+    graph.map_nodes(body, &mut |graph, node| plain.node(graph, node))
 }
 
 /// Goes backwards, so that a value which only an unread one reads goes too.
@@ -118,7 +154,11 @@ impl Known<'_> {
                 *arg = if is_plain(graph, *arg) { graph.collected(*arg) } else { *arg };
             }
         }
-        let simpler = self.decided(graph, graph[node].op, &args);
+        // What holds of an index in the whole loop holds in each of its branches.
+        let is_test = matches!(graph[node].op, Op::Compare(_) | Op::Load { .. });
+        let bare =
+            Vec::from_iter(args.iter().map(|&arg| if is_test { graph[arg].bare } else { arg }));
+        let simpler = self.decided(graph, graph[node].op, &bare);
         let result = simpler.unwrap_or_else(|| graph.with_args(node, &args));
         self.memo.insert(node, result);
         result
@@ -148,6 +188,28 @@ impl Known<'_> {
                 true => Some(zero),
                 false => facts.proves_order(graph, size, -1, at).then(|| graph.shifted(size, -1)),
             },
+            (Op::Border(border), &[at, size]) => {
+                // One reflection or one turn, before the start or past the end.
+                let (mirrored, twice) = (graph.gap(zero, at, 0), graph.with_int(Op::Mul, size, 2));
+                let images = match border {
+                    Border::Reflect => [mirrored, graph.gap(twice, at, -2)],
+                    _ => [graph.gap(size, mirrored, 0), graph.gap(at, size, 0)],
+                };
+                images.into_iter().find(|&image| facts.proves_inside(graph, image, size))
+            }
+            (Op::Compare(kind), &[a, b]) if args.iter().any(|&arg| !graph[arg].deps.is_empty()) => {
+                let below = |low, gap, high| facts.proves_order(graph, low, gap, high);
+                let outcome = match kind {
+                    Comparison::Less | Comparison::LessEqual => {
+                        let gap = i128::from(kind == Comparison::Less);
+                        below(a, gap, b)
+                            .then_some(true)
+                            .or_else(|| below(b, 1 - gap, a).then_some(false))
+                    }
+                    _ => (below(a, 1, b) || below(b, 1, a)).then_some(kind == Comparison::NotEqual),
+                };
+                outcome.map(|holds| graph.bool(holds))
+            }
             // Without an index it costs nothing, and its range may be the better for it.
             (Op::Min | Op::Max, &[a, b]) if args.iter().any(|&arg| !graph[arg].deps.is_empty()) => {
                 Some(facts.extreme(graph, op, a, b))

@@ -9,6 +9,9 @@ use super::walk::Walk;
 use super::*;
 use std::collections::BTreeMap;
 
+/// The stack that the variables of one strip may take.
+const STRIP_BYTES: i128 = 1024;
+
 impl Planner<'_> {
     pub(super) fn tile(&mut self, body: Vec<Stmt>) -> Vec<Stmt> {
         self.tile_within(body, false)
@@ -77,7 +80,7 @@ impl Planner<'_> {
         8 * bytes / i128::from(widest)
     }
 
-    fn tiled(&mut self, nest: &Loop, is_jammed: bool) -> Vec<Stmt> {
+    pub(super) fn tiled(&mut self, nest: &Loop, is_jammed: bool) -> Vec<Stmt> {
         let lasting = self.lasting_locals(&nest.body);
         let variables = Vec::from_iter(lasting.iter().map(|&local| {
             let node = self.graph.local(local);
@@ -102,6 +105,23 @@ impl Planner<'_> {
             result.push(Stmt::For(nest.like(once, Role::Remainder, body)));
         }
         result
+    }
+
+    /// As `tiled`, but with tiles too long for registers, the last of which is simply shorter.
+    pub(super) fn in_strips(&mut self, nest: &Loop) -> Stmt {
+        let lasting = self.lasting_locals(&nest.body);
+        let bits = |local: &LocalId| {
+            let Local { ty, range, .. } = self.graph.locals[local.0];
+            i128::from(Elem::holding(ty, range).bits())
+        };
+        let size = 8 * STRIP_BYTES / lasting.iter().map(bits).sum::<i128>().max(8);
+        let size = 1 << size.max(1).ilog2();
+        let (index, first, end) = self.blocks("strip", nest, size);
+        let length = self.graph.gap(end, first, 0);
+        // No strip starts past the end, which ranges alone do not show.
+        let length = self.graph.unary(Op::Assume(Range::new(0, size)), length);
+        let body = Tile::new(self.graph, nest, &lasting, size, (first, length)).block(&nest.body);
+        Stmt::For(nest.like(index, Role::Tiles, body))
     }
 
     /// The locals whose value has to last from one loop over a tile to another.

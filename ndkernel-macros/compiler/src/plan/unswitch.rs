@@ -47,8 +47,39 @@ impl Planner<'_> {
         } else {
             Role::Fallback
         };
-        let otherwise = vec![Stmt::For(Loop { role, ..nest })];
+        let rim = (role == Role::Fallback).then(|| self.with_clamped_rows(&nest, &tests)).flatten();
+        let otherwise = vec![Stmt::For(rim.unwrap_or(Loop { role, ..nest }))];
         Stmt::If { condition, then: vec![self.by_one_choice(fast)], otherwise }
+    }
+
+    /// `nest`, reading the nearest row in place of each that `tests` may find to be outside, if that
+    /// leaves it no read that lanes could not make. The value of such a read is never chosen.
+    fn with_clamped_rows(&mut self, nest: &Loop, tests: &[NodeId]) -> Option<Loop> {
+        let (graph, mut facts) = (&mut *self.graph, self.given.clone());
+        let around = graph.reachable(tests.iter().copied().chain([nest.index]));
+        for index in around.into_iter().filter(|&node| matches!(graph[node].op, Op::Index(_))) {
+            facts.learn_running(graph, index);
+        }
+        let mut clamped = Substitution::default();
+        for access in graph.accesses(graph.nodes_in(&nest.body)) {
+            let Op::Load { array, guarded: true } = graph[access].op else { continue };
+            let mut indices = graph[access].args.to_vec();
+            for (at, size) in indices.iter_mut().zip(graph.arrays[array.0].shape.clone()) {
+                *at = graph[*at].bare;
+                let is_tested = |&test: &NodeId| graph.same_value(graph[test].args[0], *at);
+                if tests.iter().any(is_tested) {
+                    *at = graph.binary(Op::Border(Border::Edge), *at, size);
+                }
+                (!graph[*at].traits.data && facts.proves_inside(graph, *at, size)).then_some(())?;
+            }
+            // Clamped, a read of an array that is stored to could meet any store.
+            (!graph.array_of(access).writable).then_some(())?;
+            let nearest = graph.load(array, &indices, false);
+            clamped.insert(graph, access, nearest);
+        }
+        let body = graph.map_nodes(nest.body.clone(), &mut |graph, node| clamped.node(graph, node));
+        let rim = Loop { body, role: Role::Remainder, ..nest.clone() };
+        lanes::lanes(graph, &rim).is_ok().then_some(rim)
     }
 
     /// Each choice doubles the code, so only a single one is taken out.

@@ -18,6 +18,15 @@ const COPIES: usize = 4;
 pub(super) fn take(code: &mut Coder, nest: &Loop) -> Result<String, String> {
     let mut lanes = lanes(code.graph, nest)?;
     for store in &mut lanes.stores {
+        // An element that is surely there, and has a value, may be stored back as it was.
+        let is_scratch = matches!(code.graph.array_of(store.place).storage, Storage::Scratch(_));
+        if let Some(condition) = store.condition
+            && !code.graph[store.place].traits.pinned
+            && (is_scratch || code.graph.reachable([condition, store.value]).contains(&store.place))
+        {
+            (store.value, store.condition) =
+                (code.graph.select(condition, store.value, store.place), None);
+        }
         store.value = fused(code.graph, nest, store.place, store.value).unwrap_or(store.value);
     }
     let varying = code.graph.varying_in(nest);
