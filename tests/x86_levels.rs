@@ -90,6 +90,9 @@ cases! {
     mirrored: u16 => u8 [H, W] { b[y, x] = if a[y, W - 1 - x] > a[y, x] { 1 } else { 200 }; }
     rounding: f32 => i8 [H, W] { b[y, x] = sat(round(a[y, x])); }
     truncating: f32 => i32 [H, W] { b[y, x] = sat(max(a[y, x], -1e12)); }
+    raised_in_place: u8 => u8 [H, W] { for y, x { if a[y, x] > b[y, x] { b[y, x] = a[y, x] >> 1; } } }
+    logarithms: f32 => i32 [H, W] { b[y, x] = sat(1e7 * ln(a[y, x]) + 1e9 * tanh(a[y, x]) + exp(a[y, x])); }
+    angles: i8 => i32 [H, W] { b[y, x] = sat(3e8 * atan2(a[y, x] as f32, 9 - x) + 1e6 * log10(a[y, x] as f32)); }
     three_bytes: u8 => u8 [H, W] {
         for y { for x in 0..W / 3 {
             b[y, 3 * x] = a[y, 3 * x + 2]; b[y, 3 * x + 1] = a[y, 3 * x]; b[y, 3 * x + 2] = a[y, 3 * x + 1];

@@ -1,9 +1,34 @@
 //! The float functions of the kernel language: from `std` where there is one, and else from `libm`.
+//! With them are the operations on bits from which the compiler builds forms of its own for `f32`.
 
 macro_rules! functions {
     ($($name:ident($($arg:ident),*) = $method:ident or $single:ident, $double:ident;)*) => {
         pub trait Float {
             $(fn $name(self $(, $arg: Self)*) -> Self;)*
+
+            /// The `k` for which a normal `f32` is `2^k` times its `significand`.
+            #[inline(always)]
+            fn exponent(self) -> f32 where Self: Into<f32> {
+                doublings(self.into()) as f32
+            }
+
+            /// Between `sqrt(1/2)` and `sqrt(2)`.
+            #[inline(always)]
+            fn significand(self) -> f32 where Self: Into<f32> {
+                let value = self.into();
+                f32::from_bits(value.to_bits().wrapping_sub(doublings(value).cast_unsigned() << 23))
+            }
+
+            /// The `f32` whose biased exponent is in the low bits of this one.
+            #[inline(always)]
+            fn power_of_two(self) -> f32 where Self: Into<f32> {
+                f32::from_bits(self.into().to_bits() << 23)
+            }
+
+            #[inline(always)]
+            fn with_sign_of(self, other: f32) -> f32 where Self: Into<f32> {
+                self.into().copysign(other)
+            }
         }
 
         impl Float for f32 {
@@ -23,6 +48,11 @@ macro_rules! functions {
             return without_std::$function(self $(, $arg)*);
         }
     };
+}
+
+#[inline(always)]
+fn doublings(value: f32) -> i32 {
+    value.to_bits().wrapping_sub(core::f32::consts::FRAC_1_SQRT_2.to_bits()).cast_signed() >> 23
 }
 
 functions! {

@@ -6,6 +6,7 @@ mod borders;
 mod carried;
 pub mod dependence;
 mod flatten;
+pub mod functions;
 mod fuse;
 mod guards;
 mod histogram;
@@ -121,6 +122,7 @@ impl<'g> Planner<'g> {
             Self::unswitch,
             Self::normalize,
             Self::spread_histograms,
+            Self::expand_functions,
         ];
         let body = self.without_reductions(body, Self::fuse);
         passes.into_iter().fold(body, |body, pass| pass(self, body))

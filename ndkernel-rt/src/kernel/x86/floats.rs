@@ -31,11 +31,22 @@ functions! {
     less_equal(a, b) { _mm256_cmp_ps::<_CMP_LE_OQ>(a, b) }
     equal(a, b) { _mm256_cmp_ps::<_CMP_EQ_OQ>(a, b) }
     not_equal(a, b) { _mm256_cmp_ps::<_CMP_NEQ_UQ>(a, b) }
+    exponent(a) { _mm256_cvtepi32_ps(doublings(a)) }
+    significand(a) { _mm256_castsi256_ps(_mm256_sub_epi32(_mm256_castps_si256(a), _mm256_slli_epi32::<23>(doublings(a)))) }
+    power_of_two(a) { _mm256_castsi256_ps(_mm256_slli_epi32::<23>(_mm256_castps_si256(a))) }
+    with_sign_of(a, b) { _mm256_xor_ps(a, _mm256_and_ps(_mm256_xor_ps(a, b), _mm256_set1_ps(-0.0))) }
     // `minps` and `maxps` give their second operand if either is NaN.
     min(a, b) { _mm256_blendv_ps(_mm256_min_ps(b, a), b, _mm256_cmp_ps::<_CMP_UNORD_Q>(b, b)) }
     max(a, b) { _mm256_blendv_ps(_mm256_max_ps(b, a), b, _mm256_cmp_ps::<_CMP_UNORD_Q>(b, b)) }
     nanmin(a, b) { _mm256_blendv_ps(_mm256_min_ps(b, a), b, _mm256_cmp_ps::<_CMP_UNORD_Q>(a, a)) }
     nanmax(a, b) { _mm256_blendv_ps(_mm256_max_ps(b, a), b, _mm256_cmp_ps::<_CMP_UNORD_Q>(a, a)) }
+}
+
+#[inline]
+#[target_feature(enable = "avx2")]
+fn doublings(a: __m256) -> Vector {
+    let root = _mm256_castps_si256(_mm256_set1_ps(core::f32::consts::FRAC_1_SQRT_2));
+    _mm256_srai_epi32::<23>(_mm256_sub_epi32(_mm256_castps_si256(a), root))
 }
 
 #[inline]

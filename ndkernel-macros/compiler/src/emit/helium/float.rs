@@ -3,6 +3,7 @@
 use super::machine::*;
 use super::select::*;
 use crate::ir::*;
+use crate::plan::functions::{COPYSIGN, EXPONENT, POWER_OF_TWO, SIGNIFICAND};
 
 /// The letter by which `vrint` and `vcvt` round as the function `op` does.
 fn rounding(op: Op) -> Option<char> {
@@ -33,7 +34,9 @@ impl Selector<'_> {
                 let (a, b) = (self.at(a, 32)?, self.operand(b, 32)?);
                 return Ok(self.each(&format!("v{op:?}.f32").to_lowercase(), &[&a, &b]));
             }
-            Op::Math(Math { name: "exp", .. }) => return self.exponential(args[0]),
+            Op::Math(math @ (EXPONENT | SIGNIFICAND | POWER_OF_TWO | COPYSIGN)) => {
+                return self.float_bits(math, &args);
+            }
             Op::Math(Math::FMA) if self.is_scalar(args[2]) && !self.is_scalar(args[1]) => {
                 let (a, b) = (self.at(args[0], 32)?, self.at(args[1], 32)?);
                 let added = self.operand(args[2], 32)?;

@@ -6,9 +6,9 @@
 mod assembly;
 mod channels;
 mod choose;
-mod exponential;
 mod fields;
 mod float;
+mod float_bits;
 mod forms;
 mod gather;
 mod homes;

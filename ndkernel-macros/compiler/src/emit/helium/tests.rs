@@ -228,6 +228,6 @@ fn a_loop_that_stays_scalar_says_why() {
     assert!(slow.contains("two for each value would be slower"), "{slow}");
     let wide = plan("fn k(a: &[u64; N], out: &mut [u64; N]) { out[..] = a >> 1; }");
     assert!(wide.contains("needs lanes of more than 32 bits"), "{wide}");
-    let sine = plan("fn k(a: &[f32; N], out: &mut [f32; N]) { out[..] = sin(a); }");
-    assert!(sine.contains("Helium has no instruction for `sin(a["), "{sine}");
+    let rest = plan("fn k(a: &[f32; N], out: &mut [f32; N]) { out[..] = a % 3.0; }");
+    assert!(rest.contains("Helium has no instruction for `a["), "{rest}");
 }

@@ -142,9 +142,7 @@ impl Flow {
             Op::Sat(to) if on_floats => {
                 (to.bits < 32 || to == IntTy::I32).then_some((Form::Float, 32))
             }
-            Op::Math(Math {
-                name: "round" | "floor" | "ceil" | "trunc" | "sqrt" | "fma", ..
-            }) => Some((Form::Float, 32)),
+            Op::Math(math) if math.is_cheap() || math.name == "sqrt" => Some((Form::Float, 32)),
             Op::Math(_) | Op::Mod | Op::DivTrunc if on_floats => None,
             _ if on_floats => Some((Form::Float, 32)),
             Op::Add | Op::Sub | Op::Neg | Op::Not | Op::And | Op::Or | Op::Xor | Op::Wrap(_) => {
