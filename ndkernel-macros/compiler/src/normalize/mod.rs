@@ -11,7 +11,7 @@ mod statements;
 mod sums;
 
 pub use choices::{Respelling, opposite, without_branch_ranges};
-pub use parts::{Clamp, Sum, as_update, gcd, unassumed};
+pub use parts::{Clamp, Sum, as_update, gcd, operands, unassumed};
 
 use crate::ir::*;
 use std::collections::HashMap;

@@ -125,11 +125,7 @@ impl Clamp {
 
 /// What a nest of `node`'s operation combines, from left to right. A part for which `is_operand`
 /// holds stays whole.
-pub(super) fn operands(
-    graph: &Graph,
-    node: NodeId,
-    is_operand: &dyn Fn(NodeId) -> bool,
-) -> Vec<NodeId> {
+pub fn operands(graph: &Graph, node: NodeId, is_operand: &dyn Fn(NodeId) -> bool) -> Vec<NodeId> {
     let (mut found, mut pending) = (Vec::new(), vec![node]);
     while let Some(next) = pending.pop() {
         let continues = graph[next].op == graph[node].op && (next == node || !is_operand(next));

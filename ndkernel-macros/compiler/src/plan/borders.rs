@@ -48,7 +48,7 @@ impl Planner<'_> {
     fn with_borders(&mut self, nest: &Loop) -> Option<Vec<Stmt>> {
         let parts = self.split(nest)?;
         if let Some(written_out) = self.written_out(nest, &parts) {
-            return Some(vec![written_out]);
+            return Some(written_out);
         }
         let inner = |part: Loop| match part.role {
             Role::Interior => Loop { body: self.split_borders(part.body), ..part },
@@ -60,14 +60,16 @@ impl Planner<'_> {
     /// A version for rows that have an interior, in which each element of a border has its own
     /// code. Its indices then fold, and neighbours share their loads. `simplify` does as much for a
     /// border of one element.
-    fn written_out(&mut self, nest: &Loop, parts: &[Loop]) -> Option<Stmt> {
+    pub(super) fn written_out(&mut self, nest: &Loop, parts: &[Loop]) -> Option<Vec<Stmt>> {
         let interior = parts.iter().find(|part| part.role == Role::Interior)?;
         let [(lo, hi), (start, end)] =
             [nest, interior].map(|nest| self.graph.loop_bounds(nest.index));
         let width = |from, to| self.graph.difference(to, from)?.as_constant();
         let widths = [width(lo, start)?, width(end, hi)?];
         let operations = (widths[0] + widths[1]) as usize * self.weight(&nest.body);
-        let suits = (2..=WRITTEN_OUT).contains(&widths[0].max(widths[1]))
+        let has_interior = self.given.proves_order(self.graph, start, 1, end);
+        let suits = (if has_interior { 1 } else { 2 }..=WRITTEN_OUT)
+            .contains(&widths[0].max(widths[1]))
             && nest.is_innermost()
             && nest.kind != LoopKind::Reduction
             && operations <= MOST_OPERATIONS;
@@ -84,10 +86,11 @@ impl Planner<'_> {
         let then =
             [before, Some(interior.clone()), after].into_iter().flatten().map(Stmt::For).collect();
         let otherwise = vec![Stmt::For(Loop { role: Role::Fallback, ..nest.clone() })];
-        Some(Stmt::If { condition: self.graph.less(start, end), then, otherwise })
+        let condition = self.graph.less(start, end);
+        Some(if has_interior { then } else { vec![Stmt::If { condition, then, otherwise }] })
     }
 
-    fn split(&mut self, nest: &Loop) -> Option<Vec<Loop>> {
+    pub(super) fn split(&mut self, nest: &Loop) -> Option<Vec<Loop>> {
         let mut slacks = self.slacks(nest);
         slacks.extend(self.guard_slacks(nest));
         if slacks.is_empty() || self.weight(&nest.body) > MOST_OPERATIONS {

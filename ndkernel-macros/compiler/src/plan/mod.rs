@@ -18,6 +18,7 @@ mod lower;
 mod narrow_sums;
 mod parity;
 mod partials;
+mod separate;
 mod short_axes;
 mod short_sums;
 mod simplify;
@@ -107,6 +108,7 @@ impl<'g> Planner<'g> {
             Self::keep_in_registers,
             Self::flatten,
             Self::tabulate,
+            Self::separate_windows,
             Self::split_borders,
             Self::unroll_by_parity,
             Self::simplify,

@@ -77,9 +77,8 @@ impl Planner<'_> {
     }
 }
 
-/// The body of a loop, in which a guarded access that is left with no branch round it is plain:
-/// each iteration makes it, so it is in bounds wherever the loop runs.
-fn without_spent_guards(graph: &mut Graph, body: Vec<Stmt>) -> Vec<Stmt> {
+/// The pinned nodes that `body` evaluates whichever way its branches go.
+pub(super) fn pinned_and_certain(graph: &Graph, body: &[Stmt]) -> BTreeSet<NodeId> {
     let roots =
         body.iter().filter(|stmt| matches!(stmt, Stmt::Set { .. } | Stmt::Let { guard: None, .. }));
     let (mut pending, mut certain) = (Vec::from_iter(roots.flat_map(Stmt::nodes)), BTreeSet::new());
@@ -89,8 +88,14 @@ fn without_spent_guards(graph: &mut Graph, body: Vec<Stmt>) -> Vec<Stmt> {
             pending.extend(if op == Op::Select { &args[..1] } else { args });
         }
     }
+    certain
+}
+
+/// The body of a loop, in which a guarded access that is left with no branch round it is plain:
+/// each iteration makes it, so it is in bounds wherever the loop runs.
+fn without_spent_guards(graph: &mut Graph, body: Vec<Stmt>) -> Vec<Stmt> {
     let mut plain = Substitution::default();
-    for node in certain {
+    for node in pinned_and_certain(graph, &body) {
         let indices = graph[node].args.clone();
         if let Op::Load { array, guarded: true } = graph[node].op
             && indices.iter().all(|&at| !graph[at].traits.data)

@@ -1,0 +1,106 @@
+//! Windows that go through their rows in strips, at the widths where a strip begins or ends.
+
+use ndkernel::{View, ViewMut, ndkernel};
+
+ndkernel! {
+    const BELL: [u8; 5] = [1, 4, 6, 4, 1];
+
+    #[explain]
+    fn blur(a: &[u8; H, W], out: &mut [u16; H, W]) {
+        out[y, x] = sum(|i, j| BELL[i] * BELL[j] * a[reflect(y + i - 2), reflect(x + j - 2)]);
+    }
+
+    #[explain]
+    fn dilate(a: &[u16; H, W], out: &mut [u16; H, W]) {
+        out[y, x] = max(|i in -2..=2, j in -1..=3| pad(a[y + i, x + j], 9));
+    }
+
+    #[explain]
+    fn box_sum(a: &[u8; H, W], r: u8, out: &mut [u32; H, W]) {
+        out[y, x] = wrap(sum(|i in -r..=r, j in -r..=r| a[edge(y + i), edge(x + j)]));
+    }
+}
+
+const HEIGHT: usize = 6;
+
+/// Narrow rows, and those within a window's reach of a whole number of strips.
+fn widths(strip: usize) -> impl Iterator<Item = usize> {
+    (1..12).chain(strip - 1..strip + 8).chain([2 * strip + 1])
+}
+
+fn noise(width: usize) -> Vec<u8> {
+    (0..HEIGHT * width).map(|at| ((at * at * 2_654_435) >> 7) as u8).collect()
+}
+
+/// `pixel` of each row and column.
+fn frame<T>(width: usize, pixel: impl Fn(isize, isize) -> T) -> Vec<T> {
+    (0..HEIGHT * width).map(|at| pixel((at / width) as isize, (at % width) as isize)).collect()
+}
+
+fn offsets(rows: [isize; 2], columns: [isize; 2]) -> impl Iterator<Item = (isize, isize)> {
+    (rows[0]..=rows[1]).flat_map(move |i| (columns[0]..=columns[1]).map(move |j| (i, j)))
+}
+
+#[test]
+fn a_mirrored_sum_is_taken_through_a_line() {
+    assert!(BLUR_PLAN.contains("line["), "{BLUR_PLAN}");
+    let reflect = |at: isize, size: usize| {
+        let phase = at.unsigned_abs() % (2 * size - 2).max(1);
+        (size - 1) - phase.abs_diff(size - 1)
+    };
+    let bell = |at: isize| [6, 4, 1][at.unsigned_abs()];
+    for w in widths(2048) {
+        let (a, mut out) = (noise(w), vec![0; HEIGHT * w]);
+        blur(View::new(&a, [HEIGHT, w]).unwrap(), ViewMut::new(&mut out, [HEIGHT, w]).unwrap())
+            .unwrap();
+        let at = |y, x| u16::from(a[reflect(y, HEIGHT) * w + reflect(x, w)]);
+        let pixel = |y, x| {
+            offsets([-2, 2], [-2, 2])
+                .map(|(i, j)| bell(i) * bell(j) * at(y + i, x + j))
+                .sum::<u16>()
+        };
+        assert!(out == frame(w, pixel), "width {w}");
+    }
+}
+
+#[test]
+fn a_padded_maximum_is_taken_through_a_line() {
+    assert!(DILATE_PLAN.contains("line["), "{DILATE_PLAN}");
+    for w in widths(2048) {
+        // Most are below the padding, so that it shows.
+        let a = Vec::from_iter(
+            noise(w).into_iter().map(|v| u16::from(if v > 250 { v } else { v % 8 })),
+        );
+        let mut out = vec![0; HEIGHT * w];
+        dilate(View::new(&a, [HEIGHT, w]).unwrap(), ViewMut::new(&mut out, [HEIGHT, w]).unwrap())
+            .unwrap();
+        let at = |y: isize, x: isize| match (0..HEIGHT as isize).contains(&y)
+            && (0..w as isize).contains(&x)
+        {
+            true => a[y as usize * w + x as usize],
+            false => 9,
+        };
+        let pixel = |y, x| offsets([-2, 2], [-1, 3]).map(|(i, j)| at(y + i, x + j)).max().unwrap();
+        assert!(out == frame(w, pixel), "width {w}");
+    }
+}
+
+#[test]
+fn a_window_of_a_run_time_size_has_its_lanes_across_the_pixels() {
+    assert!(BOX_SUM_PLAN.contains("for strip in"), "{BOX_SUM_PLAN}");
+    // The last radius is too large for the version with strips.
+    for (r, w) in (0..4).flat_map(|r| widths(256).map(move |w| (r, w))).chain([(32, 70)]) {
+        let (a, mut out) = (noise(w), vec![0; HEIGHT * w]);
+        box_sum(
+            View::new(&a, [HEIGHT, w]).unwrap(),
+            r,
+            ViewMut::new(&mut out, [HEIGHT, w]).unwrap(),
+        )
+        .unwrap();
+        let edge = |at: isize, size: usize| at.clamp(0, size as isize - 1) as usize;
+        let at = |y, x| u32::from(a[edge(y, HEIGHT) * w + edge(x, w)]);
+        let reach = [-isize::from(r), r.into()];
+        let pixel = |y, x| offsets(reach, reach).map(|(i, j)| at(y + i, x + j)).sum::<u32>();
+        assert!(out == frame(w, pixel), "radius {r}, width {w}");
+    }
+}
