@@ -1,147 +1,156 @@
 #!/usr/bin/env python3
-"""Counts the instructions that kernels execute under QEMU, and the flash that they take.
+"""Measures kernels under QEMU: modelled cycles, instructions and flash.
 
-It prints instructions per unit of work and bytes for ndkernel, hand-written Rust and CMSIS-DSP,
-side by side. These are not cycles. Needs qemu-system-arm and pyelftools.
+It prints them for ndkernel, plain Rust and CMSIS-DSP, side by side. The cycles come from LLVM's
+model of each core, not from silicon. Needs qemu-system-arm 7.2, llvm-19, numpy and pyelftools.
 """
 
 import argparse
-import csv
 import subprocess
 import sys
-from dataclasses import dataclass
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from statistics import geometric_mean
+
+import cmsis_dsp
+import cycles
+import figures
+import tables
+from figures import RECORD, Case, Figure, Figures
+from flash import ObjectFile
 
 HERE = Path(__file__).resolve().parent
-sys.path.insert(0, str(HERE.parents[1] / "examples/firmware"))
-
-import cmsis_dsp  # noqa: E402
-import cortex_m  # noqa: E402
-from flash import ObjectFile  # noqa: E402
-
-RECORD = HERE / "recorded.csv"
+RUNNER = [sys.executable, str(HERE.parents[1] / "examples/firmware/cortex_m.py")]
+SCRATCH = HERE.parents[1] / "target/firmware"
+CORES = ["m7", "m55"]
+PEERS = ["plain", "cmsis"]
 TOLERANCE = 1.03
-INSTRUCTIONS_PER_TICK = {"m7": 40, "m55": 31.25}
-OURS = ["ndkernel", "crop", "cousin"]
-# The sections of each contender's function, given its mangled name.
+# The sections of each contender's function. A mangled name has its length before it.
 SECTIONS = {
-    "ndkernel": r"acceptance{mangled}\d+__ndkernel",
-    "cousin": r"cousins{mangled}\d+__ndkernel",
-    "crop": r"cropped{mangled}\d+__ndkernel",
-    "plain": r"plain{mangled}17h",
-    "cmsis": r"\.cmsis_{name}$",
+    "ndkernel": r"counts\d+{suite}\d+{kernel}\d+__ndkernel",
+    "crop": r"cropped\d+{kernel}\d+__ndkernel",
+    "plain": r"plain\d+{suite}\d+{kernel}17h",
+    "cmsis": r"\.cmsis_{kernel}$",
 }
-# Its `exp` is not libm's, so the last bit can differ.
-ROUNDED_DIFFERENTLY = {"softmax"}
+# Their float functions are not libm's, so the last bits can differ.
+ROUNDED_DIFFERENTLY = {"softmax", "decibels"}
 
 
-@dataclass
-class Measurement:
-    instructions: float
-    flash: int | None
-    outcome: str
+def runner(core: str, *arguments: str) -> str:
+    command = [*RUNNER, f"--core={core}", *arguments]
+    done = subprocess.run(command, cwd=HERE, stdout=subprocess.PIPE, text=True)
+    if done.returncode:
+        sys.exit(done.returncode)
+    return done.stdout
 
 
-# By kernel, and then by contender.
-Results = dict[str, dict[str, Measurement]]
-
-
-def measure(core_name: str, opt_level: str, peers: list[str]) -> Results:
-    core = cortex_m.CORES[core_name]
-    code = cortex_m.TARGET_DIR / f"counts-{core.cpu}-{opt_level}-{'-'.join(peers)}.o"
-    command = ["cargo", "rustc", "--quiet", "--release", "--locked", "--features", ",".join(peers)]
-    command += ["--", f"--emit=obj={code}"]
-    environment = cortex_m.environment(core, opt_level)
+def build(core: str, opt_level: str, peers: list[str]) -> tuple[Path, dict[str, ObjectFile]]:
+    """The firmware, and the object file that has each contender's code."""
+    code = SCRATCH / f"counts-{core}-{opt_level}-{'-'.join(peers)}.o"
+    command = [f"--opt-level={opt_level}", "rustc", "--quiet", "--locked"]
+    command += [f"--features={','.join(peers)}", "--", f"--emit=obj={code}"]
+    objects = {}
     if "cmsis" in peers:
-        library = cmsis_dsp.build(core)
+        library = cmsis_dsp.build(f"cortex-{core}", SCRATCH)
         command.append(f"-Clink-arg={library}")
-    if subprocess.run(command, cwd=HERE, env=environment).returncode:
-        sys.exit(f"error: the benchmark does not build for {core.cpu}")
-    objects = {
-        "rust": ObjectFile(code),
-        **({"cmsis": ObjectFile(library)} if "cmsis" in peers else {}),
-    }
-
-    results: Results = {}
-    binary = Path(environment["CARGO_TARGET_DIR"]) / core.target / "release/counts"
-    for line in cortex_m.emulate(core, binary).splitlines():
-        name, contender, ticks, work, outcome = line.split("\t")
-        section = SECTIONS[contender].format(name=name, mangled=f"{len(name)}{name}")
-        flash = objects.get(contender, objects["rust"]).bytes_of(section)
-        instructions = int(ticks) * INSTRUCTIONS_PER_TICK[core_name] / int(work)
-        results.setdefault(name, {})[contender] = Measurement(instructions, flash, outcome)
-    return results
+        objects["cmsis"] = ObjectFile(library)
+    firmware = Path(runner(core, *command).strip())
+    return firmware, dict.fromkeys(SECTIONS, ObjectFile(code)) | objects
 
 
-def faults(results: Results) -> list[str]:
-    """The calls that were refused, and those whose operands end up unlike hand-written Rust's."""
-    found = []
-    for name, row in results.items():
-        found += [f"{name}: {call.outcome}" for call in row.values() if "Err" in call.outcome]
-        compared = "plain" in row and name not in ROUNDED_DIFFERENTLY
-        if compared and row["plain"].outcome != row["ndkernel"].outcome:
-            found.append(f"{name} does not agree with hand-written Rust")
+def measure(core: str, firmware: Path, objects: dict[str, ObjectFile], only_ours: bool) -> Figures:
+    """With `only_ours`, the peers are run only to compare results with."""
+
+    def emulate(plugin: str) -> str:
+        return runner(core, "emulate", str(firmware), "-plugin", plugin)
+
+    calls, units, outcomes = {}, {}, {}
+    for line, call in cycles.trace(f"cortex-{core}", firmware, emulate).items():
+        suite, kernel, contender, work, outcome = line.split("\t")
+        case = Case(core, suite, kernel, contender)
+        units[case], outcomes[case] = int(work), outcome
+        if not (only_ours and contender in PEERS):
+            calls[case] = call
+    fail_if_any(wrong_results(outcomes))
+
+    def figure(case: Case, cost: cycles.Cost) -> Figure:
+        size = objects[case.contender].bytes_of(SECTIONS[case.contender].format(**case._asdict()))
+        return figures.rounded(
+            cost.cycles / units[case], cost.instructions / units[case], size or 0
+        )
+
+    costs = cycles.costs(f"cortex-{core}", list(calls.values()))
+    return {case: figure(case, cost) for case, cost in zip(calls, costs, strict=True)}
+
+
+def wrong_results(outcomes: dict[Case, str]) -> list[str]:
+    """The calls that were refused, and those whose operands end up unlike plain Rust's."""
+    found = [f"{' '.join(case)}: {text}" for case, text in outcomes.items() if "Err" in text]
+    for case, outcome in outcomes.items():
+        compared = case.contender == "plain" and case.kernel not in ROUNDED_DIFFERENTLY
+        if compared and outcome != outcomes[case._replace(contender="ndkernel")]:
+            found.append(f"{case.kernel} on the {case.core} does not agree with plain Rust")
     return found
 
 
-def print_table(results: Results) -> None:
-    print("| Kernel | ndkernel | on a crop | Rust | CMSIS-DSP | bytes | Rust | CMSIS-DSP |")
-    print("|---|" + "--:|" * 7)
-    for name, row in results.items():
-        ours = row.get("cousin") or row["ndkernel"]
-        peers = [row.get("plain"), row.get("cmsis")]
-        cells = [
-            f"{call.instructions:.3g}" if call else "" for call in [ours, row.get("crop"), *peers]
-        ]
-        cells += [str(call.flash or "") if call else "" for call in [ours, *peers]]
-        print(f"| {name} | {' | '.join(cells)} |")
-    print()
-    for peer, title in [("plain", "hand-written Rust"), ("cmsis", "CMSIS-DSP"), ("crop", "a crop")]:
-        rows = [row for row in results.values() if peer in row]
-        if ratios := [row[peer].instructions / row["ndkernel"].instructions for row in rows]:
-            mean, low, high = geometric_mean(ratios), min(ratios), max(ratios)
-            print(f"{title}: {mean:.2f} times the instructions ({low:.2f} to {high:.2f})")
+def regressions(measured: Figures) -> list[str]:
+    recorded, found = figures.read(), []
+    for case, figure in measured.items():
+        if case not in recorded:
+            found.append(f"{' '.join(case)} is not in {RECORD.name}")
+        elif figure.cycles > recorded[case].cycles * TOLERANCE:
+            was = recorded[case].cycles
+            found.append(f"{' '.join(case)} takes {figure.cycles} cycles, and took {was}")
+    if tables.page(recorded) != tables.PAGE.read_text():
+        found.append(f"the tables of {tables.PAGE.name} are not those of {RECORD.name}")
+    return found
+
+
+def record(measured: Figures) -> None:
+    """The figures of the cores and peers that were left out stay as they were."""
+    renewed = {(case.core, case.contender) for case in measured}
+    kept = {
+        case: figure
+        for case, figure in figures.read().items()
+        if case in measured or (case.core, case.contender) not in renewed
+    }
+    page = tables.page(kept | measured)
+    figures.write(kept | measured)
+    tables.PAGE.write_text(page)
+
+
+def fail_if_any(problems: list[str]) -> None:
+    if problems:
+        sys.exit("\n".join(f"error: {problem}" for problem in problems))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--core", nargs="+", choices=INSTRUCTIONS_PER_TICK, default=["m7", "m55"])
-    parser.add_argument("--opt-level", choices=cortex_m.OPT_LEVELS, default="3")
-    parser.add_argument(
-        "--peers", nargs="*", choices=["plain", "cmsis"], default=["plain", "cmsis"]
+    parser.add_argument("--core", nargs="+", choices=CORES, default=CORES)
+    parser.add_argument("--opt-level", choices=list("0123sz"), default="3")
+    parser.add_argument("--peers", nargs="*", choices=PEERS, default=PEERS)
+    action = parser.add_mutually_exclusive_group()
+    action.add_argument("--check", action="store_true", help=f"fail 3%% above {RECORD.name}")
+    action.add_argument(
+        "--record", action="store_true", help=f"update {RECORD.name} and {tables.PAGE.name}"
     )
-    record = parser.add_mutually_exclusive_group()
-    record.add_argument("--check", action="store_true", help=f"fail 3%% above {RECORD.name}")
-    record.add_argument("--record", action="store_true", help=f"update {RECORD.name}")
     options = parser.parse_args()
-    cortex_m.require_qemu()
+    if (options.check or options.record) and options.opt_level != "3":
+        parser.error(f"{RECORD.name} is of opt-level 3")
+    cycles.require_tools()
+    SCRATCH.mkdir(parents=True, exist_ok=True)
 
-    with RECORD.open() as file:
-        recorded = {tuple(row[:-1]): row[-1] for row in csv.reader(file)}
-    problems = []
-    for core in options.core:
-        results = measure(core, options.opt_level, options.peers)
-        print(
-            f"\n{core}, opt-level {options.opt_level}: instructions per unit of work, and bytes\n"
-        )
-        print_table(results)
-        problems += [f"{core}: {fault}" for fault in faults(results)]
-        for name, row in results.items():
-            for contender in sorted(row.keys() & OURS):
-                key, count = (core, options.opt_level, name, contender), row[contender].instructions
-                if options.check and count > float(recorded.get(key, 0)) * TOLERANCE:
-                    was = recorded.get(key, "not recorded")
-                    problems.append(
-                        f"{core}: {name} ({contender}) takes {count:.4g}, and was {was}"
-                    )
-                recorded[key] = f"{count:.4g}"
-    if problems:
-        sys.exit("\n".join(f"error: {problem}" for problem in problems))
+    # One core's firmware is traced while the next is built.
+    with ThreadPoolExecutor() as pool:
+        built = ((core, *build(core, options.opt_level, options.peers)) for core in options.core)
+        parts = [pool.submit(measure, *each, options.check) for each in built]
+    measured = {case: figure for part in parts for case, figure in part.result().items()}
+    print("Cycles and instructions are for each unit of work. Means are the peer's over ours.")
+    for name, table in tables.by_name(measured).items():
+        print(f"\n{name}\n\n{table}", end="")
+    if options.check:
+        fail_if_any(regressions(measured))
     if options.record:
-        RECORD.write_text(
-            "".join(",".join([*key, count]) + "\n" for key, count in recorded.items())
-        )
+        record(measured)
 
 
 if __name__ == "__main__":

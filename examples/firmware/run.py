@@ -8,10 +8,16 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
+from pathlib import Path
 
-from cortex_m import CORES, HERE, OPT_LEVELS, Core, build, emulate, require_qemu
+import cortex_m
+from cortex_m import CORES, HERE, OPT_LEVELS, Core, build, require_qemu
 
 MANIFEST = f"--manifest-path={HERE / 'Cargo.toml'}"
+
+
+def emulate(core: Core, binary: Path) -> str:
+    return cortex_m.emulate(core, binary).decode(errors="replace")
 
 
 def results(output: str) -> list[str]:
@@ -77,8 +83,8 @@ def main() -> None:
     )
     parser.add_argument("--opt-level", choices=OPT_LEVELS, default="3", help="default: 3")
     options = parser.parse_args()
-    require_qemu()
     for core in (CORES[name] for name in options.core):
+        require_qemu(core)
         for example in options.example:
             output = EXAMPLES[example](core, options.opt_level)
             print(f"== {example} on {core.cpu} ({core.board})\n{output}", end="", flush=True)

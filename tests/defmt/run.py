@@ -8,18 +8,21 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
-sys.path.insert(0, str(ROOT / "examples/firmware"))
+RUNNER = [sys.executable, str(ROOT / "examples/firmware/cortex_m.py"), "--core=m7"]
 
-from cortex_m import CORES, build, emulate_raw, require_qemu  # noqa: E402
+
+def output(command: list[str], given: bytes = b"") -> bytes:
+    done = subprocess.run(command, cwd=HERE / "firmware", input=given, stdout=subprocess.PIPE)
+    if done.returncode:
+        sys.exit(done.returncode)
+    return done.stdout
 
 
 def main() -> None:
-    require_qemu()
-    workspace = ["--locked", f"--manifest-path={HERE / 'Cargo.toml'}"]
-    firmware = build(CORES["m7"], "3", [*workspace, "--package=logging"])
-    decode = ["cargo", "run", "--quiet", *workspace, f"--target-dir={ROOT / 'target/defmt'}"]
-    decode += ["--package=decode", str(firmware)]
-    found = subprocess.check_output(decode, input=emulate_raw(CORES["m7"], firmware)).decode()
+    firmware = output([*RUNNER, "build", "--locked"]).decode().strip()
+    decode = ["cargo", "run", "--quiet", "--locked", f"--target-dir={ROOT / 'target/defmt'}"]
+    log = output([*RUNNER, "emulate", firmware])
+    found = output([*decode, "--package=decode", firmware], log).decode()
     expected = (HERE / "expected.txt").read_text()
     if found != expected:
         sys.stderr.writelines(difflib.ndiff(expected.splitlines(True), found.splitlines(True)))

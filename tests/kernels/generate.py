@@ -9,6 +9,8 @@ from pathlib import Path
 from types import ModuleType
 
 import acceptance
+import cousins
+import everyday
 import forms
 import jobs
 import numpy as np
@@ -43,7 +45,7 @@ def main() -> None:
     parser.add_argument("--check", action="store_true", help="compare with the files, not write")
     check = parser.parse_args().check
     warnings.filterwarnings("ignore", "All-NaN")
-    for module in (acceptance, forms, jobs):
+    for module in (acceptance, cousins, everyday, forms, jobs):
         path, text = GOLDENS / f"{module.__name__}.txt", "\n".join(cases(module)) + "\n"
         if not check:
             path.write_text(text)

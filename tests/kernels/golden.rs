@@ -6,22 +6,16 @@ use std::str::FromStr;
 
 use ndkernel::{Element, View, ViewMut};
 
-const GOLDENS: [&str; 3] = [
-    include_str!("goldens/acceptance.txt"),
-    include_str!("goldens/forms.txt"),
-    include_str!("goldens/jobs.txt"),
-];
-
 /// The shape and the values of each argument, and under `=name` of each result.
 pub struct Case(HashMap<&'static str, (&'static str, &'static str)>);
 
-pub fn cases(kernel: &str) -> Vec<Case> {
+/// Those of `kernel` in the text of a file of goldens/.
+pub fn cases(goldens: &'static str, kernel: &str) -> Vec<Case> {
     let entry = |line: &'static str| {
         let (name, rest) = line.split_once(';').unwrap();
         (name, rest.split_once(';').unwrap())
     };
-    let all = GOLDENS.iter().flat_map(|file| file.split("fn "));
-    let own = all.filter(|case| case.lines().next() == Some(kernel));
+    let own = goldens.split("fn ").filter(|case| case.lines().next() == Some(kernel));
     let cases: Vec<_> = own.map(|case| Case(case.lines().skip(1).map(entry).collect())).collect();
     assert!(!cases.is_empty(), "generate.py has no reference for `{kernel}`");
     cases
@@ -166,17 +160,23 @@ impl Case {
 
 /// A test for each of the kernels of `$module`.
 macro_rules! against_numpy {
-    ($module:ident: $($kernel:ident($($name:ident: $ty:ty),*);)*) => {$(
-        #[test]
-        fn $kernel() {
-            for mut case in cases(stringify!($kernel)) {
-                $(let mut $name = <$ty>::load(&case, stringify!($name));)*
-                let returned = crate::$module::$kernel($($name.pass()),*).unwrap();
-                $($name.check(&mut case, stringify!($name));)*
-                case.finish(returned);
-            }
+    ($module:ident: $($kernel:ident($($name:ident: $ty:ty),*);)*) => {
+        mod $module {
+            use super::*;
+
+            const GOLDENS: &str = include_str!(concat!("goldens/", stringify!($module), ".txt"));
+
+            $(#[test]
+            fn $kernel() {
+                for mut case in cases(GOLDENS, stringify!($kernel)) {
+                    $(let mut $name = <$ty>::load(&case, stringify!($name));)*
+                    let returned = crate::$module::$kernel($($name.pass()),*).unwrap();
+                    $($name.check(&mut case, stringify!($name));)*
+                    case.finish(returned);
+                }
+            })*
         }
-    )*};
+    };
 }
 
 pub(crate) use against_numpy;

@@ -2,7 +2,9 @@
 #![forbid(unsafe_code)]
 
 mod acceptance;
+mod cousins;
 mod entry;
+mod everyday;
 mod floats;
 mod forms;
 mod golden;

@@ -1,4 +1,4 @@
-//! Every kernel of acceptance.rs, forms.rs and jobs.rs, against NumPy.
+//! Every kernel of the corpus, against NumPy.
 
 use crate::golden::{Argument, In, Out, against_numpy, cases};
 
@@ -46,6 +46,58 @@ against_numpy! { acceptance:
     detections(score: In<i8, 1>, level: i8, keep: Out<u16, 1>);
     biquad(signal: In<f32, 1>, c: In<f32, 1>, state: Out<f32, 1>, out: Out<f32, 1>);
     events(list: In<u16, 2>, gain: u8, img: Out<u8, 2>);
+}
+
+against_numpy! { cousins:
+    sub_sat(a: In<u8, 2>, b: In<u8, 2>, out: Out<u8, 2>);
+    quarter_blend(a: In<u8, 2>, b: In<u8, 2>, out: Out<u8, 2>);
+    to_zero(src: In<u8, 2>, level: u8, out: Out<u8, 2>);
+    count_above(src: In<u8, 2>, level: u8);
+    sad(a: In<u8, 2>, b: In<u8, 2>);
+    energy(src: In<i8, 1>);
+    dilate3(src: In<u8, 2>, out: Out<u8, 2>);
+    sharpen(src: In<u8, 2>, out: Out<u8, 2>);
+    padded_blur(src: In<u8, 2>, out: Out<u8, 2>);
+    max_pool2(src: In<u8, 2>, out: Out<u8, 2>);
+    mirror(src: In<u8, 2>, out: Out<u8, 2>);
+    column_peaks(src: In<u8, 2>, out: Out<u8, 1>);
+    rgb888_to_gray(src: In<u8, 3>, out: Out<u8, 2>);
+    column_range(src: In<u8, 2>, low: Out<u8, 1>, high: Out<u8, 1>);
+    box7(src: In<u8, 2>, out: Out<u8, 2>);
+    hottest(src: In<f32, 2>);
+    sigmoid(src: In<f32, 2>, out: Out<f32, 2>);
+    dense_f32(weights: In<f32, 2>, input: In<f32, 1>, out: Out<f32, 1>);
+    fir32(signal: In<i16, 1>, taps: In<i16, 1>, out: Out<i16, 1>);
+    matmul_q15(a: In<i16, 2>, b: In<i16, 2>, out: Out<i16, 2>);
+    padded_conv(src: In<i8, 3>, weights: In<i8, 4>, bias: In<i32, 1>, out: Out<i8, 3>);
+    depthwise(src: In<i8, 3>, weights: In<i8, 3>, bias: In<i32, 1>, out: Out<i8, 3>);
+}
+
+against_numpy! { everyday:
+    fade(frame: In<u8, 2>, held: Out<u8, 2>);
+    contrast(src: In<u8, 2>, gain: u8, offset: i8, out: Out<u8, 2>);
+    alpha_over(a: In<u8, 2>, b: In<u8, 2>, alpha: In<u8, 2>, out: Out<u8, 2>);
+    track_median(frame: In<u8, 2>, model: Out<u8, 2>);
+    green_screen(rgb: In<u8, 3>, margin: u8, mask: Out<u8, 2>);
+    pack_bits(src: In<u8, 2>, level: u8, bits: Out<u8, 2>);
+    unpack_raw10(packed: In<u8, 3>, out: Out<u16, 3>);
+    to_rgb565(rgb: In<u8, 3>, out: Out<u16, 2>);
+    enlarge2(src: In<u8, 2>, out: Out<u8, 2>);
+    rotate90(src: In<u16, 2>, out: Out<u16, 2>);
+    dither(src: In<u8, 2>, out: Out<u8, 2>);
+    block_means(src: In<u8, 2>, out: Out<u8, 2>);
+    channel_sums(rgb: In<u8, 3>, out: Out<u64, 1>);
+    masked_sum(src: In<u8, 2>, mask: In<u8, 2>);
+    laser_line(src: In<u8, 2>, row: Out<u32, 1>);
+    top_class(scores: In<i8, 3>, best: Out<u32, 2>);
+    gaussian5(src: In<u8, 2>, out: Out<u8, 2>);
+    filter2d(src: In<u8, 2>, taps: In<i8, 2>, out: Out<u8, 2>);
+    local_peaks(src: In<u8, 2>, level: u8, out: Out<u8, 2>);
+    focus(src: In<u8, 2>);
+    mix(a: In<i16, 1>, b: In<i16, 1>, left: i16, right: i16, out: Out<i16, 1>);
+    power(z: In<f32, 2>, out: Out<f32, 1>);
+    decibels(p: In<f32, 1>, out: Out<f32, 1>);
+    nearest(codes: In<i8, 2>, query: In<i8, 1>);
 }
 
 against_numpy! { forms:

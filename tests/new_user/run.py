@@ -14,11 +14,8 @@ import tempfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-sys.path.insert(0, str(ROOT / "examples/firmware"))
-
-from cortex_m import CORES, require_qemu  # noqa: E402
-from sysroot import sysroot_for  # noqa: E402
-
+RUNNER = [sys.executable, str(ROOT / "examples/firmware/cortex_m.py"), "--core=m7"]
+TARGET = "thumbv7em-none-eabihf"
 README = (ROOT / "README.md").read_text()
 README_SOURCE = "--path ../ndkernel/ndkernel"
 CRATES = ["ndkernel", "ndkernel-compiler", "ndkernel-macros", "ndkernel-rt"]
@@ -48,7 +45,9 @@ def check_that_no_sample_is_left_out() -> None:
 
 def packaged(folder: Path) -> str:
     """Unpacks the archives, and has projects in `folder` take them for published crates."""
-    shell("cargo package --locked --allow-dirty " + " ".join(f"-p {c}" for c in CRATES), ROOT)
+    # The projects build every archive, so cargo need not.
+    packages = " ".join(f"-p {crate}" for crate in CRATES)
+    shell(f"cargo package --locked --allow-dirty --no-verify {packages}", ROOT)
     for archive in Path(os.environ["CARGO_TARGET_DIR"]).glob("package/*.crate"):
         shutil.unpack_archive(archive, folder, "gztar")
     paths = {crate: next(folder.glob(f"{crate}-[0-9]*")) for crate in CRATES}
@@ -85,11 +84,11 @@ def on_the_host(folder: Path, source: str, name: str) -> None:
 
 
 def under_qemu(folder: Path, source: str) -> None:
-    # `sysroot_for` stands in for rustup, which it calls where that can fetch a target.
-    target = CORES["m7"].target
-    flags = f"CARGO_TARGET_{target.upper().replace('-', '_')}_RUSTFLAGS"
-    os.environ[flags] = f"--sysroot={sysroot_for(target)}"
-    commands = sample("cargo new camera").removeprefix(f"rustup target add {target}\n")
+    # The runner stands in for rustup, which it calls where that can fetch a target.
+    sysroot = subprocess.check_output([*RUNNER, "sysroot"], text=True).strip()
+    flags = f"CARGO_TARGET_{TARGET.upper().replace('-', '_')}_RUSTFLAGS"
+    os.environ[flags] = f"--sysroot={sysroot}"
+    commands = sample("cargo new camera").removeprefix(f"rustup target add {TARGET}\n")
     shell(commands.replace(README_SOURCE, source), folder)
     for name in (".cargo/config.toml", "memory.x", "src/main.rs"):
         (folder / "camera" / name).write_text(sample(f" {name}"))
@@ -99,7 +98,8 @@ def under_qemu(folder: Path, source: str) -> None:
 
 
 def main() -> None:
-    require_qemu()
+    if not shutil.which("qemu-system-arm"):
+        sys.exit("error: qemu-system-arm is not on PATH: run `apt-get install qemu-system-arm`")
     check_that_no_sample_is_left_out()
     with tempfile.TemporaryDirectory() as scratch:
         os.environ |= {"CARGO_TARGET_DIR": f"{scratch}/target", "CARGO_PROFILE_DEV_DEBUG": "false"}

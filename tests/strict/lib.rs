@@ -30,6 +30,7 @@ macro_rules! include_kernels {
 
 include_kernels! {
     acceptance "../kernels/acceptance.rs"
+    everyday "../kernels/everyday.rs"
     forms "../kernels/forms.rs"
     jobs "../kernels/jobs.rs"
 }

@@ -28,7 +28,7 @@ macro_rules! samples {
         }
     )*};
 }
-samples!(u8, i8, u16, i16, u32, i32);
+samples!(u8, i8, u16, i16, u32, i32, u64);
 
 impl Sample for f32 {
     fn of(value: i32) -> Self {
@@ -88,7 +88,7 @@ impl Arena {
     }
 
     pub fn frame(&mut self) -> Input<u8, 2> {
-        self.input(0..=255, crate::FRAME)
+        self.input(0..=255, crate::cases::FRAME)
     }
 
     pub fn zeros<T: Sample, const N: usize>(&mut self, shape: [usize; N]) -> Output<T, N> {
@@ -174,4 +174,4 @@ macro_rules! scalars {
         impl ToForeign for $ty {}
     )*};
 }
-scalars!(u8, i8, f32);
+scalars!(u8, i8, i16, f32);

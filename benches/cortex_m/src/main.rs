@@ -1,16 +1,20 @@
-//! Firmware that runs each kernel once, for run.py to count its instructions.
+//! Firmware that runs each kernel once, for run.py to trace.
 #![no_std]
 #![no_main]
 
 #[macro_use]
 mod measure;
 mod arena;
-mod cousins;
+mod cases;
 #[cfg(feature = "plain")]
 mod plain;
 
 #[path = "../../../tests/kernels/acceptance.rs"]
 mod acceptance;
+#[path = "../../../tests/kernels/cousins.rs"]
+mod cousins;
+#[path = "../../../tests/kernels/everyday.rs"]
+mod everyday;
 
 /// The acceptance kernels again, with `Pitched` operands.
 #[allow(dead_code, reason = "only some kernels are measured on crops")]
@@ -26,188 +30,8 @@ mod cropped {
     include!("../../../tests/kernels/acceptance.rs");
 }
 
-use core::ops::RangeInclusive;
-
-const H: usize = 120;
-const W: usize = 160;
-const PIXELS: usize = H * W;
-const FRAME: [usize; 2] = [H, W];
-const RGB: [usize; 3] = [H, W, 3];
-const HALF: [usize; 2] = [H / 2, W / 2];
-const U8: RangeInclusive<i32> = 0..=255;
-const I8: RangeInclusive<i32> = -128..=127;
-const U16: RangeInclusive<i32> = 0..=65_535;
-const I16: RangeInclusive<i32> = -32_768..=32_767;
-
-/// The floats are short enough for their sums to be exact, in any order.
-fn run_cases() {
-    cases! { a;
-        add_sat / [PIXELS] (
-            p = a.frame(), q = a.frame(), r = a.zeros::<u8, _>(FRAME)
-        ) by ndkernel plain cmsis crop;
-        frame_diff / [PIXELS] (
-            p = a.frame(), q = a.frame(), r = a.zeros::<u8, _>(FRAME)
-        ) by ndkernel plain crop;
-        threshold / [PIXELS] (
-            p = a.frame(), q = 100u8, r = a.zeros::<u8, _>(FRAME)
-        ) by ndkernel plain crop;
-        normalize / [PIXELS] (
-            p = a.frame(), q = 0.25f32, r = -1f32, s = a.zeros::<f32, _>(FRAME)
-        ) by ndkernel plain cmsis crop;
-        quantize / [PIXELS] (
-            p = a.input::<f32, _>(-400..=400, FRAME), q = 128f32, r = a.zeros::<i8, _>(FRAME)
-        ) by ndkernel plain cmsis crop;
-        rgb565_to_gray / [PIXELS] (
-            p = a.input::<u16, _>(U16, FRAME), q = a.zeros::<u8, _>(FRAME)
-        ) by ndkernel plain crop;
-        model_input / [PIXELS] (
-            p = a.input::<u16, _>(U16, FRAME), q = a.zeros::<i8, _>(RGB)
-        ) by ndkernel plain crop;
-        motion / [PIXELS] (
-            p = a.frame(), q = 40u8, r = a.output::<u8, _>(U8, FRAME), s = a.zeros::<u8, _>(FRAME)
-        ) by ndkernel plain crop;
-        total / [PIXELS] (p = a.frame()) by ndkernel plain cmsis crop;
-        row_sums / [PIXELS] (
-            p = a.input::<f32, _>(U8, FRAME), q = a.zeros::<f32, _>([H])
-        ) by ndkernel plain cmsis crop;
-        column_sums / [PIXELS] (
-            p = a.input::<f32, _>(U8, FRAME), q = a.zeros::<f32, _>([W])
-        ) by ndkernel plain cmsis crop;
-        transpose / [PIXELS] (
-            p = a.frame(), q = a.zeros::<u8, _>([W, H])
-        ) by ndkernel plain cmsis crop;
-        decimate / [PIXELS / 4] (
-            p = a.frame(), q = a.zeros::<u8, _>(HALF)
-        ) by ndkernel plain crop;
-        gaussian3 / [PIXELS] (p = a.frame(), q = a.zeros::<u8, _>(FRAME)) by ndkernel plain crop;
-        sobel / [PIXELS] (p = a.frame(), q = a.zeros::<u8, _>([H - 2, W - 2])) by ndkernel plain;
-        erode3 / [PIXELS] (p = a.frame(), q = a.zeros::<u8, _>(FRAME)) by ndkernel plain;
-        pool2 / [PIXELS / 4] (p = a.frame(), q = a.zeros::<u8, _>(HALF)) by ndkernel plain;
-        extremes / [PIXELS] (p = a.input::<f32, _>(U8, FRAME)) by ndkernel plain cmsis crop;
-        best_class / [PIXELS] (
-            p = a.input::<i8, _>(I8, [240, 80]), q = a.zeros::<u8, _>([240]),
-            r = a.zeros::<i8, _>([240])
-        ) by ndkernel plain cmsis;
-        dot_i8 / [PIXELS] (
-            p = a.input::<i8, _>(I8, [PIXELS]), q = a.input::<i8, _>(I8, [PIXELS])
-        ) by ndkernel plain cmsis;
-        dot_f32 / [PIXELS] (
-            p = a.input::<f32, _>(0..=3, [PIXELS]), q = a.input::<f32, _>(0..=3, [PIXELS])
-        ) by ndkernel plain cmsis;
-        matmul / [32 * 32 * 32] (
-            p = a.input::<f32, _>(U8, [32, 32]), q = a.input::<f32, _>(U8, [32, 32]),
-            r = a.zeros::<f32, _>([32, 32])
-        ) by ndkernel plain cmsis;
-        dense_i8 / [64 * 256] (
-            p = a.input::<i8, _>(-12..=12, [64, 256]), q = a.input::<i8, _>(I8, [256]),
-            r = a.zeros::<i8, _>([64])
-        ) by ndkernel plain cmsis;
-        fir / [1024 * 32] (
-            p = a.input::<i16, _>(I16, [1055]),
-            q = a.input::<i16, _>(-9000..=9000, [32]), r = a.zeros::<i16, _>([1024])
-        ) by ndkernel plain cmsis;
-        lookup / [PIXELS] (
-            p = a.frame(), q = a.input::<u8, _>(U8, [256]), r = a.zeros::<u8, _>(FRAME)
-        ) by ndkernel plain crop;
-        histogram / [PIXELS] (p = a.frame(), q = a.zeros::<u32, _>([256])) by ndkernel plain crop;
-        integral / [PIXELS] (p = a.frame(), q = a.zeros::<u32, _>(FRAME)) by ndkernel plain;
-        standardize / [PIXELS] (
-            p = a.input::<u8, _>(U8, RGB), q = a.input::<f32, _>(U16, [3]),
-            r = a.input::<f32, _>(1..=4, [3]), s = a.zeros::<f32, _>(RGB)
-        ) by ndkernel plain crop;
-        to_planar / [PIXELS] (
-            p = a.input::<u8, _>(U8, RGB), q = a.zeros::<u8, _>([3, H, W])
-        ) by ndkernel plain crop;
-        color_matrix / [PIXELS] (
-            p = a.input::<u8, _>(U8, RGB), q = a.input::<i16, _>(-150..=410, [3, 3]),
-            r = a.zeros::<u8, _>(RGB)
-        ) by ndkernel plain crop;
-        yuv422_to_rgb / [PIXELS] (
-            p = a.input::<u8, _>(U8, [H, W, 2]), q = a.zeros::<u8, _>(RGB)
-        ) by ndkernel plain;
-        debayer / [PIXELS] (p = a.frame(), q = a.zeros::<u8, _>(RGB)) by ndkernel plain;
-        thermal / [PIXELS] (
-            p = a.input::<u16, _>(29_000..=31_500, FRAME), q = a.zeros::<u8, _>(FRAME)
-        ) by ndkernel plain;
-        equalize / [PIXELS] (
-            p = a.frame(), q = a.zeros::<u32, _>([256]), r = a.zeros::<u8, _>(FRAME)
-        ) by ndkernel plain;
-        resize / [96 * 96] (p = a.frame(), q = a.zeros::<u8, _>([96, 96])) by ndkernel plain;
-        remap / [PIXELS] (
-            p = a.frame(), q = a.input::<i16, _>(-3..=122, [H, W, 2]), r = a.zeros::<u8, _>(FRAME)
-        ) by ndkernel plain;
-        moments / [PIXELS] (p = a.frame(), q = 128u8) by ndkernel plain;
-        disparity / [(H - 3) * (W - 18) * 256] (
-            p = a.frame(), q = a.frame(), r = a.zeros::<u8, _>([H - 3, W - 18])
-        ) by ndkernel plain;
-        conv2d / [12 * 12 * 16 * 9 * 16] (
-            p = a.input::<i8, _>(I8, [14, 14, 16]), q = a.input::<i8, _>(I8, [16, 3, 3, 16]),
-            r = a.input::<i32, _>(-9999..=9999, [16]), s = 10u8, t = a.zeros::<i8, _>([12, 12, 16])
-        ) by ndkernel plain;
-        softmax / [PIXELS] (
-            p = a.input::<f32, _>(0..=2047, FRAME), q = a.zeros::<f32, _>(FRAME)
-        ) by ndkernel plain;
-        detections / [PIXELS] (
-            p = a.input::<i8, _>(I8, [PIXELS]), q = 120i8, r = a.zeros::<u16, _>([32])
-        ) by ndkernel plain;
-        biquad / [PIXELS + 7] (
-            p = a.input::<f32, _>(U8, [PIXELS + 7]), q = a.input::<f32, _>(20..=90, [5]),
-            r = a.output::<f32, _>(U8, [2]), s = a.zeros::<f32, _>([PIXELS + 7])
-        ) by ndkernel plain cmsis;
-        events / [PIXELS] (
-            p = a.input::<u16, _>(0..=121, [PIXELS, 3]), q = 100u8, r = a.output::<u8, _>(U8, FRAME)
-        ) by ndkernel plain;
-        sub_sat / [PIXELS] (p = a.frame(), q = a.frame(), r = a.zeros::<u8, _>(FRAME)) by cousin;
-        quarter_blend / [PIXELS] (
-            p = a.frame(), q = a.frame(), r = a.zeros::<u8, _>(FRAME)
-        ) by cousin;
-        to_zero / [PIXELS] (p = a.frame(), q = 100u8, r = a.zeros::<u8, _>(FRAME)) by cousin;
-        count_above / [PIXELS] (p = a.frame(), q = 100u8) by cousin;
-        sad / [PIXELS] (p = a.frame(), q = a.frame()) by cousin;
-        energy / [PIXELS] (p = a.input::<i8, _>(I8, [PIXELS])) by cousin;
-        dilate3 / [PIXELS] (p = a.frame(), q = a.zeros::<u8, _>(FRAME)) by cousin;
-        sharpen / [PIXELS] (p = a.frame(), q = a.zeros::<u8, _>(FRAME)) by cousin;
-        padded_blur / [PIXELS] (p = a.frame(), q = a.zeros::<u8, _>(FRAME)) by cousin;
-        max_pool2 / [PIXELS / 4] (p = a.frame(), q = a.zeros::<u8, _>(HALF)) by cousin;
-        mirror / [PIXELS] (p = a.frame(), q = a.zeros::<u8, _>(FRAME)) by cousin;
-        column_peaks / [PIXELS] (p = a.frame(), q = a.zeros::<u8, _>([W])) by cousin;
-        rgb888_to_gray / [PIXELS] (
-            p = a.input::<u8, _>(U8, RGB), q = a.zeros::<u8, _>(FRAME)
-        ) by cousin;
-        column_range / [PIXELS] (
-            p = a.frame(), q = a.zeros::<u8, _>([W]), r = a.zeros::<u8, _>([W])
-        ) by cousin;
-        box7 / [PIXELS] (p = a.frame(), q = a.zeros::<u8, _>(FRAME)) by cousin;
-        hottest / [PIXELS] (p = a.input::<f32, _>(U16, FRAME)) by cousin;
-        sigmoid / [PIXELS] (
-            p = a.input::<f32, _>(-2047..=2047, FRAME), q = a.zeros::<f32, _>(FRAME)
-        ) by cousin;
-        dense_f32 / [64 * 256] (
-            p = a.input::<f32, _>(U8, [64, 256]), q = a.input::<f32, _>(U8, [256]),
-            r = a.zeros::<f32, _>([64])
-        ) by cousin;
-        fir32 / [1024 * 32] (
-            p = a.input::<i16, _>(I16, [1055]), q = a.input::<i16, _>(-9000..=9000, [32]),
-            r = a.zeros::<i16, _>([1024])
-        ) by cousin;
-        matmul_q15 / [32 * 32 * 32] (
-            p = a.input::<i16, _>(I16, [32, 32]), q = a.input::<i16, _>(-9000..=9000, [32, 32]),
-            r = a.zeros::<i16, _>([32, 32])
-        ) by cousin;
-        padded_conv / [12 * 12 * 16 * 9 * 16] (
-            p = a.input::<i8, _>(I8, [12, 12, 16]), q = a.input::<i8, _>(I8, [16, 3, 3, 16]),
-            r = a.input::<i32, _>(-9999..=9999, [16]), s = a.zeros::<i8, _>([12, 12, 16])
-        ) by cousin;
-        depthwise / [24 * 24 * 32 * 9] (
-            p = a.input::<i8, _>(I8, [26, 26, 32]), q = a.input::<i8, _>(I8, [3, 3, 32]),
-            r = a.input::<i32, _>(-9999..=9999, [32]), s = a.zeros::<i8, _>([24, 24, 32])
-        ) by cousin;
-    }
-}
-
 #[cortex_m_rt::entry]
 fn main() -> ! {
-    measure::start_clock(cortex_m::Peripherals::take().unwrap().SYST);
-    run_cases();
+    cases::run();
     semihosting::process::exit(0)
 }

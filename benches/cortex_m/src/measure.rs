@@ -1,74 +1,73 @@
-//! Runs one call under SysTick, and prints a line for run.py.
+//! Marks one call for the trace, and prints a line about it for run.py.
 
 use crate::arena::Arena;
 use core::fmt::Debug;
 use core::hint::black_box;
-use cortex_m::peripheral::{SYST, syst::SystClkSource};
 
-const TICKS: u32 = 1 << 24;
-
-pub fn start_clock(mut clock: SYST) {
-    clock.set_clock_source(SystClkSource::Core);
-    clock.set_reload(TICKS - 1);
-    clock.enable_counter();
+/// The trace starts at one call of this, and stops at the next.
+#[unsafe(no_mangle)]
+#[inline(never)]
+fn toggle_trace() {
+    // SAFETY: it changes nothing. It makes the function unlike any other, which it might be merged with.
+    unsafe { core::arch::asm!("yield") }
 }
 
 #[inline(never)]
-pub fn timed<R>(call: impl FnOnce() -> R) -> (u32, R) {
-    let start = SYST::get_current();
+pub fn traced<R>(call: impl FnOnce() -> R) -> R {
+    toggle_trace();
     let result = black_box(black_box(call)());
-    (start.wrapping_sub(SYST::get_current()) % TICKS, result)
+    toggle_trace();
+    result
 }
 
-/// `run` makes its operands, and gives what `timed` does.
+/// `run` makes its operands, and calls `traced` once.
 #[inline(never)]
 pub fn report<R: Debug>(
-    kernel: &str,
-    contender: &str,
+    [suite, kernel, contender]: [&str; 3],
     work: usize,
-    run: fn(&mut Arena) -> (u32, R),
+    run: fn(&mut Arena) -> R,
 ) {
     // SAFETY: a function pointer can keep no operand, so each is dead when `run` returns.
-    let (ticks, result, digest) = unsafe {
+    let (result, digest) = unsafe {
         let mut arena = Arena::new(contender == "crop");
-        let (ticks, result) = run(&mut arena);
-        (ticks, result, arena.digest())
+        (run(&mut arena), arena.digest())
     };
-    semihosting::println!("{kernel}\t{contender}\t{ticks}\t{work}\t{digest:08x} {result:?}");
+    semihosting::println!("{suite}\t{kernel}\t{contender}\t{work}\t{digest:08x} {result:?}");
 }
 
-/// `kernel / [units of work] (name = operand, ..) by contender contender ..;` for each case. The operands are
-/// made from the arena named first.
+/// The module of the kernels, a name for the arena that makes the operands, and then
+/// `kernel / [units of work] (name = operand, ..) by contender contender ..;` for each case.
 macro_rules! cases {
-    ($arena:ident; $($kernel:ident / [$work:expr] $arguments:tt by $($contender:ident)*;)*) => {
-        $($(cases!(@ $contender $arena $kernel $work $arguments);)*)*
+    ($suite:ident, $arena:ident; $($kernel:ident / [$work:expr] $arguments:tt by $($contender:ident)*;)*) => {
+        $($(cases!(@ $contender $suite $kernel [
+            stringify!($suite), stringify!($kernel), stringify!($contender)
+        ] $arena $work $arguments);)*)*
     };
-    (@ ndkernel $($case:tt)*) => { cases!(@ views "ndkernel" acceptance RowMajor $($case)*) };
-    (@ cousin $($case:tt)*) => { cases!(@ views "cousin" cousins RowMajor $($case)*) };
-    (@ crop $($case:tt)*) => { cases!(@ views "crop" cropped Pitched $($case)*) };
-    (@ views $contender:literal $module:ident $layout:ident $arena:ident $kernel:ident $work:tt ($($name:ident = $value:expr),*)) => {
-        measure::report(stringify!($kernel), $contender, $work, |$arena| {
-            $(let $name = arena::Argument::<ndkernel::$layout>::passed($value);)*
-            measure::timed(|| $module::$kernel($($name),*))
+    (@ ndkernel $($case:tt)*) => { cases!(@ views RowMajor $($case)*) };
+    (@ crop acceptance $($case:tt)*) => { cases!(@ views Pitched cropped $($case)*) };
+    (@ views $layout:ident $suite:ident $kernel:ident $names:tt $arena:ident $work:tt ($($name:ident = $value:expr),*)) => {
+        crate::measure::report($names, $work, |$arena| {
+            $(let $name = crate::arena::Argument::<ndkernel::$layout>::passed($value);)*
+            crate::measure::traced(|| crate::$suite::$kernel($($name),*))
         })
     };
-    (@ plain $arena:ident $kernel:ident $work:tt ($($name:ident = $value:expr),*)) => {
+    (@ plain $suite:ident $kernel:ident $names:tt $arena:ident $work:tt ($($name:ident = $value:expr),*)) => {
         #[cfg(feature = "plain")]
-        measure::report(stringify!($kernel), "plain", $work, |$arena| {
+        crate::measure::report($names, $work, |$arena| {
             $(let $name = core::hint::black_box($value);)*
-            measure::timed(|| plain::$kernel($($name),*))
+            crate::measure::traced(|| crate::plain::$suite::$kernel($($name),*))
         })
     };
-    (@ cmsis $arena:ident $kernel:ident $work:tt ($($name:ident = $value:expr),*)) => {
+    (@ cmsis $suite:ident $kernel:ident $names:tt $arena:ident $work:tt ($($name:ident = $value:expr),*)) => {
         #[cfg(feature = "cmsis")]
-        measure::report(stringify!($kernel), "cmsis", $work, |$arena| {
+        crate::measure::report($names, $work, |$arena| {
             unsafe extern "C" {
                 #[link_name = concat!("cmsis_", stringify!($kernel))]
-                fn peer(arguments: *const arena::Foreign);
+                fn peer(arguments: *const crate::arena::Foreign);
             }
-            let arguments = [$(arena::ToForeign::foreign(&$value)),*];
+            let arguments = [$(crate::arena::ToForeign::foreign(&$value)),*];
             // SAFETY: each function of peers.c keeps within the arrays of its own case.
-            measure::timed(|| unsafe { peer(arguments.as_ptr()) })
+            crate::measure::traced(|| unsafe { peer(arguments.as_ptr()) })
         })
     };
 }

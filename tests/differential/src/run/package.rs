@@ -36,7 +36,7 @@ impl Package {
         let lock = File::create(folder.join("lock"))?;
         lock.lock()?;
         let harness = root.join("tests/differential/harness");
-        fs::copy(harness.join("Cargo.lock"), folder.join("Cargo.lock"))?;
+        fs::copy(root.join("examples/firmware/Cargo.lock"), folder.join("Cargo.lock"))?;
         let compiler_level = u8::from(target.optimised_compiler);
         let features = Vec::from_iter(target.portable.then_some("portable"));
         let manifest = format!(

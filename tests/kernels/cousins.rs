@@ -1,4 +1,4 @@
-//! Kernels that no target lists, made of the same operations as ones that are listed.
+// Other jobs made of the same operations as those of acceptance.rs. cousins.py states each in NumPy.
 
 use ndkernel::ndkernel;
 

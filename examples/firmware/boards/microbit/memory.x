@@ -1,4 +1,4 @@
-/* QEMU's microbit, whose flash run.py enlarges. */
+/* QEMU's microbit, whose flash cortex_m.py enlarges. */
 MEMORY
 {
   FLASH : ORIGIN = 0x00000000, LENGTH = 1M
