@@ -2,6 +2,7 @@
 
 use super::homes::{Allocated, FRAME, Home};
 use super::machine::*;
+use super::text;
 use crate::emit::Coder;
 use crate::emit::coder::{Value, base_of};
 use crate::ir::{Elem, IntTy, Ty};
@@ -10,25 +11,11 @@ use quote::quote;
 
 const WORD: Elem = Elem::Int(IntTy::U32);
 
-pub fn lines(program: &Allocated) -> Vec<String> {
+fn lines(program: &Allocated) -> Vec<String> {
     let mut lines = Vec::new();
     for block in &program.blocks {
         lines.extend(block.label.map(|label| format!("{label}:")));
-        let mut rest = &block.insts[..];
-        while let [inst, after @ ..] = rest {
-            let run =
-                |insts: &[Inst]| insts.iter().take(4).take_while(|inst| inst.predicated).count();
-            let (opening, body) = match (run(rest), run(after)) {
-                (0, count @ 1..) if inst.text.starts_with("vcmp") => (
-                    line(inst).replacen("vcmp", &format!("vp{}", "t".repeat(count)), 1),
-                    &after[..count],
-                ),
-                (0, _) => (line(inst), &after[..0]),
-                (count, _) => (format!("vps{}", "t".repeat(count)), &rest[..count]),
-            };
-            rest = &rest[body.len() + usize::from(!inst.predicated)..];
-            lines.extend(opening.lines().map(str::to_owned).chain(body.iter().map(line)));
-        }
+        lines.extend(text::lines(&block.insts));
     }
     // `asm!` cannot be told that P0 changes, and LLVM may be keeping a predicate there.
     if program.blocks.iter().flat_map(|block| &block.insts).any(Inst::sets_predicate) {
@@ -38,40 +25,6 @@ pub fn lines(program: &Allocated) -> Vec<String> {
     // Every core with Helium has `wls` and `le`, but LLVM's `+mve` does not bring them along.
     lines.insert(0, ".arch_extension lob".into());
     lines
-}
-
-fn line(inst: &Inst) -> String {
-    let names: Vec<_> = inst.operands.iter().map(|operand| operand.0.name()).collect();
-    let mut text = match inst.kind {
-        Kind::Copy if inst.operands[0].0.is_vector() => "vorr $0, $1, $1".to_owned(),
-        Kind::Copy => "mov".to_owned(),
-        _ => inst.text.clone(),
-    };
-    if !text.contains('$') && !names.is_empty() {
-        let (mnemonic, last) = text.split_once(' ').map_or((&*text, None), |(a, b)| (a, Some(b)));
-        let parts: Vec<_> = names.iter().map(String::as_str).chain(last).collect();
-        text = format!("{mnemonic} {}", parts.join(", "));
-    }
-    for (at, (name, &(reg, _))) in names.iter().zip(&inst.operands).enumerate() {
-        for lane in 0..4 {
-            text = text.replace(&format!("${at}.{lane}"), &format!("s{}", 4 * reg.0 + lane));
-        }
-        text = text.replace(&format!("${at}"), name);
-    }
-    if let (Some(Memory { offset, writeback, .. }), Some(base)) = (inst.memory, names.last()) {
-        let address = match writeback {
-            Writeback::After if matches!(inst.kind, Kind::Group(_)) => format!("[{base}]!"),
-            Writeback::After => format!("[{base}], #{offset}"),
-            Writeback::Before => format!("[{base}, #{offset}]!"),
-            Writeback::None if offset == 0 => format!("[{base}]"),
-            Writeback::None => format!("[{base}, #{offset}]"),
-        };
-        text = text.replace('@', &address);
-    }
-    if inst.predicated {
-        text.insert(text.find(['.', ' ']).unwrap_or(text.len()), 't');
-    }
-    text
 }
 
 /// Emits the block, after which the nodes of its outputs have values.

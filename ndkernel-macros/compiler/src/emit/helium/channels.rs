@@ -6,6 +6,7 @@
 //! ```
 
 use super::machine::*;
+use super::opcode::Opcode::{ToLane, Vshlc};
 use super::select::*;
 use super::windows::operands;
 use crate::ir::*;
@@ -178,10 +179,7 @@ impl Selector<'_> {
                     if at == 0 { Mode::Write } else { Mode::Update },
                     word(self, at * in_word, in_word),
                 );
-                self.push_to(
-                    self.setup,
-                    Inst::new(format!("vmov $0.{at}, $1"), (pattern, mode), &[word]),
-                );
+                self.push_to(self.setup, Inst::new(ToLane(at), (pattern, mode), &[word]));
             }
             if spare == 0 {
                 vectors.push(pattern);
@@ -195,8 +193,7 @@ impl Selector<'_> {
                     (word(self, lanes + first, count), self.program.register(SCALARS));
                 self.push_to(self.body.before, Inst::copy(carry, start));
                 let operands = vec![(vector, Mode::Update), (carry, Mode::Update)];
-                let text = format!("vshlc #{}", count as u32 * width);
-                self.body.last.push(Inst { text, operands, ..Inst::default() });
+                self.body.last.push(Inst::of(Vshlc(count as u32 * width), operands));
             }
             vectors.push(vector);
         }

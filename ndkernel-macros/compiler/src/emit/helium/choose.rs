@@ -3,7 +3,7 @@
 use super::homes::{Allocated, allocate};
 use super::loops::{Shape, roots};
 use super::machine::{Import, Routine};
-use super::schedule::advance_in_accesses;
+use super::schedule::{least_time, scheduled, time};
 use super::select::{Recurrences, Selected, Selector};
 use super::{channels, wide, windows};
 use crate::emit::Coder;
@@ -12,10 +12,12 @@ use crate::plan::lanes::{Lanes, Total, lanes};
 
 /// The fewest iterations that repay setting up a vector loop.
 pub const SHORTEST_LOOP: i128 = 4;
-/// How much cheaper than a single loop a loop and its tail must be, to repay their flash.
+/// The share of a single loop's cycles that a loop and its tail may take, to repay their flash.
 const WORTH_A_TAIL: f64 = 0.95;
-/// The share of its cost that a float sum is taken to have once its additions form two chains.
-const WORTH_TWO_CHAINS: f64 = 0.7;
+/// The same, where that loop has two copies of the body, each to fill the other's stalls.
+const WORTH_TWO_COPIES: f64 = 0.9;
+/// A body of more instructions than this has enough of its own to fill them with.
+const LONGEST_COPIED: usize = 24;
 /// From this many, clearing the registers of its sums is much of the time of a short loop.
 const MANY_SUM_REGISTERS: u32 = 4;
 
@@ -32,7 +34,6 @@ pub struct Choice {
 
 pub struct Compiled {
     pub routine: Routine,
-    /// In the order in which its instructions were selected.
     pub allocated: Allocated,
     /// The block runs only if all of these are above 0.
     pub counts: Vec<NodeId>,
@@ -41,7 +42,9 @@ pub struct Compiled {
     /// If this holds afterwards, its totals are to be thrown away.
     pub spoilt: Option<NodeId>,
     pub after: Vec<Stmt>,
+    /// In instructions, and in cycles, with what the Rust around it does.
     pub cost: f64,
+    cycles: f64,
     works_in_words: bool,
 }
 
@@ -67,18 +70,18 @@ impl Contest {
         let handicap = match choice.shape.main {
             None => 1.0,
             Some((_, 1)) => 1.0 / WORTH_A_TAIL,
-            Some(_) => WORTH_TWO_CHAINS,
+            Some(_) => 1.0 / WORTH_TWO_COPIES,
         };
         let record = self.best.as_ref().map_or(f64::INFINITY, |best| best.0);
         // Registers are the slow part, and can only add to the cost.
         let compiled = select(code, nest, choice).and_then(|selector| {
-            (selector.program.least_cost() * handicap < record)
+            (least_time(&selector.program) * handicap < record)
                 .then(|| finish(selector))
                 .transpose()
         });
         match compiled {
-            Ok(Some(compiled)) if compiled.cost * handicap < record => {
-                self.best = Some((compiled.cost * handicap, choice.clone(), compiled));
+            Ok(Some(compiled)) if compiled.cycles * handicap < record => {
+                self.best = Some((compiled.cycles * handicap, choice.clone(), compiled));
             }
             Ok(_) => {}
             Err(reason) => {
@@ -108,11 +111,6 @@ pub fn cheapest(code: &mut Coder, nest: &Loop, expected: f64) -> Selected<(Choic
     {
         let count = code.graph.count_range(&[flow.index]);
         let expected = (expected * scale).clamp(count.lo as f64, count.hi as f64);
-        let is_float_sum =
-            |total: &Total| code.graph[total.place].ty.is_float() && total.op == Op::Add;
-        // One chain of float additions would wait for itself.
-        let unrolls =
-            flow.stores.is_empty() && matches!(&flow.totals[..], [total] if is_float_sum(total));
         let heads = has_many_sums(code.graph, &flow);
         let shape = Shape { has_head: false, main: None, tail: 16 };
         let mut choice = Choice { flow, recurrences, shape, trusts_strides: true, expected };
@@ -123,7 +121,12 @@ pub fn cheapest(code: &mut Coder, nest: &Loop, expected: f64) -> Selected<(Choic
             continue;
         };
         let mains = [(16, 1), (8, 1), (4, 1)].into_iter().filter(|main| main.0 >= tail);
-        for main in mains.chain(unrolls.then_some((tail, 4))) {
+        let is_short = |(_, _, best): &(_, _, Compiled)| {
+            best.allocated.blocks.iter().all(|block| block.insts.len() <= LONGEST_COPIED)
+        };
+        // What a recurrence carries over is for the next vector, and not for the one after.
+        let doubles = choice.recurrences.is_empty() && contest.best.as_ref().is_some_and(is_short);
+        for main in mains.chain(doubles.then_some((tail, 2))) {
             if choice.flow.searches.is_empty() && i128::from(main.0) * main.1 <= count.hi {
                 choice.shape = Shape { has_head: false, main: Some(main), tail };
                 contest.enter(code, nest, &choice);
@@ -186,15 +189,15 @@ pub fn finish(mut selector: Selector) -> Selected<Compiled> {
     let Selector { graph, program, mut needs_work, needs_work_to_read, conditions, after, .. } =
         selector;
     let allocated = allocate(&program).ok_or("it needs more registers than there are")?;
-    let mut shortened = allocated.clone();
-    shortened.blocks.iter_mut().for_each(advance_in_accesses);
+    let allocated = scheduled(allocated);
     // Rust may read an element for the block only if the loop would have.
     let reads =
         graph.accesses(graph.reachable(program.inputs.iter().map(|input| input.1.node()))).len();
     needs_work.extend(needs_work_to_read.into_iter().filter(|_| reads > 0));
     let addresses =
         program.inputs.iter().filter(|input| matches!(input.1, Import::Address(..))).count();
-    let cost = shortened.cost() + (2 * reads + addresses + program.inputs.len()) as f64;
+    let setup = (2 * reads + addresses + program.inputs.len()) as f64;
+    let (cost, cycles) = (allocated.cost() + setup, time(&allocated) + setup);
     Ok(Compiled {
         routine: program,
         allocated,
@@ -203,6 +206,7 @@ pub fn finish(mut selector: Selector) -> Selected<Compiled> {
         spoilt,
         after,
         cost,
+        cycles,
         works_in_words,
     })
 }

@@ -1,21 +1,23 @@
 //! `f32` instructions, each as the kernel wrote it.
 
 use super::machine::*;
+use super::opcode::{Opcode::*, *};
 use super::select::*;
 use crate::ir::*;
 use crate::plan::functions::{COPYSIGN, EXPONENT, POWER_OF_TWO, SIGNIFICAND};
 
-/// The letter by which `vrint` and `vcvt` round as the function `op` does.
-fn rounding(op: Op) -> Option<char> {
+/// How the function `op` rounds, if that is what it does.
+fn rounding(op: Op) -> Option<Rounding> {
+    use Rounding::*;
     let Op::Math(Math { name, .. }) = op else { return None };
-    let letters = [("round", 'n'), ("floor", 'm'), ("ceil", 'p'), ("trunc", 'z')];
-    letters.into_iter().find(|known| known.0 == name).map(|known| known.1)
+    let functions = [("round", ToEven), ("floor", Down), ("ceil", Up), ("trunc", ToZero)];
+    functions.into_iter().find(|known| known.0 == name).map(|known| known.1)
 }
 
 impl Selector<'_> {
     pub fn float(&mut self, node: NodeId) -> Selected<Parts> {
         let (op, args) = (self.graph[node].op, self.graph[node].args.clone());
-        let text = match op {
+        let operation = match op {
             Op::Load { .. } if self.graph[node].bare != node => {
                 return self.at(self.graph[node].bare, 32);
             }
@@ -23,7 +25,7 @@ impl Selector<'_> {
             Op::Select => return self.choice(node, 32),
             Op::Convert => match self.holding(&args) {
                 IntTy { bits: 33.., .. } => return self.too_wide(args[0]),
-                IntTy { signed, .. } => format!("vcvt.f32.{}", suffix(signed, 32)),
+                IntTy { signed, .. } => ToFloat.on(Lane::exact(signed, 32)),
             },
             Op::Add | Op::Mul | Op::Sub => {
                 let (a, b) = if op == Op::Sub {
@@ -32,7 +34,7 @@ impl Selector<'_> {
                     self.scalar_last(args[0], args[1])
                 };
                 let (a, b) = (self.at(a, 32)?, self.operand(b, 32)?);
-                return Ok(self.each(&format!("v{op:?}.f32").to_lowercase(), &[&a, &b]));
+                return Ok(self.each(Opcode::of(op).on(Lane::Float), &[&a, &b]));
             }
             Op::Math(math @ (EXPONENT | SIGNIFICAND | POWER_OF_TWO | COPYSIGN)) => {
                 return self.float_bits(math, &args);
@@ -40,34 +42,33 @@ impl Selector<'_> {
             Op::Math(Math::FMA) if self.is_scalar(args[2]) && !self.is_scalar(args[1]) => {
                 let (a, b) = (self.at(args[0], 32)?, self.at(args[1], 32)?);
                 let added = self.operand(args[2], 32)?;
-                return Ok(self.each_onto("vfmas.f32", &a, &[&b, &added]));
+                return Ok(self.each_onto(Vfmas.on(Lane::Float), &a, &[&b, &added]));
             }
             Op::Math(Math::FMA) => {
                 let (a, b) = self.scalar_last(args[0], args[1]);
                 let (sum, a, b) = (self.at(args[2], 32)?, self.at(a, 32)?, self.operand(b, 32)?);
-                return Ok(self.each_onto("vfma.f32", &sum, &[&a, &b]));
+                return Ok(self.each_onto(Vfma.on(Lane::Float), &sum, &[&a, &b]));
             }
             Op::Min | Op::Max | Op::NanMin | Op::NanMax => {
                 return self.float_extreme(op, args[0], args[1]);
             }
-            Op::Neg => "vneg.f32".into(),
             Op::Abs if self.graph[args[0]].op == Op::Sub && !self.is_shared(args[0]) => {
                 let [a, b] = [0, 1].map(|at| self.graph[args[0]].args[at]);
                 let (a, b) = (self.at(a, 32)?, self.at(b, 32)?);
-                return Ok(self.each("vabd.f32", &[&a, &b]));
+                return Ok(self.each(Vabd.on(Lane::Float), &[&a, &b]));
             }
-            Op::Abs => "vabs.f32".into(),
+            Op::Neg | Op::Abs => Opcode::of(op).on(Lane::Float),
             Op::Div if let Some(inverse) = self.exact_inverse(args[1]) => {
                 let product = self.graph.binary(Op::Mul, args[0], inverse);
                 return self.at(product, 32);
             }
-            Op::Div => lane_by_lane("vdiv.f32 $0.n, $1.n, $2.n"),
-            Op::Math(Math { name: "sqrt", .. }) => lane_by_lane("vsqrt.f32 $0.n, $1.n"),
-            _ if let Some(letter) = rounding(op) => format!("vrint{letter}.f32"),
+            Op::Div => DivideEachLane.into(),
+            Op::Math(Math { name: "sqrt", .. }) => RootOfEachLane.into(),
+            _ if let Some(rounding) = rounding(op) => Vrint(rounding).on(Lane::Float),
             _ => return self.no_instruction(node),
         };
         let args = args.iter().map(|&arg| self.at(arg, 32)).collect::<Selected<Vec<_>>>()?;
-        Ok(self.each(&text, &args.iter().collect::<Vec<_>>()))
+        Ok(self.each(operation, &args.iter().collect::<Vec<_>>()))
     }
 
     /// One over a literal power of two.
@@ -84,7 +85,7 @@ impl Selector<'_> {
         let (a, b) = (self.at(a, 32)?, self.at(b, 32)?);
         let part = |(a, b)| {
             self.compare_extremes(op, a, b, is_number);
-            self.op("vpsel", &[b, a])
+            self.op(Vpsel, &[b, a])
         };
         Ok(a.into_iter().zip(b).map(part).collect())
     }
@@ -95,21 +96,22 @@ impl Selector<'_> {
         self.body.predicate = None;
         let [worse, better] = if matches!(op, Op::Min | Op::NanMin) { [b, a] } else { [a, b] };
         let nan_wins = matches!(op, Op::Min | Op::Max);
+        let compare = |condition| Vcmp(condition).on(Lane::Float);
         if nan_wins && b_is_number {
-            self.push(Inst::reading("vcmp.f32 gt, $0, $1", &[better, worse]));
+            self.push(Inst::reading(compare(Condition::Gt), &[better, worse]));
         } else {
-            self.push(Inst::reading("vcmp.f32 eq, $0, $0", &[if nan_wins { a } else { b }]));
-            self.push(Inst::reading("vcmp.f32 lt, $0, $1", &[worse, better]).only_if(true));
+            self.push(Inst::reading(compare(Condition::Eq), &[if nan_wins { a } else { b }; 2]));
+            self.push(Inst::reading(compare(Condition::Lt), &[worse, better]).only_if(true));
         }
     }
 
     /// A node for whether the block raised the invalid-operation flag, as a signalling NaN does.
     pub fn met_signalling_nan(&mut self) -> NodeId {
         let flags = self.program.register(SCALARS);
-        let read = Inst::new("vmrs $0, fpscr", (flags, Mode::Write), &[]);
+        let read = Inst::new(ReadFpscr, (flags, Mode::Write), &[]);
         self.push_to(0, read.clone());
-        self.push_to(0, Inst::new("bic #1", (flags, Mode::Update), &[]));
-        self.push_to(0, Inst::reading("vmsr fpscr, $0", &[flags]));
+        self.push_to(0, Inst::new(ClearInvalidFlag, (flags, Mode::Update), &[]));
+        self.push_to(0, Inst::reading(WriteFpscr, &[flags]));
         self.push(read);
         let flags = self.output(flags, Ty::Int, IntTy::U32.range());
         let invalid = self.graph.with_int(Op::And, flags, 1);
@@ -118,17 +120,12 @@ impl Selector<'_> {
 
     /// `vcvt` saturates and sends NaN to 0, as `sat` must.
     pub fn float_to_integer(&mut self, mut value: NodeId, to: IntTy) -> Selected<Parts> {
-        let letter = rounding(self.graph[value].op);
-        if letter.is_some() {
+        let rounding = rounding(self.graph[value].op);
+        if rounding.is_some() {
             value = self.graph[value].args[0];
         }
-        let letter: String = letter.into_iter().filter(|&letter| letter != 'z').collect();
         let value = self.at(value, 32)?;
-        Ok(self.each(&format!("vcvt{letter}.{}.f32", suffix(to.signed, 32)), &[&value]))
+        let convert = ToInteger(rounding.unwrap_or(Rounding::ToZero));
+        Ok(self.each(convert.on(Lane::exact(to.signed, 32)), &[&value]))
     }
-}
-
-/// Helium neither divides nor takes roots, but its lanes are the scalar unit's registers.
-fn lane_by_lane(text: &str) -> String {
-    [".0", ".1", ".2", ".3"].map(|lane| text.replace(".n", lane)).join("\n")
 }

@@ -1,6 +1,7 @@
 //! Which instructions suit an integer node, and how wide their lanes have to be.
 
 use super::fields::{Field, fields};
+use super::opcode::{Opcode::*, *};
 use super::select::*;
 use crate::emit::idioms::{Blend, Clamp, Halving, Reciprocal, Sum, right_shift, unassumed};
 use crate::ir::*;
@@ -20,10 +21,10 @@ pub enum Form {
     Shift(Shift),
     Blend(Blend, IntTy),
     /// An instruction of this type, whose last operand may be a scalar.
-    Direct(&'static str, IntTy, [NodeId; 2]),
+    Direct(Opcode, IntTy, [NodeId; 2]),
     /// The high half of a product, shifted right some more.
     High {
-        mnemonic: &'static str,
+        opcode: Opcode,
         ty: IntTy,
         factors: [NodeId; 2],
         count: u32,
@@ -43,10 +44,10 @@ pub struct Shift {
     pub rounds: bool,
 }
 
-/// The steps that each instruction of a blend does. One shift does up to eight that add nothing.
-pub fn runs(blend: &Blend) -> impl Iterator<Item = &[Halving]> {
+/// The steps that each instruction of a blend does. One shift does a run that adds nothing.
+pub fn runs(blend: &Blend, lanes: IntTy) -> impl Iterator<Item = &[Halving]> {
     let runs = blend.steps.chunk_by(|a, b| a.term.is_none() && b.term.is_none() && !a.rounds);
-    runs.flat_map(|run| run.chunks(8))
+    runs.flat_map(move |run| run.chunks(lanes.bits as usize))
 }
 
 impl Selector<'_> {
@@ -155,9 +156,9 @@ impl Selector<'_> {
         let (value, count) = right_shift(self.graph, node)?;
         let whole = self.holding(&[value]).bits;
         [Sum::of(self.graph, value), self.sum(value)].into_iter().find_map(|sum| {
-            let blend =
-                Blend::of_sum(&sum, count).filter(|blend| runs(blend).count() <= LONGEST_BLEND)?;
             let ty = self.holding(&sum.terms.iter().map(|term| term.0).collect::<Vec<_>>());
+            let is_short = |blend: &Blend| runs(blend, ty).count() <= LONGEST_BLEND;
+            let blend = Blend::of_sum(&sum, count).filter(is_short)?;
             (ty.bits < whole || count == 1).then_some(Form::Blend(blend, ty))
         })
     }
@@ -174,9 +175,11 @@ impl Selector<'_> {
         let (factors, ty) =
             self.factors(value).filter(|(_, ty)| ty.bits < self.holding(&[value]).bits)?;
         match count.checked_sub(ty.bits) {
-            Some(0) if rounds => Some(Form::High { mnemonic: "vrmulh", ty, factors, count: 0 }),
+            Some(0) if rounds => {
+                Some(Form::High { opcode: Vmulh { rounds: true }, ty, factors, count: 0 })
+            }
             Some(count) if !rounds && count < ty.bits => {
-                Some(Form::High { mnemonic: "vmulh", ty, factors, count })
+                Some(Form::High { opcode: Vmulh { rounds: false }, ty, factors, count })
             }
             _ if self.graph[value].range.hi < 1 << (2 * ty.bits - 2).min(126) => {
                 self.doubling(Shift { value, count, rounds }, |_| true)
@@ -192,8 +195,7 @@ impl Selector<'_> {
         let fits = [8, 16, 32].contains(&ty.bits)
             && ty.bits >= self.narrowest()
             && factors.iter().all(|&factor| ty.range().contains(self.graph[factor].range));
-        let mnemonic = if shift.rounds { "vqrdmulh" } else { "vqdmulh" };
-        (fits && suits(ty)).then_some(Form::Direct(mnemonic, ty, factors))
+        (fits && suits(ty)).then_some(Form::Direct(Vqdmulh { rounds: shift.rounds }, ty, factors))
     }
 
     fn saturating(&mut self, clamp: Clamp) -> Option<Form> {
@@ -201,9 +203,9 @@ impl Selector<'_> {
             return self.doubling(shift, |ty| clamp.saturates_to(self.graph, ty.range()));
         }
         let value = &self.graph[unassumed(self.graph, clamp.value)];
-        let (mnemonic, pair) = match value.op {
-            Op::Add => ("vqadd", self.scalar_last(value.args[0], value.args[1]).into()),
-            Op::Sub => ("vqsub", [value.args[0], value.args[1]]),
+        let (opcode, pair) = match value.op {
+            Op::Add => (Vqadd, self.scalar_last(value.args[0], value.args[1]).into()),
+            Op::Sub => (Vqsub, [value.args[0], value.args[1]]),
             _ => return None,
         };
         let types = [8, 16, 32]
@@ -214,7 +216,7 @@ impl Selector<'_> {
             pair.iter().all(|&term| ty.range().contains(self.graph[term].range))
                 && clamp.saturates_to(self.graph, ty.range())
         };
-        types.find(suits).map(|ty| Form::Direct(mnemonic, ty, pair))
+        types.find(suits).map(|ty| Form::Direct(opcode, ty, pair))
     }
 
     fn by_reciprocal(&mut self, node: NodeId) -> Option<Form> {
@@ -225,7 +227,7 @@ impl Selector<'_> {
             let (ty, count) = (IntTy { bits, signed: false }, shift - bits);
             let factors = [dividend, self.graph.int(factor)];
             (factor >> bits == 0 && count < bits).then_some(Form::High {
-                mnemonic: "vmulh",
+                opcode: Vmulh { rounds: false },
                 ty,
                 factors,
                 count,

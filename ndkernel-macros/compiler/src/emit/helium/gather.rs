@@ -1,7 +1,8 @@
 //! Gathers and scatters: odd steps, mirrored and strided walks, and indices that are data.
 
 use super::machine::*;
-use super::memory::transfer;
+use super::memory::transferred;
+use super::opcode::Opcode::{Gather, Scatter};
 use super::select::*;
 use crate::ir::*;
 use crate::plan::lanes::Store;
@@ -100,16 +101,12 @@ impl Selector<'_> {
     ) -> Selected<()> {
         let (ty, stores) = (self.element(access)?, mode == Mode::Read);
         let Addresses { base, offsets, are_scaled } = self.addresses(access, width)?;
-        let scale = if are_scaled && ty.bits > 8 {
-            format!(", uxtw #{}", ty.bits / 16)
-        } else {
-            String::new()
-        };
-        let text = format!("{} $0, [$2, $1{scale}]", transfer(stores, ty.bits, ty.signed, width));
-        let memory =
-            Memory { scattered: 128 / width, ..Memory::at(Some(self.owner(access)), stores, 0, 0) };
+        let (bits, scaled) = (ty.bits, are_scaled);
+        let opcode = if stores { Scatter { bits, scaled } } else { Gather { bits, scaled } };
+        let memory = Memory::at(Some(self.owner(access)), stores, 0, 0);
         for (part, (&reg, offsets)) in parts.iter().zip(offsets).enumerate() {
-            let inst = Inst::new(&text, (reg, mode), &[offsets, base]).of(Kind::Distinct);
+            let inst =
+                Inst::new(opcode.on(transferred(stores, ty, width)), (reg, mode), &[offsets, base]);
             self.push_if(inst.touching(memory), condition, width, part)?;
         }
         Ok(())

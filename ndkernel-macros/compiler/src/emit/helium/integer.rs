@@ -1,10 +1,11 @@
 //! Integer instructions, each in the narrowest lanes that the ranges allow.
 
 use super::fields::Field;
-use super::forms::{Form, Shift};
+use super::forms::{Form, Shift, runs};
 use super::machine::*;
+use super::opcode::{Opcode::*, *};
 use super::select::*;
-use crate::emit::idioms::{Blend, Clamp};
+use crate::emit::idioms::{Blend, Clamp, Halving};
 use crate::ir::*;
 
 impl Selector<'_> {
@@ -44,15 +45,14 @@ impl Selector<'_> {
             }
             Form::Fields(fields) => return self.joined(node, &fields, working, width),
             Form::Blend(blend, ty) => self.blended(&blend, IntTy { bits: working, ..ty })?,
-            Form::Direct(mnemonic, ty, [a, b]) => {
+            Form::Direct(opcode, ty, [a, b]) => {
                 let (a, b) = (self.at(a, working)?, self.operand(b, working)?);
                 signed = ty.signed;
-                self.each(&format!("{mnemonic}.{}", suffix(signed, working)), &[&a, &b])
+                self.each(opcode.on(Lane::exact(signed, working)), &[&a, &b])
             }
-            Form::High { mnemonic, ty, factors: [a, b], count } => {
+            Form::High { opcode, ty, factors: [a, b], count } => {
                 let (a, b) = (self.at(a, working)?, self.at(b, working)?);
-                let high =
-                    self.each(&format!("{mnemonic}.{}", suffix(ty.signed, working)), &[&a, &b]);
+                let high = self.each(opcode.on(Lane::exact(ty.signed, working)), &[&a, &b]);
                 return Ok(self.shifted(
                     high,
                     Shift { value: node, count, rounds: false },
@@ -99,46 +99,59 @@ impl Selector<'_> {
     fn saturated(&mut self, node: NodeId, bits: u32) -> Selected<Option<Parts>> {
         let Form::Clamp(clamp) = self.form(node) else { return Ok(None) };
         let to = IntTy { bits, signed: self.graph[node].range.lo < 0 };
-        let shift = match self.form(clamp.value) {
-            Form::Shift(shift) if !self.is_shared(clamp.value) => Some(shift),
-            _ => None,
-        };
-        let fuses = |shift: &Shift| 2 * shift.count <= self.holding(&[shift.value]).bits;
-        let mut shift = shift.filter(fuses);
-        let value = shift.map_or(clamp.value, |shift| shift.value);
-        let mut from = self.holding(&[value]);
-        let keeps_sign = from.signed || !to.signed;
-        if from.bits <= bits || !keeps_sign || !clamp.saturates_to(self.graph, to.range()) {
+        let keeps_sign = |from: IntTy| from.bits > bits && (from.signed || !to.signed);
+        if !clamp.saturates_to(self.graph, to.range()) {
             return Ok(None);
         }
-        let mut parts = self.at(value, from.bits)?;
-        while from.bits > bits {
-            let (unsigning, ty) =
-                (if from.signed == to.signed { "" } else { "u" }, suffix(from.signed, from.bits));
-            parts = match shift.take() {
-                Some(Shift { count, rounds, .. }) => {
-                    let mnemonic = format!("vq{}shr{unsigning}n", if rounds { "r" } else { "" });
-                    self.narrowed(&mnemonic, &format!("{ty} #{count}"), &parts)
+        // A first narrowing can do a shift too, by up to half its lanes' width.
+        let fuses = |count: u32, from: IntTy| 2 * count <= from.bits && keeps_sign(from);
+        let form = if self.is_shared(clamp.value) { Form::Plain } else { self.form(clamp.value) };
+        let (mut parts, mut from, mut how) = match form {
+            Form::Shift(Shift { value, count, rounds }) if fuses(count, self.holding(&[value])) => {
+                let from = self.holding(&[value]);
+                (
+                    self.at(value, from.bits)?,
+                    from,
+                    Narrowing { shift: count, rounds, ..Narrowing::default() },
+                )
+            }
+            Form::Blend(ref blend, from)
+                if let Some(last @ &[.., Halving { term: None, rounds }]) =
+                    runs(blend, from).last()
+                    && fuses(last.len() as u32, from) =>
+            {
+                let how = Narrowing { shift: last.len() as u32, rounds, ..Narrowing::default() };
+                let steps = blend.steps[..blend.steps.len() - last.len()].to_vec();
+                (self.blended(&Blend { first: blend.first, steps }, from)?, from, how)
+            }
+            _ => {
+                let from = self.holding(&[clamp.value]);
+                if !keeps_sign(from) {
+                    return Ok(None);
                 }
-                None => self.narrowed(&format!("vqmov{unsigning}n"), &ty, &parts),
-            };
-            from = IntTy { bits: from.bits / 2, ..to };
+                (self.at(clamp.value, from.bits)?, from, Narrowing::default())
+            }
+        };
+        while from.bits > bits {
+            let step = Narrowing { saturates: true, drops_sign: from.signed != to.signed, ..how };
+            parts = self.narrowed(step, Lane::Exact(from), &parts);
+            (from, how) = (IntTy { bits: from.bits / 2, ..to }, Narrowing::default());
         }
         Ok(Some(parts))
     }
 
     fn clamped(&mut self, Clamp { value, limits }: Clamp, width: u32) -> Selected<Parts> {
         let held = self.graph[value].range;
-        let (mut parts, ty) = (self.at(value, width)?, suffix(held.lo < 0, width));
+        let (mut parts, ty) = (self.at(value, width)?, Lane::exact(held.lo < 0, width));
         if !held.contains(limits) {
             let only = self.graph.int(limits.lo);
             return self.at(only, width);
         }
-        for (mnemonic, limit, end) in [("vmax", limits.lo, held.lo), ("vmin", limits.hi, held.hi)] {
+        for (opcode, limit, end) in [(Vmax, limits.lo, held.lo), (Vmin, limits.hi, held.hi)] {
             if limit != end {
                 let limit = self.graph.int(limit);
                 let limit = self.at(limit, width)?;
-                parts = self.each(&format!("{mnemonic}.{ty}"), &[&parts, &limit]);
+                parts = self.each(opcode.on(ty), &[&parts, &limit]);
             }
         }
         Ok(parts)
@@ -146,20 +159,20 @@ impl Selector<'_> {
 
     /// `value`, which `from` holds exactly, shifted right and brought to lanes of `width`.
     fn shifted(&mut self, value: Parts, shift: Shift, from: IntTy, width: u32) -> Parts {
-        let (rounding, count) = (if shift.rounds { "r" } else { "" }, shift.count);
+        let Shift { count, rounds, .. } = shift;
         let (parts, bits) = match count {
             0 => (value, from.bits),
             _ if width < from.bits && 2 * count <= from.bits => {
-                let rest = format!("i{} #{count}", from.bits);
-                (self.narrowed(&format!("v{rounding}shrn"), &rest, &value), from.bits / 2)
+                let how = Narrowing { shift: count, rounds, ..Narrowing::default() };
+                (self.narrowed(how, Lane::Int(from.bits), &value), from.bits / 2)
             }
             // Rounding leaves nothing of a value that is shifted by more than its width.
             _ if shift.rounds && count > from.bits => {
-                (self.each("veor", &[&value, &value]), from.bits)
+                (self.each(Veor.into(), &[&value, &value]), from.bits)
             }
             _ => {
-                let (ty, count) = (suffix(from.signed, from.bits), count.min(from.bits));
-                (self.each(&format!("v{rounding}shr.{ty} #{count}"), &[&value]), from.bits)
+                let shift = Vshr { count: count.min(from.bits), rounds };
+                (self.each(shift.on(Lane::Exact(from)), &[&value]), from.bits)
             }
         };
         self.resized(parts, bits, width, from.signed)
@@ -175,8 +188,8 @@ impl Selector<'_> {
                 (bits - field.from - field.length).into(),
             );
             let raised = self.at(raised, bits)?;
-            let text = format!("vsri.{bits} #{filled}");
-            stack = if filled == 0 { raised } else { self.each_onto(&text, &stack, &[&raised]) };
+            let insert = Vsri(filled).on(Lane::Bits(bits));
+            stack = if filled == 0 { raised } else { self.each_onto(insert, &stack, &[&raised]) };
             filled += field.length;
         }
         let shift = Shift { value: node, count: bits - filled, rounds: false };
@@ -184,16 +197,16 @@ impl Selector<'_> {
     }
 
     fn blended(&mut self, blend: &Blend, ty: IntTy) -> Selected<Parts> {
-        let (mut parts, name) = (self.at(blend.first, ty.bits)?, suffix(ty.signed, ty.bits));
-        for run in super::forms::runs(blend) {
+        let (mut parts, lane) = (self.at(blend.first, ty.bits)?, Lane::Exact(ty));
+        for run in runs(blend, ty) {
             let last = run[run.len() - 1];
-            let rounding = if last.rounds { "r" } else { "" };
+            let rounds = last.rounds;
             parts = match last.term {
                 Some(term) => {
                     let term = self.at(term, ty.bits)?;
-                    self.each(&format!("v{rounding}hadd.{name}"), &[&parts, &term])
+                    self.each(Vhadd { rounds }.on(lane), &[&parts, &term])
                 }
-                None => self.each(&format!("v{rounding}shr.{name} #{}", run.len()), &[&parts]),
+                None => self.each(Vshr { count: run.len() as u32, rounds }.on(lane), &[&parts]),
             };
         }
         Ok(parts)
@@ -201,8 +214,7 @@ impl Selector<'_> {
 
     fn plain(&mut self, node: NodeId, width: u32) -> Selected<Parts> {
         let (op, args) = (self.graph[node].op, self.graph[node].args.clone());
-        let exact = suffix(self.holding(&args).signed, width);
-        let text = match op {
+        let lane = match op {
             Op::Load { .. } => return self.load(node, width),
             Op::Index(_) => return self.index(node, width),
             Op::Select => return self.choice(node, width),
@@ -210,25 +222,21 @@ impl Selector<'_> {
             Op::Shl | Op::Shr => return self.shifted_by(op, args[0], args[1], width),
             Op::Div => return self.quotient(node),
             Op::Sat(ty) if ty.bits == 32 => return self.float_to_integer(args[0], ty),
-            Op::Not => "vmvn".into(),
-            Op::And => "vand".into(),
-            Op::Or => "vorr".into(),
-            Op::Xor => "veor".into(),
-            Op::Abs => format!("vabs.{exact}"),
-            Op::Min => format!("vmin.{exact}"),
-            Op::Max => format!("vmax.{exact}"),
-            Op::AbsDiff => format!("vabd.{exact}"),
+            Op::Not | Op::And | Op::Or | Op::Xor => Lane::Whole,
+            Op::Abs | Op::Min | Op::Max | Op::AbsDiff => {
+                Lane::exact(self.holding(&args).signed, width)
+            }
             _ => return self.no_instruction(node),
         };
         let args = args.iter().map(|&arg| self.at(arg, width)).collect::<Selected<Vec<_>>>()?;
-        Ok(self.each(&text, &args.iter().collect::<Vec<_>>()))
+        Ok(self.each(Opcode::of(op).on(lane), &args.iter().collect::<Vec<_>>()))
     }
 
     fn index(&mut self, node: NodeId, width: u32) -> Selected<Parts> {
         if self.outer.is_some_and(|outer| outer.index == node)
             && let Some(value) = self.outer_index()
         {
-            return Ok(vec![self.op(format!("vdup.{width}"), &[value]); self.parts(width)]);
+            return Ok(vec![self.op(Vdup.on(Lane::Bits(width)), &[value]); self.parts(width)]);
         }
         // A tile has no loop of its own before which to start a counter.
         if node != self.body.index || !self.resident.is_empty() {
@@ -243,7 +251,7 @@ impl Selector<'_> {
             selector.push(counting(result, counter, width, parts));
             let skipped = selector.body.turn - i128::from(selector.body.lanes);
             if skipped > 0 {
-                selector.push(Inst::new(format!("add #{skipped}"), (counter, Mode::Update), &[]));
+                selector.push(Inst::new(Offset(skipped), (counter, Mode::Update), &[]));
             }
             result
         };
@@ -253,19 +261,19 @@ impl Selector<'_> {
     fn wrapped(&mut self, value: NodeId, ty: IntTy, width: u32) -> Selected<Parts> {
         let mut parts = self.at(value, width)?;
         for bits in [8, 16].into_iter().filter(|bits| (ty.bits..width).contains(bits)) {
-            parts = self.each(&format!("vmovlb.{}", suffix(ty.signed, bits)), &[&parts]);
+            parts = self.each(Vmovl(Half::Bottom).on(Lane::exact(ty.signed, bits)), &[&parts]);
         }
         Ok(parts)
     }
 
     /// Helium shifts right by a negative count.
     fn shifted_by(&mut self, op: Op, value: NodeId, count: NodeId, width: u32) -> Selected<Parts> {
-        let text = format!("vshl.{}", suffix(self.holding(&[value]).signed, width));
+        let shift = VshlBy.on(Lane::exact(self.holding(&[value]).signed, width));
         let count = if op == Op::Shr { self.graph.unary(Op::Neg, count) } else { count };
         let (value, by) = (self.at(value, width)?, self.operand(count, width)?);
         Ok(match self.program.is_vector(by[0]) {
-            true => self.each(&text, &[&value, &by]),
-            false => self.each_onto(&text, &value, &[&by]),
+            true => self.each(shift, &[&value, &by]),
+            false => self.each_onto(shift, &value, &[&by]),
         })
     }
 
@@ -281,9 +289,15 @@ impl Selector<'_> {
         let doubled = self.at(doubled, 32)?;
         let (factor, vector) =
             (self.import(Import::Reciprocal(divisor)), self.program.register(VECTORS));
-        self.push_to(self.setup, Inst::new("vdup.32", (vector, Mode::Write), &[factor]));
-        let high = self.each("vmulh.u32", &[&doubled, &vec![vector; doubled.len()]]);
+        self.push_to(
+            self.setup,
+            Inst::new(Vdup.on(Lane::Bits(32)), (vector, Mode::Write), &[factor]),
+        );
+        let high = self.each(
+            Vmulh { rounds: false }.on(Lane::Exact(IntTy::U32)),
+            &[&doubled, &vec![vector; doubled.len()]],
+        );
         let count = vec![self.import(Import::ReciprocalShift(divisor)); high.len()];
-        Ok(self.each_onto("vshl.u32", &high, &[&count]))
+        Ok(self.each_onto(VshlBy.on(Lane::Exact(IntTy::U32)), &high, &[&count]))
     }
 }

@@ -5,6 +5,8 @@
 
 use super::machine::*;
 use super::memory::Pointer;
+use super::opcode::Counting;
+use super::opcode::Opcode::{AddScalar, Advance, CountDown, Enter, Offset, Repeat};
 use super::select::*;
 use crate::ir::*;
 use crate::plan::lanes::{Lanes, Store};
@@ -30,6 +32,7 @@ pub struct Shape {
 
 /// A loop that has been opened.
 pub struct Open {
+    counting: Counting,
     block: usize,
     label: usize,
     outside: f64,
@@ -59,35 +62,29 @@ impl Selector<'_> {
         self.program.blocks.last().map_or(1.0, |block| block.weight)
     }
 
-    /// Starts a loop that is expected to turn `turns` times, with the instruction that sets
-    /// `lr`, or else with a test of the flags.
-    pub fn open(&mut self, start: Option<(String, Reg)>, turns: f64) -> Open {
+    /// Starts a loop that is expected to turn `turns` times. If the flags end it, they must have
+    /// been set from `count`.
+    pub fn open(&mut self, counting: Counting, count: Reg, turns: f64) -> Open {
         let (block, outside) = (self.program.blocks.len(), self.weight());
         let label = 20 + 2 * block;
-        let skip = match start {
-            Some((mnemonic, count)) => {
-                Inst::reading(format!("{mnemonic} lr, $0, {}f", label + 1), &[count])
-            }
-            None => Inst::reading(format!("beq {}f", label + 1), &[]),
-        };
-        self.push(skip.of(Kind::Branch));
+        let read = Some(count).filter(|_| counting != Counting::Flags);
+        self.push(Inst::reading(Enter(counting, label + 1), read.as_slice()));
         self.program.blocks.push(Block {
             label: Some(label),
             weight: outside * turns,
             ..Block::default()
         });
-        Open { block, label, outside }
+        Open { counting, block, label, outside }
     }
 
-    /// `branch` is the instruction that goes back, less its label.
-    pub fn close(&mut self, open: Open, branch: &str) -> Selected<()> {
-        self.push(Inst::reading(format!("{branch} {}b", open.label), &[]).of(Kind::Branch));
+    pub fn close(&mut self, open: Open) -> Selected<()> {
+        self.push(Inst::reading(Repeat(open.counting, open.label), &[]));
         let blocks = &mut self.program.blocks;
         let last = blocks.len() - 1;
         blocks[last].is_loop = last == open.block;
         blocks[open.block..]
             .iter_mut()
-            .for_each(|block| block.holds_count |= branch.starts_with("le"));
+            .for_each(|block| block.holds_count |= open.counting != Counting::Flags);
         if blocks[last].insts.len() > 2 * LONGEST_LOOP {
             return Err("its body is too long".into());
         }
@@ -111,12 +108,8 @@ impl Selector<'_> {
         let pointer = (pointer, Mode::Update);
         let inst = match self.graph[bytes].as_int() {
             Some(0) => return,
-            Some(bytes @ -4095..=4095) => {
-                let text =
-                    format!("{} $0, $0, #{}", if bytes < 0 { "subw" } else { "addw" }, bytes.abs());
-                Inst::new(text, pointer, &[]).of(Kind::Advance(bytes))
-            }
-            _ => Inst::new("add", pointer, &[self.scalar(bytes)]),
+            Some(bytes @ -4095..=4095) => Inst::new(Advance(bytes), pointer, &[]),
+            _ => Inst::new(AddScalar, pointer, &[self.scalar(bytes)]),
         };
         self.push(inst);
     }
@@ -134,9 +127,10 @@ impl Selector<'_> {
         self.outer = Some(Outer { index, first, before, value: None });
         let earlier = std::mem::take(&mut self.pointers);
         if lr_is_taken {
-            self.push(Inst::new("subs #0", (counter, Mode::Write), &[turns]));
+            self.push(Inst::new(CountDown(0), (counter, Mode::Write), &[turns]));
         }
-        let open = self.open((!lr_is_taken).then(|| ("wls".into(), turns)), OUTER_TURNS);
+        let counting = if lr_is_taken { Counting::Flags } else { Counting::Turns };
+        let open = self.open(counting, turns, OUTER_TURNS);
         inside(self)?;
         let mut pointers = std::mem::replace(&mut self.pointers, earlier);
         for pointer in &mut pointers {
@@ -145,12 +139,12 @@ impl Selector<'_> {
             pointer.moved = self.graph.binary(Op::Mul, pointer.outer_step, count);
         }
         if let Some(value) = self.outer.take().and_then(|outer| outer.value) {
-            self.push(Inst::new("add #1", (value, Mode::Update), &[]));
+            self.push(Inst::new(Offset(1), (value, Mode::Update), &[]));
         }
         if lr_is_taken {
-            self.push(Inst::new("subs #1", (counter, Mode::Update), &[]));
+            self.push(Inst::new(CountDown(1), (counter, Mode::Update), &[]));
         }
-        self.close(open, if lr_is_taken { "bne" } else { "le lr," })?;
+        self.close(open)?;
         Ok(pointers)
     }
 
@@ -194,7 +188,7 @@ impl Selector<'_> {
                 flow,
                 first,
                 lanes,
-                ("wls".into(), turns),
+                (Counting::Turns, turns),
                 (expected - left) / turn as f64,
             );
             self.body.turn = turn;
@@ -205,7 +199,7 @@ impl Selector<'_> {
             self.program.inputs.push((turns, Import::Value(number)));
             let done = self.graph.with_int(Op::Mul, number, turn);
             self.advance_all(done);
-            self.close(open, "le lr,")?;
+            self.close(open)?;
             first = self.graph.binary(Op::Add, first, done);
             let rest = self.graph.binary(Op::Sub, count, done);
             count = if self.body.overreaches {
@@ -217,7 +211,7 @@ impl Selector<'_> {
                 return Ok(());
             }
         }
-        let start = (format!("wlstp.{}", 128 / shape.tail), self.scalar(count));
+        let start = (Counting::Lanes(128 / shape.tail), self.scalar(count));
         let open =
             self.start(flow, first, shape.tail, start, (left / f64::from(shape.tail)).ceil());
         self.body.is_tail = true;
@@ -230,7 +224,7 @@ impl Selector<'_> {
         let padded = self.graph.add_int(count, self.body.turn - 1);
         let done = self.graph.with_int(Op::And, padded, -self.body.turn);
         self.advance_all(done);
-        self.close(open, "letp lr,")?;
+        self.close(open)?;
         flow.searches.iter().zip(kept).for_each(|(&search, kept)| self.finish_search(search, kept));
         Ok(())
     }
@@ -240,7 +234,7 @@ impl Selector<'_> {
         flow: &Lanes,
         first: NodeId,
         lanes: u32,
-        start: (String, Reg),
+        (counting, count): (Counting, Reg),
         turns: f64,
     ) -> Open {
         let before = self.program.blocks.len() - 1;
@@ -248,7 +242,7 @@ impl Selector<'_> {
             self.setup = before;
         }
         self.body = Body { before, ..Body::new(flow.index, first, lanes) };
-        self.open(Some(start), turns)
+        self.open(counting, count, turns)
     }
 
     fn advance_all(&mut self, iterations: NodeId) {
@@ -273,7 +267,7 @@ impl Selector<'_> {
     fn advance_early(&mut self, pointer: Reg) {
         let Some(Block { insts, .. }) = self.program.blocks.last_mut() else { return };
         let Some((last, earlier)) = insts.split_last() else { return };
-        let is_its_advance = matches!(last.kind, Kind::Advance(_)) && last.writes(pointer);
+        let is_its_advance = matches!(last.kind(), Kind::Advance(_)) && last.writes(pointer);
         if let Some(used) =
             earlier.iter().rposition(|inst| inst.reads(pointer)).filter(|_| is_its_advance)
         {

@@ -1,5 +1,6 @@
 //! The instructions of one `asm!` block, first over virtual registers and then over real ones.
 
+use super::opcode::{Counting, Opcode, Operation};
 use crate::ir::{ArrayId, NodeId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -31,7 +32,7 @@ impl Reg {
         1 << self.0
     }
 
-    /// Of a real register, as is `name`.
+    /// This and `name` make sense only once registers have been allocated.
     pub fn is_vector(self) -> bool {
         self.0 < 8
     }
@@ -52,9 +53,9 @@ pub enum Mode {
     Update,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+/// What sets an instruction apart, for registers and for order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
-    #[default]
     Plain,
     /// Left out if both operands get one register.
     Copy,
@@ -78,8 +79,6 @@ pub struct Memory {
     /// What the offset must be a multiple of, up to 127 times; 0 if there can be none.
     pub unit: i128,
     pub writeback: Writeback,
-    /// How many elements it moves one at a time, if it is a gather or a scatter.
-    pub scattered: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -91,7 +90,7 @@ pub enum Writeback {
 
 impl Memory {
     pub fn at(array: Option<ArrayId>, stores: bool, offset: i128, unit: i128) -> Self {
-        Self { array, stores, offset, unit, writeback: Writeback::None, scattered: 0 }
+        Self { array, stores, offset, unit, writeback: Writeback::None }
     }
 
     pub fn reaches(self, offset: i128) -> bool {
@@ -99,36 +98,74 @@ impl Memory {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Inst {
-    /// `$1` is an operand, `$1.2` a float lane of it and `@` the address. With none of those, the
-    /// operands follow the mnemonic in order.
-    pub text: String,
+    pub operation: Operation,
     pub operands: Vec<(Reg, Mode)>,
-    pub kind: Kind,
     pub memory: Option<Memory>,
     /// Whether it changes only the lanes that P0 selects.
     pub predicated: bool,
 }
 
 impl Inst {
-    pub fn new(text: impl Into<String>, result: (Reg, Mode), args: &[Reg]) -> Self {
-        let mut inst = Self::reading(text, args);
+    pub fn of(operation: impl Into<Operation>, operands: Vec<(Reg, Mode)>) -> Self {
+        Self { operation: operation.into(), operands, memory: None, predicated: false }
+    }
+
+    pub fn new(operation: impl Into<Operation>, result: (Reg, Mode), args: &[Reg]) -> Self {
+        let mut inst = Self::reading(operation, args);
         inst.operands.insert(0, result);
         inst
     }
 
-    pub fn reading(text: impl Into<String>, args: &[Reg]) -> Self {
-        let operands = args.iter().map(|&arg| (arg, Mode::Read)).collect();
-        Self { text: text.into(), operands, ..Self::default() }
+    pub fn reading(operation: impl Into<Operation>, args: &[Reg]) -> Self {
+        Self::of(operation, args.iter().map(|&arg| (arg, Mode::Read)).collect())
     }
 
     pub fn copy(to: Reg, from: Reg) -> Self {
-        Self::new("", (to, Mode::Write), &[from]).of(Kind::Copy)
+        Self::new(Opcode::Copy, (to, Mode::Write), &[from])
     }
 
-    pub fn of(self, kind: Kind) -> Self {
-        Self { kind, ..self }
+    pub fn opcode(&self) -> Opcode {
+        self.operation.opcode
+    }
+
+    pub fn kind(&self) -> Kind {
+        match self.opcode() {
+            Opcode::Copy => Kind::Copy,
+            Opcode::Gather { .. } | Opcode::Scatter { .. } => Kind::Distinct,
+            Opcode::Interleave { size, .. } => Kind::Group(size),
+            Opcode::Advance(bytes) => Kind::Advance(bytes),
+            Opcode::Enter(..) | Opcode::Repeat(..) => Kind::Branch,
+            _ => Kind::Plain,
+        }
+    }
+
+    /// How many elements it moves one at a time.
+    pub fn scattered(&self) -> u32 {
+        if self.kind() == Kind::Distinct { 128 / self.operation.lane.bits() } else { 0 }
+    }
+
+    /// The bytes that it touches, from its base, if they are one run.
+    pub fn extent(&self) -> Option<std::ops::Range<i128>> {
+        let bytes = match self.opcode() {
+            Opcode::Load(bits) | Opcode::Store(bits) => 16 * bits / self.operation.lane.bits(),
+            Opcode::LoadScalar(_) | Opcode::StoreScalar => 4,
+            _ => return None,
+        };
+        let memory = self.memory.filter(|memory| memory.writeback == Writeback::None)?;
+        Some(memory.offset..memory.offset + i128::from(bytes))
+    }
+
+    /// An interleaving access as its two or four instructions, which others may come between.
+    pub fn stages(&self) -> Vec<Self> {
+        let Opcode::Interleave { stores, size, stage: None } = self.opcode() else {
+            return vec![self.clone()];
+        };
+        let stage = |stage| Opcode::Interleave { stores, size, stage: Some(stage) };
+        (0..size)
+            .map(|at| Self { operation: stage(at).on(self.operation.lane), ..self.clone() })
+            .collect()
     }
 
     pub fn touching(self, memory: Memory) -> Self {
@@ -148,22 +185,24 @@ impl Inst {
     }
 
     pub fn sets_predicate(&self) -> bool {
-        self.text.starts_with("vcmp") || self.text == "vpnot"
+        matches!(self.opcode(), Opcode::Vcmp(_) | Opcode::Vpnot)
     }
 
     pub fn reads_predicate(&self) -> bool {
-        self.predicated || self.text.starts_with("vpsel") || self.text == "vpnot"
+        self.predicated || matches!(self.opcode(), Opcode::Vpsel | Opcode::Vpnot)
     }
 
     /// In instructions, at most.
     pub fn length(&self) -> usize {
-        self.text.lines().count().max(1) + usize::from(self.predicated)
+        self.opcode().length() + usize::from(self.predicated)
     }
 
     /// Its length, except that a gather takes longer and the end of a counted loop takes no time.
     pub fn cost(&self) -> f64 {
-        let scattered = f64::from(self.memory.map_or(0, |memory| memory.scattered)) / 4.0;
-        if self.text.starts_with("le") { 0.0 } else { self.length() as f64 + scattered }
+        match self.opcode() {
+            Opcode::Repeat(Counting::Turns | Counting::Lanes(_), _) => 0.0,
+            _ => self.length() as f64 + f64::from(self.scattered()) / 4.0,
+        }
     }
 }
 
@@ -218,19 +257,6 @@ impl Routine {
     pub fn register(&mut self, bank: Bank) -> Reg {
         self.banks.push(bank);
         Reg(self.banks.len() - 1)
-    }
-
-    /// Its cost if every value got a register.
-    pub fn least_cost(&self) -> f64 {
-        let kept = |block: &Block| {
-            block
-                .insts
-                .iter()
-                .filter(|inst| !matches!(inst.kind, Kind::Copy | Kind::Advance(_)))
-                .map(Inst::cost)
-                .sum::<f64>()
-        };
-        self.blocks.iter().map(|block| block.weight * kept(block)).sum()
     }
 
     pub fn is_vector(&self, reg: Reg) -> bool {

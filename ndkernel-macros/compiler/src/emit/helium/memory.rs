@@ -1,6 +1,7 @@
 //! Pointers, and the loads of each way of walking an array.
 
 use super::machine::*;
+use super::opcode::{Opcode::*, *};
 use super::select::*;
 use crate::ir::*;
 use crate::plan::walk::Walk;
@@ -28,14 +29,9 @@ pub struct Window {
     position: usize,
 }
 
-/// `vldrb.u16`, `vstrw.32` and so on: `bits` in memory, in lanes of `width`.
-pub fn transfer(stores: bool, bits: u32, signed: bool, width: u32) -> String {
-    let size = ['b', 'h', 'w'][bits as usize / 16];
-    if stores {
-        format!("vstr{size}.{width}")
-    } else {
-        format!("vldr{size}.{}", suffix(signed && bits < width, width))
-    }
+/// The lanes of `width` bits that elements of type `ty` are stored from, or loaded into.
+pub fn transferred(stores: bool, ty: IntTy, width: u32) -> Lane {
+    if stores { Lane::Bits(width) } else { Lane::exact(ty.signed && ty.bits < width, width) }
 }
 
 impl Selector<'_> {
@@ -98,8 +94,7 @@ impl Selector<'_> {
             return Ok(pointer);
         }
         let moved = self.program.register(SCALARS);
-        let text = format!("{} #{}", if distance < 0 { "sub" } else { "add" }, distance.abs());
-        self.push(Inst::new(text, (moved, Mode::Write), &[pointer]));
+        self.push(Inst::new(Offset(distance), (moved, Mode::Write), &[pointer]));
         Ok(moved)
     }
 
@@ -117,13 +112,9 @@ impl Selector<'_> {
         if ty.bits < width {
             self.program.banks[pointer.0] &= LOW;
         }
-        let text = format!("{} $0, @", transfer(stores, ty.bits, ty.signed, width));
-        Ok(Inst::new(text, reg, &[pointer]).touching(Memory::at(
-            Some(self.owner(access)),
-            stores,
-            offset,
-            unit,
-        )))
+        let opcode = if stores { Store(ty.bits) } else { Load(ty.bits) };
+        Ok(Inst::new(opcode.on(transferred(stores, ty, width)), reg, &[pointer])
+            .touching(Memory::at(Some(self.owner(access)), stores, offset, unit)))
     }
 
     /// `vld2`, `vld4`, `vst2` or `vst4`, which ignore predication.
@@ -137,13 +128,11 @@ impl Selector<'_> {
         self.body.needs_whole_vectors = true;
         let (stores, count, zero) = (mode == Mode::Read, regs.len(), self.graph.int(0));
         let pointer = self.exact_pointer(access, zero)?;
-        let list = (0..count).map(|at| format!("${at}")).collect::<Vec<_>>().join(", ");
-        let stage = |stage| {
-            format!("{}{count}{stage}.{bits} {{{list}}}, @", if stores { "vst" } else { "vld" })
-        };
         let operands = regs.iter().map(|&reg| (reg, mode)).chain([(pointer, Mode::Read)]).collect();
-        let text = (0..count).map(stage).collect::<Vec<_>>().join("\n");
-        let inst = Inst { text, operands, kind: Kind::Group(count), ..Inst::default() };
+        let inst = Inst::of(
+            Interleave { stores, size: count, stage: None }.on(Lane::Bits(bits)),
+            operands,
+        );
         self.push(inst.touching(Memory::at(Some(self.owner(access)), stores, 0, 0)));
         Ok(())
     }
@@ -254,17 +243,15 @@ impl Selector<'_> {
             regs.into_iter().skip(position).step_by(step).collect()
         } else {
             // The window is one lane, in which the element is a field.
-            let (spare, sign) = (narrowest - ty.bits, suffix(ty.signed, narrowest));
+            let spare = narrowest - ty.bits;
+            let lower = Vshr { count: spare, rounds: false }.on(Lane::exact(ty.signed, narrowest));
             let raise = spare - position as u32 * ty.bits;
             match step {
-                2 => self.each(
-                    &format!("vmovl{}.{}", ['b', 't'][position], suffix(ty.signed, ty.bits)),
-                    &[&regs],
-                ),
-                _ if raise == 0 => self.each(&format!("vshr.{sign} #{spare}"), &[&regs]),
+                2 => self.each(Vmovl(HALVES[position]).on(Lane::Exact(ty)), &[&regs]),
+                _ if raise == 0 => self.each(lower, &[&regs]),
                 _ => {
-                    let raised = self.each(&format!("vshl.i{narrowest} #{raise}"), &[&regs]);
-                    self.each(&format!("vshr.{sign} #{spare}"), &[&raised])
+                    let raised = self.each(Vshl(raise).on(Lane::Int(narrowest)), &[&regs]);
+                    self.each(lower, &[&raised])
                 }
             }
         };
@@ -336,10 +323,8 @@ impl Selector<'_> {
         }
         let ((pointer, offset), reg) =
             (self.pointer(access, zero, 127)?, self.program.register(SCALARS));
-        let sign = if ty.signed && ty.bits < 32 { "s" } else { "" };
-        let text = format!("ldr{sign}{} $0, @", ["b", "h", ""][ty.bits as usize / 16]);
         let memory = Memory::at(Some(self.owner(access)), false, offset, 1);
-        self.push(Inst::new(text, (reg, Mode::Write), &[pointer]).touching(memory));
+        self.push(Inst::new(LoadScalar(ty), (reg, Mode::Write), &[pointer]).touching(memory));
         self.body.loaded.insert(access, vec![reg]);
         Ok(reg)
     }

@@ -16,6 +16,7 @@ mod integer;
 mod loops;
 mod machine;
 mod memory;
+mod opcode;
 mod predicate;
 mod schedule;
 mod searches;
@@ -25,6 +26,7 @@ mod sums;
 mod temporaries;
 #[cfg(test)]
 mod tests;
+mod text;
 mod tiles;
 mod totals;
 mod wide;

@@ -1,6 +1,7 @@
 //! Conditions, as chains of comparisons that leave their conjunction in P0.
 
 use super::machine::*;
+use super::opcode::{Opcode::*, *};
 use super::select::*;
 use crate::ir::*;
 
@@ -122,7 +123,7 @@ impl Selector<'_> {
     /// Sets P0 to `condition`.
     pub fn predicate(&mut self, condition: NodeId, width: u32, part: usize) -> Selected<()> {
         if self.compare(condition, width, part)? {
-            self.push(Inst::reading("vpnot", &[]));
+            self.push(Inst::reading(Vpnot, &[]));
             self.body.predicate = None;
         }
         Ok(())
@@ -143,23 +144,38 @@ impl Selector<'_> {
         if swaps {
             (left, right) = (right, left);
         }
-        let (ty, name) = match relation {
-            Relation::Equal => ('i', "eq"),
-            Relation::NotEqual => ('i', "ne"),
-            Relation::Above if is_float || is_signed => ('s', if swaps { "lt" } else { "gt" }),
-            Relation::AtLeast if is_float || is_signed => ('s', if swaps { "le" } else { "ge" }),
-            Relation::Above | Relation::Bounds => ('u', "hi"),
-            Relation::AtLeast => ('u', "cs"),
+        let (integers, condition) = match relation {
+            Relation::Equal => (Lane::Int(width), Condition::Eq),
+            Relation::NotEqual => (Lane::Int(width), Condition::Ne),
+            Relation::Above if is_float || is_signed => {
+                (Lane::exact(true, width), if swaps { Condition::Lt } else { Condition::Gt })
+            }
+            Relation::AtLeast if is_float || is_signed => {
+                (Lane::exact(true, width), if swaps { Condition::Le } else { Condition::Ge })
+            }
+            Relation::Above | Relation::Bounds => (Lane::exact(false, width), Condition::Hi),
+            Relation::AtLeast => (Lane::exact(false, width), Condition::Cs),
         };
-        let text = format!("vcmp.{}{width} {name}, $0", if is_float { 'f' } else { ty });
+        let compare = Vcmp(condition).on(if is_float { Lane::Float } else { integers });
         let left = self.at(left, width)?[part];
         if matches!(self.graph[right].op, Op::Int(0) | Op::Float(0, _)) {
-            return Ok(Inst::reading(format!("{text}, zr"), &[left]));
+            return Ok(Inst::reading(compare, &[left]));
         }
-        Ok(Inst::reading(format!("{text}, $1"), &[left, self.operand(right, width)?[part]]))
+        Ok(Inst::reading(compare, &[left, self.operand(right, width)?[part]]))
     }
 
-    /// A `Select`. Both arms are computed in every lane.
+    /// Removes the latest instruction, if it gave `value` and can do so for some lanes alone.
+    fn take_back(&mut self, value: Reg, width: u32) -> Option<Inst> {
+        let last = self.program.blocks.last_mut()?.insts.pop_if(|last| {
+            matches!(last.opcode(), Vadd | Vsub | Vqadd | Vqsub | Vmul | Vneg | Vabs)
+                && last.operation.lane.bits() == width
+                && last.operands[0] == (value, Mode::Write)
+        })?;
+        self.body.values.retain(|_, parts| !parts.contains(&value));
+        Some(last)
+    }
+
+    /// A `Select`. Both arms are computed in every lane, but for a last step that can be predicated.
     pub fn choice(&mut self, node: NodeId, width: u32) -> Selected<Parts> {
         let &[condition, then, otherwise] = &self.graph[node].args[..] else {
             return self.no_instruction(node);
@@ -173,14 +189,26 @@ impl Selector<'_> {
         {
             return self.at(then, width);
         }
-        let (then, otherwise) = (self.at(then, width)?, self.at(otherwise, width)?);
+        let may_predicate = !self.is_shared(then) && !self.tests(condition).1;
+        let otherwise = self.at(otherwise, width)?;
+        let known = self.program.banks.len();
+        let then = self.at(then, width)?;
+        if let (&[then], &[otherwise], true) = (&then[..], &otherwise[..], may_predicate)
+            && then.0 >= known
+            && let Some(mut last) = self.take_back(then, width)
+        {
+            last.operands[0] = (self.copy(otherwise), Mode::Update);
+            let result = last.operands[0].0;
+            self.push_if(last, Some(condition), width, 0)?;
+            return Ok(vec![result]);
+        }
         let part = |(part, (then, otherwise))| {
             let arms = if self.compare(condition, width, part)? {
                 [otherwise, then]
             } else {
                 [then, otherwise]
             };
-            Ok(self.op("vpsel", &arms))
+            Ok(self.op(Vpsel, &arms))
         };
         then.into_iter().zip(otherwise).enumerate().map(part).collect()
     }

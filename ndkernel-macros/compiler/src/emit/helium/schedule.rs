@@ -6,52 +6,88 @@
 
 use super::homes::{Allocated, allocate};
 use super::machine::*;
+use super::opcode::{Counting, Opcode, Unit};
 use std::collections::HashMap;
 
 /// How far ahead an instruction is looked for.
 const WINDOW: usize = 16;
-/// How many temporaries to keep alive at once, in each try at ordering before registers are given.
-const PRESSURES: [usize; 3] = [3, 5, 7];
+/// The tries at ordering before registers are given.
+const TRIES: [Style; 4] = [
+    Style::within(3),
+    Style::within(5),
+    Style::within(7),
+    Style { goes_deep: true, ..Style::within(7) },
+];
 /// Those tries would slow the build of a longer loop, which seldom has a register to spare anyway.
 const LONGEST_REORDERED: usize = 160;
+/// One if it is not taken, and three if it is. The end of a loop that `lr` counts takes none.
+const BRANCH_CYCLES: usize = 2;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Unit {
-    Memory,
-    Integer,
-    /// Floats and comparisons too.
-    Multiply,
-    Scalar,
+#[derive(Clone, Copy, Default)]
+struct Style {
+    /// With this, the registers are virtual, and no more than so many temporaries are made early.
+    pressure: Option<usize>,
+    /// Whether one chain is followed through before the next, so that its end overlaps their starts.
+    goes_deep: bool,
 }
 
-/// The fastest ordering of `program` that needs no more instructions than `plain`, its allocation.
-pub fn fastest(program: &Routine, mut plain: Allocated) -> Allocated {
-    let time = |program: &Allocated| {
-        program.blocks.iter().map(|block| block.weight * cycles(&block.insts)).sum::<f64>()
+impl Style {
+    const fn within(pressure: usize) -> Self {
+        Self { pressure: Some(pressure), goes_deep: false }
+    }
+}
+
+/// `program` in the best order that leaves its registers as they are.
+pub fn scheduled(mut program: Allocated) -> Allocated {
+    program.blocks.iter_mut().for_each(schedule);
+    program
+}
+
+/// The cycles that `program` is expected to take.
+pub fn time(program: &Allocated) -> f64 {
+    // Two elements a cycle is the best that a gather can do, so it loses a tie with a plain access.
+    let gathers =
+        |block: &Block| block.insts.iter().filter(|inst| inst.scattered() > 0).count() as f64;
+    program.blocks.iter().map(|block| block.weight * (cycles(&block.insts) + gathers(block))).sum()
+}
+
+/// The cycles that `program` would take if its busiest unit never waited.
+pub fn least_time(program: &Routine) -> f64 {
+    let bound = |block: &Block| {
+        let (mut busy, mut issued) = ([0; 4], 0);
+        for inst in &block.insts {
+            if !matches!(inst.kind(), Kind::Copy | Kind::Advance(_) | Kind::Branch) {
+                let unit = inst.operation.timing().0;
+                busy[unit as usize] += occupancy(inst, unit);
+                issued += inst.opcode().length();
+            }
+        }
+        block.weight * busy.into_iter().fold(issued, usize::max) as f64
     };
-    plain.blocks.iter_mut().for_each(schedule);
+    program.blocks.iter().map(bound).sum()
+}
+
+/// The fastest ordering of `program` that needs no more instructions than `plain`, which is its
+/// allocation, scheduled.
+pub fn fastest(program: &Routine, plain: Allocated) -> Allocated {
     let most = plain.cost();
     let is_short = program.blocks.iter().all(|block| block.insts.len() <= LONGEST_REORDERED);
-    let reordered = PRESSURES.into_iter().filter(|_| is_short).filter_map(|pressure| {
+    let reordered = TRIES.into_iter().filter(|_| is_short).filter_map(|style| {
         let mut reordered = program.clone();
         for block in reordered.blocks.iter_mut().filter(|block| block.is_loop) {
-            block.insts = ordered(
-                std::mem::take(&mut block.insts),
-                &|reg| program.is_vector(reg),
-                Some(pressure),
-            );
+            block.insts =
+                ordered(std::mem::take(&mut block.insts), &|reg| program.is_vector(reg), style);
         }
-        let mut allocated = allocate(&reordered)?;
-        allocated.blocks.iter_mut().for_each(schedule);
+        let allocated = scheduled(allocate(&reordered)?);
         (allocated.cost() <= most).then_some(allocated)
     });
     reordered.fold(plain, |best, other| if time(&other) < time(&best) { other } else { best })
 }
 
 fn schedule(block: &mut Block) {
-    block.insts = std::mem::take(&mut block.insts).into_iter().flat_map(stages).collect();
+    block.insts = block.insts.iter().flat_map(Inst::stages).collect();
     if block.is_loop {
-        let other = ordered(block.insts.clone(), &Reg::is_vector, None);
+        let other = ordered(block.insts.clone(), &Reg::is_vector, Style::default());
         if cycles(&other) <= cycles(&block.insts) {
             block.insts = other;
         }
@@ -59,10 +95,10 @@ fn schedule(block: &mut Block) {
     advance_in_accesses(block);
 }
 
-pub fn advance_in_accesses(block: &mut Block) {
+fn advance_in_accesses(block: &mut Block) {
     let mut at = 0;
     while at < block.insts.len() {
-        let kind = block.insts[at].kind;
+        let kind = block.insts[at].kind();
         match kind {
             Kind::Advance(bytes) if absorb(&mut block.insts[..=at], bytes) => {
                 drop(block.insts.remove(at))
@@ -72,30 +108,20 @@ pub fn advance_in_accesses(block: &mut Block) {
     }
 }
 
-/// An interleaving load or store is two or four instructions, which others may come between.
-fn stages(inst: Inst) -> Vec<Inst> {
-    let Kind::Group(_) = inst.kind else { return vec![inst] };
-    inst.text.lines().map(|line| Inst { text: line.to_owned(), ..inst.clone() }).collect()
-}
-
 /// The unit of `inst`, and the cycles until its result can be used.
 fn timing(inst: &Inst, is_vector: &dyn Fn(Reg) -> bool) -> (Unit, usize) {
-    const MULTIPLIES: [&str; 8] =
-        ["vmul", "vml", "vrmulh", "vqdmul", "vqrdmul", "vaddv", "vaddlv", "vcvt"];
-    let mnemonic = inst.text.split(['.', ' ']).next().unwrap_or("");
-    match inst.memory {
-        memory if !inst.operands.iter().any(|operand| is_vector(operand.0)) => {
-            (Unit::Scalar, 1 + usize::from(memory.is_some()))
-        }
-        Some(memory) => (Unit::Memory, if memory.scattered > 0 { 6 } else { 1 }),
-        None if mnemonic == "vcmp" => (Unit::Multiply, 1),
-        None if inst.text.contains(".f32")
-            || MULTIPLIES.iter().any(|name| mnemonic.starts_with(name)) =>
-        {
-            (Unit::Multiply, 2)
-        }
-        None if mnemonic.ends_with("nb") || mnemonic.ends_with("nt") => (Unit::Integer, 3),
-        None => (Unit::Integer, 1 + usize::from(mnemonic == "vrshr")),
+    match inst.kind() {
+        Kind::Copy if !is_vector(inst.operands[0].0) => (Unit::Scalar, 1),
+        _ => inst.operation.timing(),
+    }
+}
+
+/// The cycles for which `inst` keeps `unit` busy. A gather moves two elements in each.
+fn occupancy(inst: &Inst, unit: Unit) -> usize {
+    if unit == Unit::Scalar {
+        1
+    } else {
+        (2 * inst.opcode().length()).max(inst.scattered() as usize / 2)
     }
 }
 
@@ -104,20 +130,23 @@ fn timing(inst: &Inst, is_vector: &dyn Fn(Reg) -> bool) -> (Unit, usize) {
 struct Pipeline {
     clock: usize,
     units: [usize; 4],
+    /// When the latest instruction ends. None may end before one that started earlier.
+    finished: usize,
     results: HashMap<Reg, usize>,
 }
 
 impl Pipeline {
-    fn start(&self, inst: &Inst, unit: Unit) -> usize {
+    fn start(&self, inst: &Inst, (unit, latency): (Unit, usize)) -> usize {
         let args = inst.operands.iter().filter(|operand| operand.1 != Mode::Write);
-        args.filter_map(|arg| self.results.get(&arg.0).copied())
-            .fold(self.clock.max(self.units[unit as usize]), usize::max)
+        let free =
+            self.clock.max(self.units[unit as usize]).max(self.finished.saturating_sub(latency));
+        args.filter_map(|arg| self.results.get(&arg.0).copied()).fold(free, usize::max)
     }
 
-    fn run(&mut self, inst: &Inst, (unit, latency): (Unit, usize)) {
-        let last = self.start(inst, unit) + 2 * (inst.text.lines().count().max(1) - 1);
-        (self.clock, self.units[unit as usize]) =
-            (last + 1, last + 1 + usize::from(unit != Unit::Scalar));
+    fn run(&mut self, inst: &Inst, timing @ (unit, latency): (Unit, usize)) {
+        let end = self.start(inst, timing) + occupancy(inst, unit);
+        let last = end - 1 - usize::from(unit != Unit::Scalar);
+        (self.clock, self.units[unit as usize], self.finished) = (last + 1, end, last + latency);
         let results = inst.operands.iter().filter(|operand| operand.1 != Mode::Read);
         self.results.extend(results.map(|result| (result.0, last + latency)));
     }
@@ -129,12 +158,16 @@ fn cycles(insts: &[Inst]) -> f64 {
     let mut turn = || {
         insts
             .iter()
-            .filter(|inst| inst.kind != Kind::Branch)
+            .filter(|inst| inst.kind() != Kind::Branch)
             .for_each(|inst| pipeline.run(inst, timing(inst, &Reg::is_vector)));
         pipeline.clock
     };
     let first = turn();
-    (turn() - first) as f64
+    let branching = match insts.last().map(Inst::opcode) {
+        Some(Opcode::Enter(..) | Opcode::Repeat(Counting::Flags, _)) => BRANCH_CYCLES,
+        _ => 0,
+    };
+    (turn() - first + branching) as f64
 }
 
 fn must_follow(later: &Inst, earlier: &Inst) -> bool {
@@ -142,23 +175,26 @@ fn must_follow(later: &Inst, earlier: &Inst) -> bool {
         a.operands.iter().any(|&(reg, _)| b.writes(reg))
             || b.sets_predicate() && (a.reads_predicate() || a.sets_predicate())
     };
+    // If their base changes between them, that instruction keeps both in their places.
+    let are_apart = || {
+        let extents = later.extent().zip(earlier.extent());
+        later.operands.last() == earlier.operands.last()
+            && extents.is_some_and(|(a, b)| a.end <= b.start || b.end <= a.start)
+    };
     let overlap = later.memory.zip(earlier.memory);
-    later.kind == Kind::Branch
+    later.kind() == Kind::Branch
         || feeds(later, earlier)
         || feeds(earlier, later)
         || overlap.is_some_and(|(a, b)| a.array == b.array && (a.stores || b.stores))
+            && !are_apart()
 }
 
-/// Takes each time the instruction that can start soonest. A `pressure` means virtual registers, of
-/// which no more than so many temporaries are made early.
-fn ordered(
-    insts: Vec<Inst>,
-    is_vector: &dyn Fn(Reg) -> bool,
-    pressure: Option<usize>,
-) -> Vec<Inst> {
+/// Takes each time the instruction that can start soonest.
+fn ordered(insts: Vec<Inst>, is_vector: &dyn Fn(Reg) -> bool, style: Style) -> Vec<Inst> {
+    let Style { pressure, goes_deep } = style;
     let is_virtual = pressure.is_some();
     let timings: Vec<_> = insts.iter().map(|inst| timing(inst, is_vector)).collect();
-    let is_free = |at: usize| is_virtual && insts[at].kind == Kind::Copy;
+    let is_free = |at: usize| is_virtual && insts[at].kind() == Kind::Copy;
     let waits_for = |at: usize, earlier: usize| {
         // A copy is free only as the last use of its source, and a load may yet be repeated, so the
         // pointers move last.
@@ -191,11 +227,14 @@ fn ordered(
         };
         // A predicated instruction shares the `vpt` of a comparison or of its like just before it.
         let opened = done.last().is_some_and(|last| last.predicated || last.sets_predicate());
+        let is_computed =
+            |reg: Reg| done.iter().any(|inst| inst.writes(reg) && inst.memory.is_none());
         let merit = |&place: &usize| {
             let (at, inst) = (waiting[place], &insts[waiting[place]]);
             (
                 !(opened && inst.predicated),
-                if is_free(at) { 0 } else { pipeline.start(inst, timings[at].0) },
+                if is_free(at) { 0 } else { pipeline.start(inst, timings[at]) },
+                goes_deep && !alive.iter().any(|&reg| inst.reads(reg) && is_computed(reg)),
                 place,
             )
         };
@@ -227,11 +266,12 @@ fn absorb(insts: &mut [Inst], bytes: i128) -> bool {
     let mut later: Vec<&mut Memory> = Vec::new();
     for inst in insts.iter_mut().rev().filter(|inst| inst.reads(pointer) || inst.writes(pointer)) {
         let is_base = inst.operands.last() == Some(&(pointer, Mode::Read)) && !inst.writes(pointer);
-        let Some(memory) = inst.memory.as_mut().filter(|memory| is_base && memory.scattered == 0)
+        let kind = inst.kind();
+        let Some(memory) = inst.memory.as_mut().filter(|_| is_base && kind != Kind::Distinct)
         else {
             return false;
         };
-        let can_write_back = match inst.kind {
+        let can_write_back = match kind {
             Kind::Group(size) => bytes == 16 * size as i128 && later.is_empty(),
             _ => memory.reaches(bytes),
         };

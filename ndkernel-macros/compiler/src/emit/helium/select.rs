@@ -6,6 +6,7 @@
 
 use super::machine::*;
 use super::memory::{Pointer, Window};
+use super::opcode::{Opcode::*, *};
 use super::totals::Accumulator;
 use crate::ir::*;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
@@ -134,11 +135,6 @@ pub enum Constant {
     Ramp(NodeId, NodeId),
 }
 
-/// `s16`, `u8` and so on.
-pub fn suffix(signed: bool, bits: u32) -> String {
-    format!("{}{bits}", if signed { 's' } else { 'u' })
-}
-
 impl<'g> Selector<'g> {
     pub fn new(graph: &'g mut Graph, nest: &Loop, has_floats: bool) -> Self {
         let blocks = vec![Block { weight: 1.0, ..Block::default() }];
@@ -173,42 +169,38 @@ impl<'g> Selector<'g> {
     /// At the end of `block`, but before its branch.
     pub fn push_to(&mut self, block: usize, inst: Inst) {
         let insts = &mut self.program.blocks[block].insts;
-        let branches = insts.last().is_some_and(|last| last.kind == Kind::Branch);
+        let branches = insts.last().is_some_and(|last| last.kind() == Kind::Branch);
         insts.insert(insts.len() - usize::from(branches), inst);
     }
 
     /// An instruction that gives a new vector.
-    pub fn op(&mut self, text: impl Into<String>, args: &[Reg]) -> Reg {
-        self.op_of(Kind::Plain, text, args)
-    }
-
-    pub fn op_of(&mut self, kind: Kind, text: impl Into<String>, args: &[Reg]) -> Reg {
+    pub fn op(&mut self, operation: impl Into<Operation>, args: &[Reg]) -> Reg {
         let result = self.program.register(VECTORS);
-        self.push(Inst::new(text, (result, Mode::Write), args).of(kind));
+        self.push(Inst::new(operation, (result, Mode::Write), args));
         result
     }
 
     pub fn copy(&mut self, from: Reg) -> Reg {
-        self.op_of(Kind::Copy, "", &[from])
+        self.op(Opcode::Copy, &[from])
     }
 
     /// An instruction that works in place, on a copy of `old`.
-    pub fn onto(&mut self, text: impl Into<String>, old: Reg, args: &[Reg]) -> Reg {
+    pub fn onto(&mut self, operation: Operation, old: Reg, args: &[Reg]) -> Reg {
         let result = self.copy(old);
         let args: Vec<_> = args.iter().map(|&arg| if arg == old { result } else { arg }).collect();
-        self.push(Inst::new(text, (result, Mode::Update), &args));
+        self.push(Inst::new(operation, (result, Mode::Update), &args));
         result
     }
 
     /// The same instruction for each part.
-    pub fn each(&mut self, text: &str, args: &[&Parts]) -> Parts {
+    pub fn each(&mut self, operation: Operation, args: &[&Parts]) -> Parts {
         let part = |at: usize| args.iter().map(|arg| arg[at]).collect::<Vec<_>>();
-        (0..args[0].len()).map(|at| self.op(text, &part(at))).collect()
+        (0..args[0].len()).map(|at| self.op(operation, &part(at))).collect()
     }
 
-    pub fn each_onto(&mut self, text: &str, old: &Parts, args: &[&Parts]) -> Parts {
+    pub fn each_onto(&mut self, operation: Operation, old: &Parts, args: &[&Parts]) -> Parts {
         let part = |at: usize| args.iter().map(|arg| arg[at]).collect::<Vec<_>>();
-        old.iter().enumerate().map(|(at, &old)| self.onto(text, old, &part(at))).collect()
+        old.iter().enumerate().map(|(at, &old)| self.onto(operation, old, &part(at))).collect()
     }
 
     /// A register of its own, which the block may change.
@@ -266,34 +258,35 @@ impl<'g> Selector<'g> {
             Constant::Ramp(start, step) => (start, step),
             Constant::Splat(node) => {
                 let inst = match self.immediate(node, width) {
-                    Some(text) => Inst::new(text, (reg, Mode::Write), &[]),
-                    None => {
-                        Inst::new(format!("vdup.{width}"), (reg, Mode::Write), &[self.scalar(node)])
-                    }
+                    Some(fill) => Inst::new(fill, (reg, Mode::Write), &[]),
+                    None => Inst::new(
+                        Vdup.on(Lane::Bits(width)),
+                        (reg, Mode::Write),
+                        &[self.scalar(node)],
+                    ),
                 };
                 return self.push_to(block, inst);
             }
         };
         let counter = self.program.register(EVEN);
-        self.push_to(block, Inst::new("mov #0", (counter, Mode::Write), &[]));
+        self.push_to(block, Inst::new(Set(0), (counter, Mode::Write), &[]));
         self.push_to(block, counting(reg, counter, width, 1));
-        for (mnemonic, node, neutral) in [("vmul", step, 1), ("vadd", start, 0)] {
-            let text = format!("{mnemonic}.i{width} $0, $0, $1");
+        for (opcode, node, neutral) in [(Vmul, step, 1), (Vadd, start, 0)] {
             let by = match self.graph[node].as_int() {
                 Some(value) if value == neutral => continue,
                 Some(value @ -255..=4095) => {
                     let by = self.program.register(SCALARS);
-                    self.push_to(block, Inst::new(format!("mov #{value}"), (by, Mode::Write), &[]));
+                    self.push_to(block, Inst::new(Set(value), (by, Mode::Write), &[]));
                     by
                 }
                 _ => self.scalar(node),
             };
-            self.push_to(block, Inst::new(text, (reg, Mode::Update), &[by]));
+            self.push_to(block, Inst::new(opcode.on(Lane::Int(width)), (reg, Mode::Update), &[by]));
         }
     }
 
     /// The instruction that fills a vector with a literal, if there is one.
-    fn immediate(&self, node: NodeId, width: u32) -> Option<String> {
+    fn immediate(&self, node: NodeId, width: u32) -> Option<Operation> {
         let all = u32::MAX >> (32 - width);
         let bits = match self.graph[node].op {
             Op::Int(value) => value as u32 & all,
@@ -302,9 +295,9 @@ impl<'g> Selector<'g> {
         };
         let is_one_byte = |bits: u32| (0..4).any(|byte| bits & !(0xff << (8 * byte)) == 0);
         match bits {
-            _ if is_one_byte(bits) => Some(format!("vmov.i{width} #{bits:#x}")),
-            _ if bits == all => Some("vmov.i8 #0xff".into()),
-            _ => is_one_byte(!bits & all).then(|| format!("vmvn.i{width} #{:#x}", !bits & all)),
+            _ if is_one_byte(bits) => Some(Fill(bits).on(Lane::Int(width))),
+            _ if bits == all => Some(Fill(0xff).on(Lane::Int(8))),
+            _ => is_one_byte(!bits & all).then(|| FillInverted(!bits & all).on(Lane::Int(width))),
         }
     }
 
@@ -363,7 +356,7 @@ impl<'g> Selector<'g> {
             }
             _ if self.is_scalar_load(node) => {
                 let value = self.scalar_load(node)?;
-                vec![self.op(format!("vdup.{width}"), &[value]); self.parts(width)]
+                vec![self.op(Vdup.on(Lane::Bits(width)), &[value]); self.parts(width)]
             }
             _ if let Some(Recurrence::Cycles(values)) = self.recurrences.get(&node).cloned() => {
                 self.cycling(node, &values, width)?
@@ -394,12 +387,12 @@ impl<'g> Selector<'g> {
     /// `parts` in lanes of another width. To widen them, they must hold their value exactly.
     pub fn resized(&mut self, mut parts: Parts, mut from: u32, to: u32, signed: bool) -> Parts {
         while from < to {
-            let halves = ['b', 't'].map(|half| format!("vmovl{half}.{}", suffix(signed, from)));
-            parts = halves.iter().flat_map(|text| self.each(text, &[&parts])).collect();
+            let halves = HALVES.map(|half| Vmovl(half).on(Lane::exact(signed, from)));
+            parts = halves.into_iter().flat_map(|half| self.each(half, &[&parts])).collect();
             from *= 2;
         }
         while from > to {
-            parts = self.narrowed("vmovn", &format!("i{from}"), &parts);
+            parts = self.narrowed(Narrowing::default(), Lane::Int(from), &parts);
             from /= 2;
         }
         self.parts(to);
@@ -408,15 +401,15 @@ impl<'g> Selector<'g> {
 
     /// Halves the width with a bottom and a top instruction. A single part goes to the bottom
     /// halves of its own lanes, and what the top halves hold is unspecified.
-    pub fn narrowed(&mut self, mnemonic: &str, rest: &str, parts: &Parts) -> Parts {
+    pub fn narrowed(&mut self, how: Narrowing, from: Lane, parts: &Parts) -> Parts {
         let (bottoms, tops) = parts.split_at(parts.len().div_ceil(2));
         let mut results = Vec::new();
         for (at, &bottom) in bottoms.iter().enumerate() {
-            let result = match mnemonic {
-                "vmovn" => bottom,
-                _ => self.op(format!("{mnemonic}b.{rest}"), &[bottom]),
+            let result = match how == Narrowing::default() {
+                true => bottom,
+                false => self.op(Narrow(Half::Bottom, how).on(from), &[bottom]),
             };
-            let with_top = |&top: &Reg| self.onto(format!("{mnemonic}t.{rest}"), result, &[top]);
+            let with_top = |&top: &Reg| self.onto(Narrow(Half::Top, how).on(from), result, &[top]);
             results.push(tops.get(at).map_or(result, with_top));
         }
         results
@@ -426,5 +419,5 @@ impl<'g> Selector<'g> {
 /// Fills `result` with `counter`, `counter + step` and so on, and leaves `counter` at the next.
 pub fn counting(result: Reg, counter: Reg, width: u32, step: usize) -> Inst {
     let operands = vec![(result, Mode::Write), (counter, Mode::Update)];
-    Inst { text: format!("vidup.u{width} #{step}"), operands, ..Inst::default() }
+    Inst::of(Vidup(step).on(Lane::exact(false, width)), operands)
 }

@@ -1,6 +1,8 @@
 //! Stores: plain, narrowing and interleaving ones, and those to a tile that is kept in registers.
 
 use super::machine::*;
+use super::opcode::Lane;
+use super::opcode::Opcode::{Vorr, Vsli};
 use super::select::*;
 use crate::ir::*;
 use crate::plan::lanes::Store;
@@ -64,7 +66,7 @@ impl Selector<'_> {
         let (ty, narrowest) = (self.element(place)?, self.narrowest());
         if let Some(homes) = self.resident_at(place) {
             for (part, (&home, &value)) in homes.iter().zip(&values[0]).enumerate() {
-                let masked = Inst::new("vorr", (home, Mode::Update), &[value, value]);
+                let masked = Inst::new(Vorr, (home, Mode::Update), &[value, value]);
                 let inst = if condition.is_some() { masked } else { Inst::copy(home, value) };
                 self.push_if(inst, condition, ty.bits.max(narrowest), part)?;
             }
@@ -80,7 +82,7 @@ impl Selector<'_> {
         let mut packed = regs[0];
         for (position, &reg) in regs.iter().enumerate().skip(1) {
             packed = self.onto(
-                format!("vsli.{narrowest} #{}", position as u32 * ty.bits),
+                Vsli(position as u32 * ty.bits).on(Lane::Bits(narrowest)),
                 packed,
                 &[reg],
             );

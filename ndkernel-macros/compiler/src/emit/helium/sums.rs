@@ -1,5 +1,6 @@
 //! Weighted sums and products, modulo the lane width, as chains of multiply-adds.
 
+use super::opcode::{Opcode::*, *};
 use super::select::*;
 use crate::emit::idioms::Sum;
 use crate::ir::*;
@@ -25,8 +26,10 @@ impl Selector<'_> {
             }
         }
         // A chain best starts from a term that needs no multiplication and that nothing else needs.
-        let rank =
-            |term: &Term| (self.graph[term.weight].as_int() != Some(1), self.is_shared(term.value));
+        let rank = |term: &Term| {
+            let weight = self.graph[term.weight].as_int();
+            (weight != Some(1), weight == Some(-1), self.is_shared(term.value))
+        };
         let Some(first) = (0..terms.len()).min_by_key(|&at| rank(&terms[at])) else {
             return self.at(offset, width);
         };
@@ -37,15 +40,15 @@ impl Selector<'_> {
             Some(1) => value,
             Some(-1) if let Some(offset) = offset.take() => {
                 let offset = self.at(offset, width)?;
-                self.each(&format!("vsub.i{width}"), &[&offset, &value])
+                self.each(Vsub.on(Lane::Int(width)), &[&offset, &value])
             }
-            Some(-1) => self.each(&format!("vneg.s{width}"), &[&value]),
+            Some(-1) => self.each(Vneg.on(Lane::Exact(lane)), &[&value]),
             Some(weight @ 2..) if weight.count_ones() == 1 => {
-                self.each(&format!("vshl.i{width} #{}", weight.ilog2()), &[&value])
+                self.each(Vshl(weight.ilog2()).on(Lane::Int(width)), &[&value])
             }
             _ => {
                 let weight = self.operand(weight, width)?;
-                self.each(&format!("vmul.i{width}"), &[&value, &weight])
+                self.each(Vmul.on(Lane::Int(width)), &[&value, &weight])
             }
         };
         // Plain additions come first, since they leave a shared first term as it is.
@@ -58,17 +61,17 @@ impl Selector<'_> {
         for Term { value, weight } in terms {
             let value = self.product(value, width)?;
             total = match self.graph[weight].as_int() {
-                Some(1) => self.each(&format!("vadd.i{width}"), &[&total, &value]),
-                Some(-1) => self.each(&format!("vsub.i{width}"), &[&total, &value]),
+                Some(1) => self.each(Vadd.on(Lane::Int(width)), &[&total, &value]),
+                Some(-1) => self.each(Vsub.on(Lane::Int(width)), &[&total, &value]),
                 _ => {
                     let weight = self.operand(weight, width)?;
-                    self.each_onto(&format!("vmla.s{width}"), &total, &[&value, &weight])
+                    self.each_onto(Vmla.on(Lane::Exact(lane)), &total, &[&value, &weight])
                 }
             };
         }
         let Some(offset) = offset else { return Ok(total) };
         let offset = self.operand(offset, width)?;
-        Ok(self.each(&format!("vadd.i{width}"), &[&total, &offset]))
+        Ok(self.each(Vadd.on(Lane::Int(width)), &[&total, &offset]))
     }
 
     /// Moves a scalar factor of `value` into the weight.
@@ -104,15 +107,15 @@ impl Selector<'_> {
         let half = width / 2;
         let parts = if ty.bits <= half && self.widest(a).max(self.widest(b)) <= half {
             let (a, b) = (self.at(a, half)?, self.at(b, half)?);
-            let halves =
-                ['b', 't'].map(|which| format!("vmull{which}.{}", suffix(ty.signed, half)));
-            let pairs =
-                halves.iter().flat_map(|text| a.iter().zip(&b).map(move |(&a, &b)| (text, [a, b])));
+            let halves = HALVES.map(|which| Vmull(which).on(Lane::exact(ty.signed, half)));
+            let pairs = halves
+                .into_iter()
+                .flat_map(|half| a.iter().zip(&b).map(move |(&a, &b)| (half, [a, b])));
             self.parts(width);
-            pairs.map(|(text, pair)| self.op(text, &pair)).collect()
+            pairs.map(|(half, pair)| self.op(half, &pair)).collect()
         } else {
             let (a, b) = (self.at(a, width)?, self.operand(b, width)?);
-            self.each(&format!("vmul.i{width}"), &[&a, &b])
+            self.each(Vmul.on(Lane::Int(width)), &[&a, &b])
         };
         self.body.values.insert((node, width), parts.clone());
         Ok(parts)

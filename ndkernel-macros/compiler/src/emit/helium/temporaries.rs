@@ -3,6 +3,8 @@
 
 use super::homes::{FRAME, Home};
 use super::machine::*;
+use super::opcode::{Opcode::*, *};
+use crate::ir::IntTy;
 use std::collections::HashMap;
 
 /// `insts` over real registers, of which `free` hold no home, and the frame's size in words.
@@ -19,7 +21,7 @@ pub fn allocate_block(
         for &(reg, _) in inst.operands.iter().filter(|operand| operand.1 != Mode::Write) {
             reads.entry(reg).or_default().push(at);
         }
-        match (inst.kind, &inst.operands[..]) {
+        match (inst.kind(), &inst.operands[..]) {
             (Kind::Group(size), [(_, Mode::Read), ..]) => {
                 let members = inst.operands[..size].iter().enumerate();
                 hints.extend(
@@ -103,7 +105,7 @@ impl State<'_> {
     fn place(&mut self, at: usize, inst: &Inst, repeatable: bool) -> Option<()> {
         let mut real = inst.clone();
         self.locked = 0;
-        if let Kind::Group(size) = inst.kind {
+        if let Kind::Group(size) = inst.kind() {
             self.place_group(at, &inst.operands[..size])?;
         }
         let operands = || inst.operands.iter().copied().enumerate();
@@ -119,12 +121,12 @@ impl State<'_> {
         }
         for (position, _) in arguments().filter(|&(_, (reg, _))| !inst.writes(reg)) {
             self.release_if_dead(inst.operands[position].0);
-            if matches!(inst.kind, Kind::Plain | Kind::Copy) {
+            if matches!(inst.kind(), Kind::Plain | Kind::Copy) {
                 self.locked &= !real.operands[position].0.bit();
             }
         }
         for (position, (reg, _)) in operands().filter(|(_, operand)| operand.1 == Mode::Write) {
-            let source = (inst.kind == Kind::Copy).then(|| real.operands[1].0);
+            let source = (inst.kind() == Kind::Copy).then(|| real.operands[1].0);
             real.operands[position].0 = match self.register_of(reg) {
                 Some(own) => own,
                 None => self.take(reg, source)?,
@@ -133,7 +135,7 @@ impl State<'_> {
         for &(reg, _) in &real.operands {
             self.used_at[reg.0] = at + 1;
         }
-        if inst.kind != Kind::Copy || real.operands[0].0 != real.operands[1].0 {
+        if inst.kind() != Kind::Copy || real.operands[0].0 != real.operands[1].0 {
             self.out.push(real.clone());
         }
         let at_home =
@@ -308,13 +310,13 @@ fn span(base: usize, size: usize) -> Bank {
 }
 
 fn frame_access(real: Reg, slot: usize, stores: bool) -> Inst {
-    let mnemonic = match (real.is_vector(), stores) {
-        (true, true) => "vstrw.32",
-        (true, false) => "vldrw.u32",
-        (false, true) => "str",
-        (false, false) => "ldr",
+    let operation = match (real.is_vector(), stores) {
+        (true, true) => Store(32).on(Lane::Bits(32)),
+        (true, false) => Load(32).on(Lane::Exact(IntTy::U32)),
+        (false, true) => StoreScalar.into(),
+        (false, false) => LoadScalar(IntTy::U32).into(),
     };
     let mode = if stores { Mode::Read } else { Mode::Write };
     let memory = Memory::at(None, stores, 4 * slot as i128, 4);
-    Inst::new(format!("{mnemonic} $0, @"), (real, mode), &[FRAME]).touching(memory)
+    Inst::new(operation, (real, mode), &[FRAME]).touching(memory)
 }

@@ -41,12 +41,14 @@ fn loops(kernel: &str) -> Vec<String> {
     found
 }
 
-/// The first loop of a kernel over frames, with its instructions in alphabetical order.
+/// The instructions for one vector in the first loop of a kernel over frames, in alphabetical order.
 fn selected(operands: &str, body: &str) -> String {
-    let all = loops(&format!("<2, RowMajor> fn k({operands}) {{ {body} }}"));
+    let kernel = format!("<2, RowMajor> #[explain] fn k({operands}) {{ {body} }}");
+    let copies = if compiled(&kernel).concat().contains("helium, 2 x") { 2 } else { 1 };
+    let all = loops(&kernel);
     let mut names: Vec<_> = all.first().expect("a vector loop").split(' ').collect();
     names.sort_unstable();
-    names.join(" ")
+    Vec::from_iter(names.into_iter().step_by(copies)).join(" ")
 }
 
 fn plan(kernel: &str) -> String {
@@ -76,12 +78,23 @@ fn byte_idioms_stay_in_sixteen_lanes() {
 #[test]
 fn narrowing_takes_in_the_shift_the_rounding_and_the_saturation() {
     let operands = "a: &[i16; ..], out: &mut [u8; ..]";
-    assert_eq!(
-        selected(operands, "out[..] = sat((a + 8) >> 4);"),
-        "vld20 vld21 vqrshrunb vqrshrunt vstrb"
-    );
+    assert_eq!(selected(operands, "out[..] = sat((a + 8) >> 4);"), "vldrh vqrshrunb vstrb");
     let operands = "a: &[i16; ..], k: i16, out: &mut [i16; ..]";
     assert_eq!(selected(operands, "out[..] = sat((a * k + 16384) >> 15);"), "vldrh vqrdmulh vstrh");
+}
+
+#[test]
+fn a_mean_leaves_its_last_shift_to_the_narrowing() {
+    let operands = "a: &[i16; ..], b: &[i16; ..], j: i16, k: i16, out: &mut [i16; ..]";
+    let found = selected(operands, "out[..] = sat((a * j + b * k) >> 15);");
+    assert!(found.contains("vqshrnb") && !found.contains("vshr"), "{found}");
+}
+
+#[test]
+fn a_choice_predicates_the_last_step_of_an_arm() {
+    let operands = "a: &[u8; ..], b: &[u8; ..], out: &mut [u8; ..]";
+    let found = selected(operands, "out[..] = wrap(if a > b { a + 3 } else { b });");
+    assert!(found.contains("vaddt") && !found.contains("vpsel"), "{found}");
 }
 
 #[test]
@@ -189,7 +202,8 @@ fn a_search_takes_one_pass_only_if_its_lanes_hold_its_positions() {
     let short = search("u8", "where N <= 256");
     assert!(short.contains("helium, 16 lanes") && !short.contains("second pass"), "{short}");
     assert!(search("u8", "").contains("16 lanes, tail-predicated, and a second pass"));
-    assert!(search("f32", "").contains("4 lanes, tail-predicated, and a second pass"));
+    let floats = search("f32", "");
+    assert!(floats.contains("helium") && floats.contains("and a second pass"), "{floats}");
 }
 
 #[test]

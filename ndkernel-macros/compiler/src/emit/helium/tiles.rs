@@ -7,6 +7,7 @@
 
 use super::machine::*;
 use super::memory::Pointer;
+use super::opcode::Counting;
 use super::select::*;
 use crate::ir::*;
 use crate::plan::lanes::lanes;
@@ -93,8 +94,8 @@ impl Selector<'_> {
         if how.is_predicated {
             let count = self.count(index);
             self.needs_work_to_read.push(count);
-            let start = (format!("wlstp.{}", 128 / lanes), self.scalar(count));
-            let open = self.open(Some(start), 4.0);
+            let count = self.scalar(count);
+            let open = self.open(Counting::Lanes(128 / lanes), count, 4.0);
             let inner = self.tile_block(body, how)?;
             for Pointer { reg, step, moved, .. } in
                 inner.into_iter().chain(std::mem::take(&mut self.pointers))
@@ -103,7 +104,7 @@ impl Selector<'_> {
                 let bytes = self.graph.gap(onward, moved, 0);
                 self.advance(reg, bytes);
             }
-            self.close(open, "letp lr,")?;
+            self.close(open)?;
         } else {
             self.tile_block(body, how)?;
         }
@@ -188,7 +189,8 @@ impl Selector<'_> {
 fn work_in_place(insts: &mut Vec<Inst>, home: Reg, homes: &[Reg]) -> Vec<Reg> {
     let mut replaced = Vec::new();
     for at in 0..insts.len() {
-        let (Kind::Copy, &[(to, _), (from, _)]) = (insts[at].kind, &insts[at].operands[..]) else {
+        let (Kind::Copy, &[(to, _), (from, _)]) = (insts[at].kind(), &insts[at].operands[..])
+        else {
             continue;
         };
         let other = if to == home { from } else { to };
@@ -201,12 +203,12 @@ fn work_in_place(insts: &mut Vec<Inst>, home: Reg, homes: &[Reg]) -> Vec<Reg> {
             first == at
                 && !insts[at + 1..=last]
                     .iter()
-                    .any(|inst| inst.writes(other) || matches!(inst.kind, Kind::Group(_)))
+                    .any(|inst| inst.writes(other) || matches!(inst.kind(), Kind::Group(_)))
                 && !insts[at..last].iter().any(|inst| inst.writes(home))
         } else {
             to == home
                 && last == at
-                && matches!(insts[first].kind, Kind::Plain | Kind::Copy)
+                && matches!(insts[first].kind(), Kind::Plain | Kind::Copy)
                 && insts[first].operands[0] == (other, Mode::Write)
                 && !insts[first + 1..at].iter().any(|inst| inst.reads(home) || inst.writes(home))
         };
@@ -217,6 +219,6 @@ fn work_in_place(insts: &mut Vec<Inst>, home: Reg, homes: &[Reg]) -> Vec<Reg> {
             replaced.push(other);
         }
     }
-    insts.retain(|inst| inst.kind != Kind::Copy || inst.operands[0].0 != inst.operands[1].0);
+    insts.retain(|inst| inst.kind() != Kind::Copy || inst.operands[0].0 != inst.operands[1].0);
     replaced
 }

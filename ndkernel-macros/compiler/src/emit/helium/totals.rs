@@ -2,6 +2,7 @@
 //! partial results, which is folded once the loops are done.
 
 use super::machine::*;
+use super::opcode::{Opcode::*, *};
 use super::select::*;
 use crate::emit::idioms::unassumed;
 use crate::ir::*;
@@ -119,8 +120,6 @@ impl Selector<'_> {
         } else if !is_long {
             ty.bits = ty.bits.min(32);
         }
-        let mnemonic =
-            [["vaddv", "vaddlv"], ["vmlav", "vmlalv"]][factors.len() - 1][usize::from(is_long)];
         let factors = factors
             .into_iter()
             .map(|factor| self.at(factor, ty.bits))
@@ -129,10 +128,10 @@ impl Selector<'_> {
             let args = factors.iter().map(|factor| (factor[part], Mode::Read));
             let starts = self.body.is_head
                 && !self.program.blocks[0].insts.iter().any(|inst| inst.writes(sum[0]));
-            let (mode, adding) = if starts { (Mode::Write, "") } else { (Mode::Update, "a") };
+            let mode = if starts { Mode::Write } else { Mode::Update };
             let operands = sum.iter().map(|&reg| (reg, mode)).chain(args).collect();
-            let text = format!("{mnemonic}{adding}.{}", suffix(ty.signed, ty.bits));
-            self.push_if(Inst { text, operands, ..Inst::default() }, condition, ty.bits, part)?;
+            let opcode = SumAcross { products: factors.len() == 2, long: is_long, adds: !starts };
+            self.push_if(Inst::of(opcode.on(Lane::Exact(ty)), operands), condition, ty.bits, part)?;
         }
         Ok(())
     }
@@ -156,25 +155,24 @@ impl Selector<'_> {
             };
         }
         let (held, range) = (self.holding(&[total.term]), self.graph[total.term].range);
-        let (text, ty, start) = match total.op {
-            Op::Min => (format!("vmin.{}", suffix(held.signed, held.bits)), held, range.hi),
-            Op::Max => (format!("vmax.{}", suffix(held.signed, held.bits)), held, range.lo),
+        let (lane, ty, start) = match total.op {
+            Op::Min => (Lane::Exact(held), held, range.hi),
+            Op::Max => (Lane::Exact(held), held, range.lo),
             _ if self.graph[total.place].elem().bits() > 32 => return self.too_wide(total.place),
-            Op::Mul => ("vmul.i32".into(), IntTy::U32, 1),
-            Op::And => ("vand".into(), IntTy::U32, -1),
-            Op::Or => ("vorr".into(), IntTy::U32, 0),
-            Op::Xor => ("veor".into(), IntTy::U32, 0),
+            Op::Mul => (Lane::Int(32), IntTy::U32, 1),
+            Op::And => (Lane::Whole, IntTy::U32, -1),
+            Op::Or | Op::Xor => (Lane::Whole, IntTy::U32, 0),
             _ => return self.no_instruction(total.term),
         };
         let (terms, start) = (self.at(total.term, ty.bits)?, self.graph.int(start));
         let partial = self.partial_results(total, ty, 0, start);
-        terms.into_iter().for_each(|term| self.combine(&text, partial, term));
+        terms.into_iter().for_each(|term| self.combine(total.op, lane, partial, term));
         Ok(())
     }
 
     /// In place, so that lanes that are switched off keep what they had.
-    fn combine(&mut self, mnemonic: &str, partial: Reg, term: Reg) {
-        self.push(Inst::new(format!("{mnemonic} $0, $0, $1"), (partial, Mode::Update), &[term]));
+    fn combine(&mut self, op: Op, lane: Lane, partial: Reg, term: Reg) {
+        self.push(Inst::new(Opcode::of(op).on(lane), (partial, Mode::Update), &[term]));
     }
 
     fn float_total(&mut self, total: Total, copy: usize) -> Selected<()> {
@@ -197,19 +195,24 @@ impl Selector<'_> {
         if let Some(([a, b], _)) = self.factors(term).filter(|_| self.graph[term].ty == Ty::F32) {
             let (a, b) = (self.at(a, 32)?, self.operand(b, 32)?);
             for (part, &sum) in sums.iter().enumerate() {
-                self.push(Inst::new("vfma.f32", (sum, Mode::Update), &[a[part], b[part]]));
+                self.push(Inst::new(
+                    Vfma.on(Lane::Float),
+                    (sum, Mode::Update),
+                    &[a[part], b[part]],
+                ));
             }
         } else {
             let terms = self.at(term, 32)?;
-            sums.iter().zip(terms).for_each(|(&sum, term)| self.combine("vadd.f32", sum, term));
+            sums.iter()
+                .zip(terms)
+                .for_each(|(&sum, term)| self.combine(Op::Add, Lane::Float, sum, term));
         }
         Ok(())
     }
 
     fn combine_floats(&mut self, op: Op, partial: Reg, mut term: Reg, source: Option<NodeId>) {
         match op {
-            Op::Add => self.combine("vadd.f32", partial, term),
-            Op::Mul => self.combine("vmul.f32", partial, term),
+            Op::Add | Op::Mul => self.combine(op, Lane::Float, partial, term),
             Op::NanMin | Op::NanMax => {
                 // A signalling NaN would wipe out the lane's result so far. Arithmetic gives none.
                 let is_quiet = |node: NodeId| {
@@ -217,18 +220,14 @@ impl Selector<'_> {
                 };
                 match source.filter(|&node| !is_quiet(node)) {
                     Some(_) if self.watches_invalid.is_some() => self.watches_invalid = Some(true),
-                    Some(_) => term = self.op("vmaxnm.f32", &[term, term]),
+                    Some(_) => term = self.op(Vmaxnm.on(Lane::Float), &[term, term]),
                     None => {}
                 }
-                self.combine(
-                    if op == Op::NanMin { "vminnm.f32" } else { "vmaxnm.f32" },
-                    partial,
-                    term,
-                );
+                self.combine(op, Lane::Float, partial, term);
             }
             _ => {
                 self.compare_extremes(op, partial, term, false);
-                self.push(Inst::new("vorr", (partial, Mode::Update), &[term, term]).only_if(true));
+                self.push(Inst::new(Vorr, (partial, Mode::Update), &[term, term]).only_if(true));
             }
         }
     }
@@ -248,8 +247,7 @@ impl Selector<'_> {
             }
             let mut lanes = 0..4;
             if kind.is_float() && op == Op::Add {
-                let text = "vadd.f32 $0.0, $0.0, $0.1\nvadd.f32 $0.2, $0.2, $0.3\nvadd.f32 $0.0, $0.0, $0.2";
-                self.push(Inst::new(text, (partial, Mode::Update), &[]));
+                self.push(Inst::new(AddLanesUp, (partial, Mode::Update), &[]));
                 lanes = 0..1;
             } else if !kind.is_float() && matches!(op, Op::Min | Op::Max) {
                 let extreme = self.extreme_across(op, partial, ty, self.graph[term].range);
@@ -264,7 +262,7 @@ impl Selector<'_> {
             }
             for lane in lanes {
                 let reg = self.program.register(SCALARS);
-                self.push(Inst::new(format!("vmov $0, $1.{lane}"), (reg, Mode::Write), &[partial]));
+                self.push(Inst::new(FromLane(lane), (reg, Mode::Write), &[partial]));
                 let value = self.output(reg, kind, if kind == Ty::Int { HALF } else { Range::BIT });
                 self.after.push(Stmt::Set { place, combine: Some(op), value });
             }
@@ -273,15 +271,10 @@ impl Selector<'_> {
 
     /// The least or greatest of lanes within `range`.
     fn extreme_across(&mut self, op: Op, vector: Reg, ty: IntTy, range: Range) -> Reg {
-        let (mnemonic, start) =
-            if op == Op::Min { ("vminv", range.hi) } else { ("vmaxv", range.lo) };
+        let (opcode, start) = if op == Op::Min { (Vminv, range.hi) } else { (Vmaxv, range.lo) };
         let start = self.graph.int(start);
         let reg = self.variable(Import::Value(start), SCALARS);
-        self.push(Inst::new(
-            format!("{mnemonic}.{}", suffix(ty.signed, ty.bits)),
-            (reg, Mode::Update),
-            &[vector],
-        ));
+        self.push(Inst::new(opcode.on(Lane::Exact(ty)), (reg, Mode::Update), &[vector]));
         reg
     }
 
@@ -298,21 +291,17 @@ impl Selector<'_> {
         let (zero, counter) = (self.graph.int(0), self.program.register(EVEN));
         self.fill(self.body.before, best, Constant::Splat(worst), width);
         self.fill(self.body.before, position, Constant::Splat(zero), width);
-        self.push_to(self.body.before, Inst::new("mov #0", (counter, Mode::Write), &[]));
+        self.push_to(self.body.before, Inst::new(Set(0), (counter, Mode::Write), &[]));
         let term = self.at(search.term, held.bits)?[0];
         self.push(counting(here, counter, width, 1));
-        let text = format!(
-            "vcmp.{} {}, $0, $1",
-            suffix(held.signed, width),
-            if held.signed { "gt" } else { "hi" }
-        );
+        let above = Vcmp(if held.signed { Condition::Gt } else { Condition::Hi });
         self.push(Inst::reading(
-            text,
+            above.on(Lane::exact(held.signed, width)),
             &if search.op == Op::Min { [best, term] } else { [term, best] },
         ));
         self.body.predicate = None;
         for (kept, new) in [(best, term), (position, here)] {
-            self.push(Inst::new("vorr", (kept, Mode::Update), &[new, new]).only_if(true));
+            self.push(Inst::new(Vorr, (kept, Mode::Update), &[new, new]).only_if(true));
         }
         Ok([best, position])
     }
@@ -321,11 +310,11 @@ impl Selector<'_> {
     pub fn finish_search(&mut self, search: Search, [best, position]: [Reg; 2]) {
         let (ty, range) = (self.holding(&[search.term]), self.graph[search.term].range);
         let extreme = self.extreme_across(search.op, best, ty, range);
-        self.push(Inst::reading(format!("vcmp.i{} eq, $0, $1", ty.bits), &[best, extreme]));
+        self.push(Inst::reading(Vcmp(Condition::Eq).on(Lane::Int(ty.bits)), &[best, extreme]));
         let latest = self.graph.int(-1);
         let earliest = self.variable(Import::Value(latest), SCALARS);
         self.push(
-            Inst::new(format!("vminv.u{}", ty.bits), (earliest, Mode::Update), &[position])
+            Inst::new(Vminv.on(Lane::exact(false, ty.bits)), (earliest, Mode::Update), &[position])
                 .only_if(true),
         );
 

@@ -5,6 +5,7 @@
 
 use super::forms::Form;
 use super::loops::roots;
+use super::opcode::Opcode::Vhadd;
 use super::select::*;
 use crate::emit::idioms::{Clamp, Sum, right_shift, unassumed};
 use crate::ir::*;
@@ -69,7 +70,11 @@ impl Selector<'_> {
         self.works_in_words |= pair.is_none() || lo == 0;
         let first_step = match (lo, hi) {
             (1, 1) if let Some((ty, [a, b])) = pair => {
-                return Some(Form::Direct("vhadd", ty, self.scalar_last(a, b).into()));
+                return Some(Form::Direct(
+                    Vhadd { rounds: false },
+                    ty,
+                    self.scalar_last(a, b).into(),
+                ));
             }
             (1.., _) if pair.is_some() => self.graph.int(1),
             (1.., _) if lo == hi && lo <= longest => {

@@ -8,6 +8,7 @@
 
 use super::loops::{rewritten, roots};
 use super::machine::*;
+use super::opcode::Opcode::Vshlc;
 use super::select::*;
 use crate::emit::idioms::{Sum, gcd};
 use crate::ir::*;
@@ -163,7 +164,7 @@ impl Selector<'_> {
         parts.rotate_right(1);
         parts[0] = self.copy(parts[0]);
         let operands = vec![(parts[0], Mode::Update), (carry, Mode::Update)];
-        self.push(Inst { text: format!("vshlc #{width}"), operands, ..Inst::default() });
+        self.push(Inst::of(Vshlc(width), operands));
         Ok(parts)
     }
 }
