@@ -10,6 +10,6 @@ pub mod stated;
 pub mod x86;
 
 pub use float::Float;
-pub use lanes::lane_reciprocal;
+pub use lanes::{lane_reciprocal, times_reciprocal};
 pub use loops::{keep_rolled, opaque, opaque_pair, opaque_truth, packed, packed_mut, pinned};
 pub use signed::Signed;

@@ -23,6 +23,8 @@ pub(super) struct Scope {
     pub values: HashMap<NodeId, Vec<Value>>,
     /// Pointers that a loop keeps for itself, by the access that each stands for.
     pub cursors: HashMap<NodeId, TokenStream>,
+    /// The reciprocals of the divisors that the loop in this block does not change.
+    pub reciprocals: HashMap<NodeId, TokenStream>,
     /// The nodes that the expression in hand needs, whichever way its branches go.
     pub certain: BTreeSet<NodeId>,
 }

@@ -6,6 +6,8 @@ use crate::target::{Backend, Target};
 pub struct Tuning {
     /// The most operations in the body of a scalar loop that the macro unrolls; 0 leaves it to LLVM.
     pub unrolled_operations: usize,
+    /// The most iterations by which such a loop reads ahead, to hide the core's latencies.
+    pub longest_lead: usize,
     /// The bytes of accumulators in one row of a register tile, alone and when rows are jammed.
     pub tile_bytes: i128,
     pub jammed_tile_bytes: i128,
@@ -35,6 +37,11 @@ impl Tuning {
     pub fn of(target: Target) -> Self {
         let small_core = Self {
             unrolled_operations: 128,
+            longest_lead: match target.backend {
+                _ if target.dual_issue => 3,
+                Backend::Dsp | Backend::Helium => 1,
+                _ => 0,
+            },
             tile_bytes: 32,
             jammed_tile_bytes: 16,
             tile_rows: 4,
@@ -71,6 +78,7 @@ impl Tuning {
             _ if target.microcontroller => Self { tile_rows: 1, ..small_core },
             _ => Self {
                 unrolled_operations: 0,
+                longest_lead: 0,
                 tile_bytes: 256,
                 jammed_tile_bytes: 64,
                 tile_rows: 4,

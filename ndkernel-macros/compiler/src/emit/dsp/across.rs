@@ -148,7 +148,13 @@ impl Selector<'_> {
             ways.push((unsigned(self, &sides[0], ty), unsigned(self, &sides[1], ty), 0));
         }
         if let Some(ty) = holder(U8.bits, self.terms.hull(lanes)) {
-            ways.push((unsigned(self, lanes, ty), zero, 4 * ty.range().lo * weight));
+            // A sum takes its bytes in any order, so each may stay where it is in its word.
+            let mut as_loaded = lanes.to_vec();
+            as_loaded
+                .sort_by_key(|&lane| self.terms[lane].anchor.map(|spot| spot.offset.rem_euclid(4)));
+            for lanes in [lanes, &as_loaded] {
+                ways.push((unsigned(self, lanes, ty), zero, 4 * ty.range().lo * weight));
+            }
         }
         let add = |(a, b, owed): (Word, Word, i128)| {
             let is_direct = weight == 1 && !tally.long;

@@ -128,7 +128,8 @@ impl Selector<'_> {
         let (ty, lanes) = (self.lane_type(term), self.lanes(term, first));
         let forms = self.forms(4).iter().filter(|form| form.bits() == ty.bits);
         let candidates: Vec<_> = forms.map(|&form| self.vector(&lanes, form)).collect();
-        let words = so_far.into_iter().chain(self.words.cheapest(candidates).unwrap_or_default());
+        // It comes last, so that a group's own words need not wait for the group before.
+        let words = self.words.cheapest(candidates).unwrap_or_default().into_iter().chain(so_far);
         words
             .reduce(|all, next| self.combine(kind, ty, &[all], &[next])[0])
             .expect("a group has terms")

@@ -1,20 +1,9 @@
 //! Words as Thumb-2 instructions, with the shifts, products and constants that fit into them.
 
 use super::opcode::{Opcode, Overflow};
+use super::timing::Unit;
 use super::word::{Word, Words};
 use crate::ir::IntTy;
-
-/// The part of the Cortex-M7 that an instruction occupies.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Unit {
-    Plain,
-    /// A plain instruction that shifts an operand first, and so needs it a cycle earlier.
-    Shifter,
-    Packed,
-    Multiplier,
-    Load,
-    Store,
-}
 
 #[derive(Clone, Debug)]
 pub struct Encoding {
@@ -74,9 +63,9 @@ impl Words {
         use Opcode::*;
         let (opcode, args) = (self.opcode(word)?, self.args(word));
         let (name, from_zero) = (mnemonic(opcode), self.as_constant(args[0]) == Some(0));
-        let accumulating = |fresh: &str, adding: &str| match from_zero {
-            true => line(Unit::Multiplier, fresh, &args[1..], ""),
-            false => line(Unit::Multiplier, adding, &[args[1], args[2], args[0]], ""),
+        let accumulating = |fresh: (Unit, &str), adding: (Unit, &str)| match from_zero {
+            true => line(fresh.0, fresh.1, &args[1..], ""),
+            false => line(adding.0, adding.1, &[args[1], args[2], args[0]], ""),
         };
         Some(match opcode {
             Add | Sub | And | Or | Xor => {
@@ -84,16 +73,19 @@ impl Words {
             }
             Mul => self.product(args, None),
             Shl | Lsr | Asr | Ror => match self.as_constant(args[1]) {
-                Some(count) => line(Unit::Shifter, &name, &args[..1], &format!(", #{count}")),
-                None => line(Unit::Plain, &name, args, ""),
+                Some(count) => line(Unit::Shift, &name, &args[..1], &format!(", #{count}")),
+                None => line(Unit::Shift, &name, args, ""),
             },
-            Rev => line(Unit::Shifter, &name, args, ""),
+            Rev => line(Unit::Shuffle, &name, args, ""),
             Field { at, ty } => line(
-                Unit::Shifter,
+                Unit::Shuffle,
                 &format!("{}bfx", sign(ty.signed)),
                 args,
                 &format!(", #{at}, #{}", ty.bits),
             ),
+            AddLanes(_, Overflow::Saturate) | SubLanes(_, Overflow::Saturate) => {
+                line(Unit::SlowPacked, &name, args, "")
+            }
             AddLanes(..) | SubLanes(..) => line(Unit::Packed, &name, args, ""),
             // Unlike `uxtb16`, this can be issued beside a packed instruction.
             Extend { signed: false, odd: false } if from_zero => {
@@ -102,18 +94,18 @@ impl Words {
             Extend { signed, odd } => {
                 let name = format!("{}xt{}b16", sign(signed), if from_zero { "" } else { "a" });
                 line(
-                    Unit::Packed,
+                    if from_zero { Unit::Packed } else { Unit::Shuffle },
                     &name,
                     &args[from_zero.into()..],
                     if odd { ", ror #8" } else { "" },
                 )
             }
-            PackLeft(shift) => line(Unit::Packed, "pkhbt", args, &format!(", lsl #{shift}")),
-            PackRight(shift) => line(Unit::Packed, "pkhtb", args, &format!(", asr #{shift}")),
+            PackLeft(shift) => line(Unit::Shuffle, "pkhbt", args, &format!(", lsl #{shift}")),
+            PackRight(shift) => line(Unit::Shuffle, "pkhtb", args, &format!(", asr #{shift}")),
             Saturate { lane, shift, to } => {
                 let text =
                     saturating(shift, to).replace("sat", if lane == 16 { "sat16" } else { "sat" });
-                Encoding { text, operands: args.to_vec(), unit: Unit::Packed }
+                Encoding { text, operands: args.to_vec(), unit: Unit::Saturate }
             }
             Choose(ty) if ty.bits < 32 => {
                 let text = format!(
@@ -123,8 +115,8 @@ impl Words {
                 );
                 Encoding { text, operands: args.to_vec(), unit: Unit::Packed }
             }
-            AddDistances => Encoding { unit: Unit::Packed, ..accumulating("usad8", "usada8") },
-            AddProducts => accumulating("smuad", "smlad"),
+            AddDistances => accumulating((Unit::SlowPacked, "usad8"), (Unit::PackedSum, "usada8")),
+            AddProducts => accumulating((Unit::Multiply, "smuad"), (Unit::MultiplyAdd, "smlad")),
             Choose(_) | AddProductsLong | AddProductLong { .. } | AddLong | Window(_) => {
                 return None;
             }
@@ -171,37 +163,38 @@ impl Words {
         let (other, parts) = (args[usize::from(args[0] == inner)], self.args(inner));
         Some(match self.opcode(inner)? {
             Opcode::Mul if opcode == Opcode::Add => self.product(parts, Some(other)),
-            Opcode::Mul => line(Unit::Multiplier, "mls", &[parts[0], parts[1], other], ""),
+            Opcode::Mul => line(Unit::MultiplyAdd, "mls", &[parts[0], parts[1], other], ""),
             Opcode::Field { at, ty } => {
                 let name =
                     format!("{}xta{}", sign(ty.signed), if ty.bits == 8 { 'b' } else { 'h' });
-                line(Unit::Packed, &name, &[other, parts[0]], &format!(", ror #{at}"))
+                line(Unit::Shuffle, &name, &[other, parts[0]], &format!(", ror #{at}"))
             }
             shift => {
                 let rest = format!(", {} #{}", mnemonic(shift), self.as_constant(parts[1])?);
-                line(Unit::Shifter, &mnemonic(opcode), &[other, parts[0]], &rest)
+                line(Unit::Shifted, &mnemonic(opcode), &[other, parts[0]], &rest)
             }
         })
     }
 
     fn product(&self, factors: &[Word], added: Option<Word>) -> Encoding {
         if let Some([(a, first), (b, second)]) = self.signed_halves(factors) {
-            let name = if added.is_some() { "smla" } else { "smul" };
+            let (unit, name) =
+                added.map_or((Unit::Multiply, "smul"), |_| (Unit::MultiplyAdd, "smla"));
             let operands: Vec<_> = [a, b].into_iter().chain(added).collect();
-            return line(Unit::Multiplier, &format!("{name}{first}{second}"), &operands, "");
+            return line(unit, &format!("{name}{first}{second}"), &operands, "");
         }
         let shifted = |name: &str, power: u32| {
             let both = [factors[0]; 2];
             (power > 1 && power.is_power_of_two())
-                .then(|| line(Unit::Shifter, name, &both, &format!(", lsl #{}", power.ilog2())))
+                .then(|| line(Unit::Shifted, name, &both, &format!(", lsl #{}", power.ilog2())))
         };
         let by_shift = self.as_constant(factors[1]).and_then(|factor| {
             shifted("add", factor.wrapping_sub(1))
                 .or_else(|| shifted("rsb", factor.wrapping_add(1)))
         });
         match added {
-            Some(added) => line(Unit::Multiplier, "mla", &[factors[0], factors[1], added], ""),
-            None => by_shift.unwrap_or_else(|| line(Unit::Multiplier, "mul", factors, "")),
+            Some(added) => line(Unit::MultiplyAdd, "mla", &[factors[0], factors[1], added], ""),
+            None => by_shift.unwrap_or_else(|| line(Unit::Multiply, "mul", factors, "")),
         }
     }
 }

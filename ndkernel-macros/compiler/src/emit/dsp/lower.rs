@@ -131,7 +131,9 @@ impl<'g> Lowering<'g> {
             return Some(self.terms.clamp(value, limits));
         }
         if let Some((value, count)) = right_shift(self.graph, node) {
-            if let Some(narrower) = self.with_word_apart(value, count) {
+            let narrower =
+                self.recentred(value, count).or_else(|| self.with_word_apart(value, count));
+            if let Some(narrower) = narrower {
                 return Some(self.term(narrower));
             }
             let value = self.term(value);
@@ -202,6 +204,22 @@ impl<'g> Lowering<'g> {
             }
             _ => return None,
         })
+    }
+
+    /// `value >> count`, where `value` only just passes one end of an `i32`, as a sum of two Q15
+    /// products does. A multiple of `2^count` is taken off before the shift and put back after it.
+    fn recentred(&mut self, value: NodeId, count: u32) -> Option<NodeId> {
+        let (graph, word) = (&mut *self.graph, IntTy::I32.range());
+        let range = Some(graph[value].range).filter(|&range| holder(32, range).is_none())?;
+        (count < 32 && IntTy { bits: 34, signed: true }.range().contains(range)).then_some(())?;
+        let steps = match range.hi > word.hi {
+            true => -((word.hi - range.hi) >> count),
+            false => (range.lo - word.lo) >> count,
+        };
+        let centred = graph.add_int(value, -(steps << count));
+        word.contains(graph[centred].range).then_some(())?;
+        let shifted = graph.with_int(Op::Shr, centred, count.into());
+        Some(graph.add_int(shifted, steps))
     }
 
     /// `(word + rest) >> count`, with no 64-bit sum for the sake of one term, such as a bias.

@@ -7,6 +7,7 @@
 
 mod across;
 mod arithmetic;
+mod bits;
 mod block;
 mod body;
 mod clamp;
@@ -26,37 +27,40 @@ mod sums;
 mod term;
 #[cfg(test)]
 mod tests;
+mod timing;
 mod word;
 
 pub use extremes::float_extremes;
 pub use scalar::scalar_instruction;
 
 use super::Coder;
+use crate::diagnostics::counted;
 use crate::ir::{Elem, Graph, Loop, Op, Range};
 use body::Body;
 use stages::Stage;
 
 /// Emits `nest` in packed arithmetic and says how, or emits nothing and says why.
 pub fn take(code: &mut Coder, nest: &Loop) -> Result<String, String> {
-    let (body, stages) = choose(code.graph, nest)?;
+    let (body, stages) = choose(code.graph, nest, code.target.dual_issue)?;
     looping::emit(code, nest, &body, &stages);
-    let Stage { block, schedule, .. } = &stages[0];
+    let Stage { block, schedule, style, .. } = &stages[0];
     let elements = body.terms.streams.iter().map(|stream| code.graph.place_type(stream.access));
-    let bits = elements.map(Elem::bits).fold(16, u32::min);
+    let bits = if style.packs { elements.map(Elem::bits).fold(16, u32::min) } else { 32 };
     let (lanes, iterations, instructions) = (32 / bits, block.iterations, schedule.instructions);
+    let lanes = counted(lanes as usize, "lane", "lanes");
     Ok(format!(
-        "dsp, {lanes} lanes of {bits} bits; {iterations} iterations in {instructions} instructions"
+        "dsp, {lanes} of {bits} bits; {iterations} iterations in {instructions} instructions"
     ))
 }
 
-fn choose(graph: &mut Graph, nest: &Loop) -> Result<(Body, Vec<Stage>), String> {
+fn choose(graph: &mut Graph, nest: &Loop, dual_issue: bool) -> Result<(Body, Vec<Stage>), String> {
     let mut body = Body::of(graph, nest)?;
     let (lo, hi) = graph.loop_bounds(nest.index);
     let count = graph.difference_range(hi, lo).max(Range::exactly(0));
     if count.hi < block::GROUP.into() {
         return Err(format!("it has fewer than {} iterations", block::GROUP));
     }
-    let stages = stages::stages(&mut body, count, nest.role);
+    let stages = stages::stages(&mut body, count, nest.role, dual_issue);
     match body.obstacle {
         _ if !stages.is_empty() => Ok((body, stages)),
         Some(node) if matches!(graph[node].op, Op::Load { .. }) => {

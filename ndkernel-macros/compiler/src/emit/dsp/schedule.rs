@@ -4,17 +4,21 @@
 //! instruction, a later one moves up, as long as there is a register for its result.
 
 use super::block::{Block, Group, Write};
-use super::encode::{Encoding, Unit};
+use super::encode::Encoding;
 use super::opcode::Opcode;
+use super::timing::Unit;
 use super::word::{Inst, Word, Words};
+use crate::ir::IntTy;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 /// How far an instruction may move up.
-const WINDOW: usize = 12;
+const WINDOW: usize = 20;
 /// Registers that moving up may not take: LLVM's allocator spills when it has no room at all.
 const SPARE: usize = 2;
 /// The most registers that moving up adds, as the loops around have uses for the others.
-const MOST_ADDED: usize = 3;
+const MOST_ADDED: usize = 4;
+/// Taking one of the spare registers must save more cycles than the spill that it risks.
+const SPILL_CYCLES: u32 = 3;
 
 #[derive(Clone, Debug)]
 pub enum Action {
@@ -32,6 +36,8 @@ pub struct Schedule {
     /// About how many more registers it needs than there are.
     pub shortage: usize,
     pub instructions: u32,
+    /// On a Cortex-M7.
+    pub cycles: u32,
 }
 
 struct Slot {
@@ -39,6 +45,10 @@ struct Slot {
     /// Without invariants and repeats.
     operands: Vec<Word>,
     unit: Unit,
+    /// The operand to which the unit's haste applies.
+    last: Option<Word>,
+    /// How many instructions it is.
+    length: u32,
     group: usize,
     /// How many registers hold values that vary, once it is done.
     live: usize,
@@ -63,6 +73,8 @@ struct Setting {
     abreast: bool,
     /// Constants that get a register.
     held: Vec<Word>,
+    /// The registers that ordering for cycles leaves alone. With `None` it is not done.
+    spare: Option<usize>,
 }
 
 struct Scheduler<'b> {
@@ -77,21 +89,12 @@ struct Scheduler<'b> {
 /// How many slots have yet to use each word.
 type Users = HashMap<Word, usize>;
 
-/// The cycles from an instruction to one that uses its result, as llvm-mca has the Cortex-M7.
-fn latency(from: Unit, to: Unit) -> u32 {
-    match (from, to) {
-        (Unit::Packed, Unit::Packed | Unit::Store)
-        | (Unit::Multiplier, Unit::Multiplier | Unit::Store) => 1,
-        (Unit::Load | Unit::Packed | Unit::Multiplier, _) => 2,
-        _ => 1 + u32::from(to == Unit::Shifter),
-    }
-}
-
 impl Block {
     /// `registers` are those that pointers and the counter leave. With `in_place`, no group writes
     /// before it has read all that it needs.
     pub fn schedule(&self, registers: usize, in_place: bool) -> Schedule {
-        let mut setting = Setting { registers, in_place, abreast: false, held: Vec::new() };
+        let mut setting =
+            Setting { registers, in_place, abreast: false, held: Vec::new(), spare: None };
         let mut best = self.schedule_with(&setting);
         if best.shortage > 0 {
             let other = self.schedule_with(&Setting { abreast: true, ..setting.clone() });
@@ -116,11 +119,19 @@ impl Block {
                 _ => drop(setting.held.pop()),
             }
         }
-        best
+        let [careful, bold] =
+            [SPARE, SPARE - 1].map(|spare| Setting { spare: Some(spare), ..setting.clone() });
+        let careful = self.schedule_with(&careful);
+        let repays = |cycles: u32| cycles + SPILL_CYCLES.max(careful.cycles / 10) <= careful.cycles;
+        let may_repay = best.shortage == 0 && repays(best.instructions.div_ceil(2));
+        may_repay
+            .then(|| self.schedule_with(&bold))
+            .filter(|bold| repays(bold.cycles))
+            .unwrap_or(careful)
     }
 
     fn schedule_with(&self, setting: &Setting) -> Schedule {
-        let &Setting { registers, in_place, abreast, ref held } = setting;
+        let &Setting { registers, in_place, abreast, ref held, spare } = setting;
         let (invariants, seen, slots) = Default::default();
         let mut scheduler =
             Scheduler { words: &self.words, in_place, held, invariants, seen, slots };
@@ -153,22 +164,27 @@ impl Block {
         for &word in scheduler.slots.iter().flat_map(|slot| &slot.operands).chain(kept) {
             *users.entry(word).or_default() += 1;
         }
-        let fixed = scheduler.invariants.len() + 3 * usize::from(self.extreme.is_some());
+        let counts = scheduler
+            .slots
+            .iter()
+            .filter_map(Slot::result)
+            .any(|word| self.words[word] == Inst::Position);
+        let fixed = scheduler.invariants.len()
+            + usize::from(counts)
+            + 3 * usize::from(self.extreme.is_some());
         let totals: usize = self.accumulators.iter().map(|total| scheduler.width(total.next)).sum();
 
         scheduler.order_for_registers(users.clone(), totals + columns.len());
         let peak = scheduler.slots.iter().map(|slot| slot.live).max().unwrap_or(0);
-        let actions = scheduler.order_for_cycles(
-            users,
-            registers.saturating_sub(fixed + SPARE).min(peak + MOST_ADDED),
-        );
-        let length = |action: &Action| match *action {
-            Action::Compute(word, _) => self.words.instructions(word),
-            Action::Write(_) => 1,
+        let instructions = scheduler.slots.iter().map(|slot| slot.length).sum();
+        let room = |spare: usize| registers.saturating_sub(fixed + spare).min(peak + MOST_ADDED);
+        let (actions, cycles) = match spare {
+            Some(spare) => scheduler.order_for_cycles(users, room(spare)),
+            None => (scheduler.slots.drain(..).map(|slot| slot.action).collect(), instructions),
         };
-        let (shortage, instructions) =
-            ((peak + fixed).saturating_sub(registers), actions.iter().map(length).sum());
-        Schedule { invariants: scheduler.invariants, actions, columns, shortage, instructions }
+        let (invariants, shortage) =
+            (scheduler.invariants, (peak + fixed).saturating_sub(registers));
+        Schedule { invariants, actions, columns, shortage, instructions, cycles }
     }
 }
 
@@ -201,10 +217,18 @@ impl Scheduler<'_> {
             Action::Write(write) => (vec![write.word], Unit::Store),
             Action::Compute(_, Some(encoding)) => (encoding.operands.clone(), encoding.unit),
             &Action::Compute(word, None) => match self.words[word] {
-                Inst::Load(..) | Inst::Foreign { .. } => (Vec::new(), Unit::Load),
-                Inst::Op(Opcode::AddProductsLong, ref args) => (args.clone(), Unit::Multiplier),
+                Inst::Load(_, IntTy { bits: 32, .. }) => (Vec::new(), Unit::Load),
+                Inst::Load(..) | Inst::Foreign { .. } => (Vec::new(), Unit::NarrowLoad),
+                Inst::Op(Opcode::AddProductsLong | Opcode::AddProductLong { .. }, ref args) => {
+                    (vec![args[1], args[2], args[0]], Unit::MultiplyAdd)
+                }
                 _ => (self.words.args(word).to_vec(), Unit::Plain),
             },
+        };
+        let last = operands.last().copied();
+        let length = match action {
+            Action::Compute(word, _) => self.words.instructions(word),
+            Action::Write(_) => 1,
         };
         // The longest chain first, so that no result has to wait in a register for it.
         operands.sort_by_key(|&operand| std::cmp::Reverse(self.words.depth(operand)));
@@ -212,14 +236,14 @@ impl Scheduler<'_> {
         operands.retain(|&operand| !self.words.is_invariant(operand));
         operands.sort();
         operands.dedup();
-        self.slots.push(Slot { action, operands, unit, group, live: 0 });
+        self.slots.push(Slot { action, operands, unit, last, length, group, live: 0 });
     }
 
     /// A read that must come before the write at `at` does.
     fn read_before(&self, at: usize) -> Option<usize> {
         let write =
             Some(&self.slots[at]).filter(|slot| self.in_place && slot.unit == Unit::Store)?;
-        self.slots.iter().position(|slot| slot.unit == Unit::Load && slot.group <= write.group)
+        self.slots.iter().position(|slot| slot.unit.is_load() && slot.group <= write.group)
     }
 
     /// By how much the slot at `at` would change the number of live values, if it came next.
@@ -270,22 +294,34 @@ impl Scheduler<'_> {
         self.slots = order;
     }
 
-    fn order_for_cycles(&mut self, mut users: Users, registers: usize) -> Vec<Action> {
-        let (mut ready, mut order) = (HashMap::<Word, (u32, Unit)>::new(), Vec::new());
-        let (mut cycle, mut partner) = (0, None);
+    /// Gives the new order, and its cycles.
+    fn order_for_cycles(&mut self, mut users: Users, registers: usize) -> (Vec<Action>, u32) {
+        let (mut ready, mut order) = (HashMap::<Word, u32>::new(), Vec::new());
+        // `first` is the instruction that began this cycle, while it has no partner.
+        let (mut cycle, mut first) = (0u32, None);
         while !self.slots.is_empty() {
             let can_issue = |&at: &usize| {
                 let slot = &self.slots[at];
-                let has_arrived =
-                    |&(issued, unit): &(u32, Unit)| issued + latency(unit, slot.unit) <= cycle;
-                let room = self.growth(at, &users).max(slot.has_two_lines().into());
-                slot.operands.iter().all(|word| ready.get(word).is_some_and(has_arrived))
-                    && (partner != Some(slot.unit) || matches!(slot.unit, Unit::Plain | Unit::Load))
-                    && self.slots[..at].iter().all(|passed| room <= 0 || passed.live < registers)
+                let has_arrived = |word: &Word| {
+                    let haste = if slot.last == Some(*word) { slot.unit.haste() } else { 0 };
+                    ready.get(word).is_some_and(|at| at.saturating_add_signed(haste) <= cycle)
+                };
+                let has_room = || {
+                    self.slots[..at].iter().all(|passed| passed.live < registers)
+                        || self.growth(at, &users).max(slot.has_two_lines().into()) <= 0
+                };
+                (slot.length == 0 || first.is_none_or(|first| slot.unit.can_follow(first)))
+                    && slot.operands.iter().all(has_arrived)
+                    && has_room()
                     && self.read_before(at).is_none()
             };
-            let Some(at) = (0..self.slots.len().min(WINDOW)).find(can_issue) else {
-                (cycle, partner) = (cycle + 1, None);
+            let ease = |&at: &usize| match self.slots[at].length {
+                0 => 0,
+                _ => 1 + self.slots[at].unit.ease_of_pairing(first),
+            };
+            let Some(at) = (0..self.slots.len().min(WINDOW)).filter(can_issue).min_by_key(ease)
+            else {
+                (cycle, first) = (cycle + 1, None);
                 continue;
             };
             let growth = self.growth(at, &users);
@@ -293,14 +329,18 @@ impl Scheduler<'_> {
                 .iter_mut()
                 .for_each(|passed| passed.live = passed.live.saturating_add_signed(growth));
             let slot = self.take(at, &mut users);
-            if slot.has_two_lines() {
-                (cycle, partner) = (cycle + 1, None);
+            if slot.length > 1 {
+                (cycle, first) = (cycle + slot.length - 1, None);
             }
-            ready.extend(slot.result().map(|word| (word, (cycle, slot.unit))));
-            (cycle, partner) =
-                if partner.is_some() { (cycle + 1, None) } else { (cycle, Some(slot.unit)) };
+            let latency = if slot.length == 0 { 0 } else { slot.unit.latency() };
+            ready.extend(slot.result().map(|word| (word, cycle + latency)));
+            (cycle, first) = match first {
+                _ if slot.length == 0 => (cycle, first),
+                Some(_) => (cycle + 1, None),
+                None => (cycle, Some(slot.unit)),
+            };
             order.push(slot.action);
         }
-        order
+        (order, cycle + u32::from(first.is_some()))
     }
 }

@@ -22,9 +22,11 @@ const LONGEST_TAIL: i64 = 8;
 pub struct Stage {
     pub block: Block,
     pub schedule: Schedule,
+    pub style: Style,
     /// For each group, with the loop's own instructions and the likely spills.
-    cost: u32,
-    style: Style,
+    instructions: u32,
+    /// The same in cycles, on a core that issues two instructions at once.
+    cycles: u32,
 }
 
 impl Stage {
@@ -37,32 +39,45 @@ impl Stage {
             if body.is_indexed() { (2, streams.len()) } else { (streams.len(), 0) };
         let schedule =
             block.schedule(REGISTERS.saturating_sub(1 + pointers + 2 * strides), body.in_place);
-        let turn = UNIT * (schedule.instructions + (schedule.columns.len() + reloads) as u32 + 2);
-        let cost = turn * GROUP as u32 / iterations as u32 + 2 * UNIT * schedule.shortage as u32;
-        Self { block, schedule, cost, style }
+        let moves = (schedule.columns.len() + reloads) as u32 + 2;
+        let for_a_group = |turn: u32| {
+            turn * GROUP as u32 / iterations as u32 + 2 * UNIT * schedule.shortage as u32
+        };
+        let instructions = for_a_group(UNIT * (schedule.instructions + moves));
+        let cycles = for_a_group(UNIT * schedule.cycles + UNIT * moves / 2);
+        Self { block, schedule, style, instructions, cycles }
+    }
+
+    fn cost(&self, dual_issue: bool) -> u32 {
+        // One group has less to overlap than its block will, so the instructions count too.
+        if dual_issue { self.cycles + self.instructions / 2 } else { self.instructions }
     }
 }
 
-/// One group, in the style that suits it, found one choice at a time.
-fn best_group(body: &mut Body) -> Stage {
-    let better = |best: Stage, other: Stage| if other.cost < best.cost { other } else { best };
-    let mut best = Stage::of(body, GROUP, Style { avoided: Some(Form::Halves), ..Style::PACKED });
+/// One group in each packed style that is worth trying, found one choice at a time.
+fn groups(body: &mut Body, dual_issue: bool) -> Vec<Stage> {
+    let first = Style { avoided: Some(Form::Halves), ..Style::PACKED };
+    let mut tried = vec![Stage::of(body, GROUP, first)];
+    let mut attempt = |body: &mut Body, change: &dyn Fn(Style) -> Style| {
+        let best = tried.iter().min_by_key(|stage| stage.cost(dual_issue)).expect("the first");
+        let style = change(best.style);
+        if best.schedule.instructions > TRIVIAL || style.realigns != best.style.realigns {
+            tried.push(Stage::of(body, GROUP, style));
+        }
+    };
     if !body.terms.recurring(&body.roots(), GROUP).is_empty() {
-        let style = Style { realigns: true, ..best.style };
-        best = better(best, Stage::of(body, GROUP, style));
+        attempt(body, &|style| Style { realigns: true, ..style });
     }
     for avoided in [Form::Spread, Form::Words].map(Some) {
-        if best.schedule.instructions > TRIVIAL {
-            let style = Style { avoided, ..best.style };
-            best = better(best, Stage::of(body, GROUP, style));
-        }
+        attempt(body, &|style| Style { avoided, ..style });
     }
-    best
+    tried
 }
 
-/// What a group costs in the portable loop, where each iteration makes its own loads.
-fn scalar_cost(body: &mut Body) -> u32 {
-    let Stage { block, schedule, cost, .. } = Stage::of(body, GROUP, Style::SCALAR);
+/// The instructions of the group `scalar` in the portable loop, where each iteration makes its own
+/// loads.
+fn portable_instructions(body: &Body, scalar: &Stage) -> u32 {
+    let Stage { block, schedule, instructions, .. } = scalar;
     let is_load = |action: &&Action| matches!(action, Action::Compute(word, _) if matches!(block.words[*word], Inst::Load(..)));
     let own = body
         .terms
@@ -71,15 +86,21 @@ fn scalar_cost(body: &mut Body) -> u32 {
         .filter(|&term| matches!(body.terms[term].kind, Kind::Load(..)));
     let repeated = (GROUP as usize * own.count())
         .saturating_sub(schedule.actions.iter().filter(is_load).count());
-    cost + UNIT * repeated as u32
+    instructions + UNIT * repeated as u32
 }
 
 /// The loops for `count` iterations of `body`, longest block first; none if scalar code is as good.
-pub fn stages(body: &mut Body, count: Range, role: Role) -> Vec<Stage> {
-    let single = best_group(body);
-    if 16 * single.cost > 15 * scalar_cost(body) {
+pub fn stages(body: &mut Body, count: Range, role: Role, dual_issue: bool) -> Vec<Stage> {
+    let (mut candidates, scalar) =
+        (groups(body, dual_issue), Stage::of(body, GROUP, Style::SCALAR));
+    let portable = portable_instructions(body, &scalar);
+    if candidates.iter().all(|packed| 16 * packed.instructions > 15 * portable) {
         return Vec::new();
     }
+    // Plain instructions pair up more freely than packed ones, so more of them may take less time.
+    candidates.extend(dual_issue.then_some(scalar));
+    let single =
+        candidates.into_iter().min_by_key(|stage| stage.cost(dual_issue)).expect("a group");
     // The block that wins a search is searched again, and a long block leaves much of a row to the tail.
     let fills_a_row =
         role != Role::Merged && !body.stores.is_empty() && single.schedule.instructions > 6;
@@ -102,7 +123,9 @@ pub fn stages(body: &mut Body, count: Range, role: Role) -> Vec<Stage> {
     let main = Some(iterations)
         .filter(|&iterations| iterations > GROUP)
         .map(|iterations| Stage::of(body, iterations, single.style));
-    let Some(main) = main.filter(|main| main.cost < single.cost) else { return vec![single] };
+    let Some(main) = main.filter(|main| main.cost(dual_issue) < single.cost(dual_issue)) else {
+        return vec![single];
+    };
     let leaves_groups = count.lo != count.hi || count.lo % i128::from(main.block.iterations) != 0;
     match main.block.iterations > LONGEST_TAIL && leaves_groups {
         true => vec![main, single],

@@ -63,6 +63,11 @@ impl std::ops::Index<Word> for Words {
 /// The cost of one instruction.
 pub const UNIT: u32 = 16;
 
+/// Whether a product with `factor` is a value plus or minus a shifted copy of itself.
+fn is_shifted_sum(factor: u32) -> bool {
+    [factor.wrapping_sub(1), factor.wrapping_add(1)].iter().any(|near| near.is_power_of_two())
+}
+
 impl Words {
     pub fn intern(&mut self, inst: Inst) -> Word {
         if let Some(word) = self.find(&inst) {
@@ -182,7 +187,10 @@ impl Words {
         {
             return self.op(opcode, &[args[1], args[0]]);
         }
-        self.simplified(opcode, args).unwrap_or_else(|| self.intern(Inst::Op(opcode, args.into())))
+        self.simplified(opcode, args).unwrap_or_else(|| {
+            let word = self.intern(Inst::Op(opcode, args.into()));
+            self.as_one_move(word).unwrap_or(word)
+        })
     }
 
     pub fn with(&mut self, opcode: Opcode, word: Word, constant: u32) -> Word {
@@ -302,6 +310,10 @@ impl Words {
         match opcode {
             Add | And | Or | Xor if self.as_constant(args[1]).is_none() => {
                 args.iter().copied().rfind(foldable)
+            }
+            // `mla` would need both constants in registers, where a shifted add needs none.
+            Add if self.with_constant(args[0], Mul).is_some_and(|(_, by)| is_shifted_sum(by)) => {
+                None
             }
             Add => Some(args[0]).filter(|&arg| self.opcode(arg) == Some(Mul)),
             Sub => Some(args[1]).filter(foldable),

@@ -78,6 +78,9 @@ impl Coder<'_> {
             Op::Sat(to) if self.graph[args[0]].ty.is_float() => {
                 return self.saturated_float(args[0], to);
             }
+            _ if let Some(tokens) = self.by_reciprocal(node) => {
+                return Value { tokens, elem: Elem::Int(IntTy::U32) };
+            }
             _ => return self.exactly(node),
         };
         Value { tokens, elem }

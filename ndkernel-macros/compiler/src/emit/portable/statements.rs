@@ -116,6 +116,9 @@ impl Coder<'_> {
         }
         let code = self.nested(|code| {
             let slow = code.notes.is_slow_path(nest);
+            if code.target.microcontroller && !slow {
+                code.find_reciprocals(nest);
+            }
             let quiet = code.notes.go_quiet();
             let offered = if slow { None } else { offer(code, nest) };
             code.notes.speak(quiet);

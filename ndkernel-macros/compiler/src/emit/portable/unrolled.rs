@@ -1,12 +1,13 @@
 //! Innermost loops for small cores: unrolled by the macro, so that the gain survives
 //! `opt-level = "s"`, with one pointer for each run of neighbouring accesses.
 
+use super::read_ahead::Stages;
 use super::value::literal;
 use crate::emit::coder::{Coder, Value};
 use crate::emit::offer;
 use crate::ir::*;
 use crate::plan::dependence::{declared_in, only_combined};
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::Ident;
 use quote::quote;
 use std::collections::HashMap;
 
@@ -172,27 +173,7 @@ impl Coder<'_> {
         let twins = if copies >= 4 { self.twin_sums(nest) } else { Vec::new() };
         let varying = self.graph.varying_in(nest);
         self.forget(&varying);
-        let mut seen = vec![HashMap::new(); cursors.len()];
-        let body = self.block(|code| {
-            for copy in 0..copies {
-                // An index of its own keeps the ranges that were found for the loop's.
-                let (lo, hi) = code.graph.loop_bounds(nest.index);
-                let index = code.graph.part_of_index(nest.index, lo, hi);
-                let (first, ahead) = (&counter.tokens, literal(Op::Int(copy), counter.elem));
-                let value =
-                    Value { tokens: quote!(#first.wrapping_add(#ahead)), elem: counter.elem };
-                code.bound.insert(code.graph.dep_of(index), value);
-                let mut substitution =
-                    Substitution::of(code.graph, twins.iter().copied().filter(|_| copy % 2 == 1));
-                substitution.insert(code.graph, nest.index, index);
-                for (cursor, seen) in cursors.iter().zip(&mut seen) {
-                    code.aim(cursor, copy, &mut substitution, seen);
-                }
-                let body = substitution.block(code.graph, &nest.body);
-                code.statements(&body);
-                cursors.iter().for_each(|cursor| code.advance(cursor, copy + 1, copies));
-            }
-        });
+        let body = self.block(|code| code.copies(nest, copies as usize, counter, cursors, &twins));
         let (index, step) = (&counter.tokens, literal(Op::Int(copies), counter.elem));
         let (keep_rolled, rt) = (self.keep_rolled(), &self.rt);
         self.push(quote! {
@@ -206,6 +187,73 @@ impl Coder<'_> {
         self.forget(&varying);
         let merge = |&(place, value): &(_, _)| Stmt::Set { place, combine: Some(Op::Add), value };
         self.statements(&twins.iter().map(merge).collect::<Vec<_>>());
+    }
+
+    /// `copies` iterations of `nest`, each with its reads a few iterations ahead of its stores.
+    fn copies(
+        &mut self,
+        nest: &Loop,
+        copies: usize,
+        counter: &Value,
+        cursors: &[Cursor],
+        twins: &[(NodeId, NodeId)],
+    ) {
+        let accesses = |cursor: &Cursor| cursor.accesses.iter().map(|access| access.0).collect();
+        let pointers: Vec<Vec<_>> = cursors.iter().map(accesses).collect();
+        let Stages { stages, lead, abreast } =
+            Stages::of(self.graph, nest, &pointers, self.tuning.longest_lead);
+        let first_stage = |accesses: &Vec<NodeId>| {
+            let mut used = stages.iter().map(|stage| self.graph.nodes_in(stage));
+            used.position(|used| accesses.iter().any(|access| used.contains(access))).unwrap_or(0)
+        };
+        let first_stages: Vec<_> = pointers.iter().map(first_stage).collect();
+
+        let (mut seen, mut substitutions) = (vec![HashMap::new(); cursors.len()], Vec::new());
+        for copy in 0..copies {
+            // An index of its own keeps the ranges that were found for the loop's.
+            let (lo, hi) = self.graph.loop_bounds(nest.index);
+            let index = self.graph.part_of_index(nest.index, lo, hi);
+            let (first, ahead) = (&counter.tokens, literal(Op::Int(copy as i128), counter.elem));
+            let value = Value { tokens: quote!(#first.wrapping_add(#ahead)), elem: counter.elem };
+            self.bound.insert(self.graph.dep_of(index), value);
+            let twins = twins.iter().copied().filter(|_| copy % 2 == 1);
+            substitutions
+                .push(Substitution::of(self.graph, twins).with(self.graph, nest.index, index));
+        }
+        let groups = copies.div_ceil(abreast);
+        for time in 0..groups + lead * (stages.len() - 1) {
+            for (stage, body) in stages.iter().enumerate() {
+                let Some(group) = time.checked_sub(stage * lead).filter(|&group| group < groups)
+                else {
+                    continue;
+                };
+                let group = group * abreast..copies.min((group + 1) * abreast);
+                for copy in group.clone() {
+                    for at in (0..cursors.len()).filter(|&at| first_stages[at] == stage) {
+                        self.aim(
+                            &cursors[at],
+                            copy as i128,
+                            &mut substitutions[copy],
+                            &mut seen[at],
+                        );
+                    }
+                }
+                // The statements of an early stage do not affect other iterations.
+                let size = if stage + 1 < stages.len() { 1 } else { body.len().max(1) };
+                let iterations = &mut substitutions[group];
+                body.chunks(size).for_each(|part| self.abreast(part, iterations));
+                if stage + 1 < stages.len() {
+                    self.end_phase(body, iterations);
+                }
+            }
+        }
+        // A literal step goes into the offsets, so its cursor moves only after the last copy.
+        for Cursor { name, step, .. } in cursors {
+            if self.graph[*step].as_int().is_some() {
+                let bytes = self.graph.with_int(Op::Mul, *step, copies as i128);
+                self.advance(name, bytes);
+            }
+        }
     }
 
     /// A second variable for a lone float sum, so that each addition need not wait for the last.
@@ -236,6 +284,11 @@ impl Coder<'_> {
         seen: &mut HashMap<i128, NodeId>,
     ) {
         let (name, step) = (&cursor.name, self.graph[cursor.step].as_int());
+        // A step that is not a literal moves the cursor now, before this copy's later stages.
+        let name = self.bind("at", quote!(#name));
+        if step.is_none() {
+            self.advance(&cursor.name, cursor.step);
+        }
         for &(access, distance) in &cursor.accesses {
             let item = i128::from(self.graph.place_type(access).bits() / 8);
             let bytes = (distance * item).wrapping_add(copy.wrapping_mul(step.unwrap_or(0)));
@@ -249,16 +302,8 @@ impl Coder<'_> {
         }
     }
 
-    /// A literal step goes into the offsets, so its cursor moves only after the last copy.
-    fn advance(&mut self, cursor: &Cursor, done: i128, copies: i128) {
-        let (name, rt) = (&cursor.name, self.rt.clone());
-        let bytes: TokenStream = match self.graph[cursor.step].as_int() {
-            Some(_) if done < copies => return,
-            Some(step) => {
-                literal(Op::Int(step.wrapping_mul(copies)), self.word()).unwrap_or_default()
-            }
-            None => self.offset(cursor.step),
-        };
-        self.push(quote!(#name = #rt::pinned(#name.wrapping_byte_offset(#bytes as isize));));
+    fn advance(&mut self, cursor: &Ident, bytes: NodeId) {
+        let (bytes, rt) = (self.offset(bytes), &self.rt);
+        self.push(quote!(#cursor = #rt::pinned(#cursor.wrapping_byte_offset(#bytes as isize));));
     }
 }

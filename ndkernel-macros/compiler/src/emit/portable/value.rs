@@ -211,7 +211,7 @@ impl Coder<'_> {
         self.graph[node].op == Op::Select && args[1..].iter().any(|&arm| self.is_lazy(arm))
     }
 
-    fn is_lazy(&mut self, node: NodeId) -> bool {
+    pub(super) fn is_lazy(&mut self, node: NodeId) -> bool {
         if let Some(&known) = self.lazy.get(&node) {
             return known;
         }

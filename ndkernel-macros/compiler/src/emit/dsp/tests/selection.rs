@@ -17,18 +17,19 @@ pub fn plan_of(source: &str, machine: &str) -> String {
 }
 
 const M7: &str = r#"abi: "eabihf", cpu: "cortex-m7""#;
+const M4: &str = r#"abi: "eabihf", cpu: "cortex-m4""#;
 const TWO: &str = "a: &[u8; H, W], b: &[u8; H, W], k: u8, out: &mut [u8; H, W]";
 
 fn kernel(signature: &str, body: &str) -> String {
     format!("<2, RowMajor> #[explain] fn kernel{signature} {{ {body} }}")
 }
 
-/// Checks that the first packed loop takes at most `most` instructions for four iterations, and that
+/// Checks that on an M4 the first packed loop takes at most `most` instructions for four iterations, and that
 /// the code has each of `wanted`.
 #[track_caller]
 fn packs(signature: &str, body: &str, most: u32, wanted: &[&str]) {
     let source = kernel(signature, body);
-    let (code, plan) = (code_of(&source, M7), plan_of(&source, M7));
+    let (code, plan) = (code_of(&source, M4), plan_of(&source, M4));
     let line = plan.split(" bits; ").nth(1).unwrap_or_else(|| panic!("{plan}"));
     let words: Vec<_> = line.split_whitespace().collect();
     let [iterations, instructions] = [0, 3].map(|at| words[at].parse::<u32>().unwrap());
@@ -94,6 +95,48 @@ fn steps_channels_and_transpositions_move_whole_words() {
 }
 
 #[test]
+fn only_a_core_that_issues_pairs_prefers_plain_instructions() {
+    let source = kernel("(a: &[u8; N, 2], out: &mut [u8; N])", "out[n] = a[n, 1];");
+    assert!(plan_of(&source, M7).contains("dsp, 1 lane of 32 bits"));
+    assert!(plan_of(&source, M4).contains("dsp, 4 lanes of 8 bits"));
+}
+
+#[test]
+fn a_bit_field_moves_by_one_shift_and_one_mask() {
+    let pixel = "((a[n, 0] >> 3) << 11) | ((a[n, 1] >> 2) << 5) | (a[n, 2] >> 3)";
+    packs("(a: &[u8; N, 3], out: &mut [u16; N])", &format!("out[n] = {pixel};"), 21, &[]);
+}
+
+#[test]
+fn a_sum_of_two_q15_products_stays_in_one_word() {
+    let signature = "(a: &[i16; N], b: &[i16; N], j: i16, k: i16, out: &mut [i16; N])";
+    packs(signature, "out[..] = sat((a * j + b * k) >> 15);", 28, &["ssat"]);
+}
+
+#[test]
+fn a_scalar_loop_reads_ahead_only_what_no_earlier_iteration_stores() {
+    // How many elements are read before the first is stored.
+    let reads_ahead = |body: &str| {
+        let code = code_of(&kernel("(a: &[u8; N], t: &[u8; 256], out: &mut [u8; N])", body), M7);
+        let turn = code.split_once("keep_rolled").unwrap().1;
+        turn.split_once("; * ").unwrap().0.matches("= * ").count()
+    };
+    assert!(reads_ahead("out[n] = t[a[n]];") >= 6);
+    assert!(reads_ahead("out[n] = t[out[n]];") >= 6);
+    assert_eq!(reads_ahead("for n in 1..N { out[n] = t[out[n / 2]]; }"), 2);
+}
+
+#[test]
+fn a_long_loop_divides_by_a_reciprocal_if_both_sides_fit_31_bits() {
+    let multiplies = |ty: &str, length: &str| {
+        let signature = format!("(a: &[{ty}; {length}], d: u16, out: &mut [{ty}; {length}])");
+        code_of(&kernel(&signature, "out[..] = a / max(d, 1);"), M7).contains("times_reciprocal")
+    };
+    assert!(multiplies("u16", "N"));
+    assert!(!multiplies("u32", "N") && !multiplies("u16", "9"));
+}
+
+#[test]
 fn a_loop_that_stays_scalar_says_why() {
     for (signature, body, reason) in [
         ("(a: &[f32; N], out: &mut [f32; N])", "out[..] = -a;", "no room for two `f32`"),
@@ -117,7 +160,7 @@ fn float_instructions_follow_the_fpu() {
     for (machine, expected) in [
         (M7, &["vcvtn", "vsqrt", "ssat", "vminnm", "sreg"][..]),
         (r#"abi: "eabihf", cpu: "cortex-m33""#, &["vcvtn", "vsqrt", "ssat"]),
-        (r#"abi: "eabihf", cpu: "cortex-m4""#, &["vcvtr", "vsqrt", "ssat"]),
+        (M4, &["vcvtr", "vsqrt", "ssat"]),
         (r#"cpu: "cortex-m7""#, &[]),
     ] {
         let code = code_of(&quantize, machine) + &code_of(&lowest, machine);
