@@ -2,60 +2,73 @@
 """Builds one firmware for unusual targets and with unusual flags, and runs each under QEMU."""
 
 import argparse
+import os
 import subprocess
 import sys
 from dataclasses import dataclass
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
-sys.path.insert(0, str(HERE.parents[1] / "examples/firmware"))
-
-import cortex_m  # noqa: E402
-
+RUNNER = [sys.executable, str(HERE.parents[1] / "examples/firmware/cortex_m.py")]
 V7, V8 = "thumbv7em-none-eabihf", "thumbv8m.main-none-eabihf"
-M7, M55 = "mps2-an500", "mps3-an547"
+# Each set of flags compiles libm again, and no check calls it. Link-time optimisation would hide
+# the code that a flag breaks but no check reaches.
+PROFILE = [
+    "--config=profile.release.lto=false",
+    "--config=profile.release.panic='abort'",
+    "--config=profile.release.package.libm.opt-level=0",
+]
 
 
 @dataclass(frozen=True)
-class Build(cortex_m.Core):
+class Build:
+    target: str
+    # The `target-cpu` in `rustflags`, if any. A late one counts only where they have none.
+    cpu: str
+    # The core that runs it.
+    core: str
     # How the line of the back end in `#[explain]` starts.
     back_end: str
     # More `rustflags`, and more arguments of `cargo rustc`.
     flags: str = ""
     arguments: str = ""
 
-    @property
-    def memory_map(self) -> Path:
-        return HERE
-
 
 BUILDS = {
-    "rtos": Build("thumbv7em-nuttx-eabihf", "cortex-m7", M7, "dsp\n"),
-    "unseen-core": Build(V7, "generic", M7, "dsp; the core", arguments="-- -Ctarget-cpu=cortex-m7"),
-    "portable": Build(V7, "cortex-m7", M7, "portable\n", arguments="--features=portable"),
-    "newer-core": Build(V7, "cortex-m55", M55, "helium\n"),
-    "no-dsp": Build(V8, "cortex-m55", M55, "portable\n", "-C target-feature=-dsp"),
-    "no-fpu": Build(V8, "cortex-m55", M55, "helium\n", "-Ctarget-feature=-vfp2sp,-fp64"),
-    "no-core": Build(V8, "generic", M55, "helium\n", "-Ctarget-feature=+mve.fp"),
+    "rtos": Build("thumbv7em-nuttx-eabihf", "cortex-m7", "m7", "dsp\n"),
+    "unseen-core": Build(V7, "", "m7", "dsp; the core", arguments="-- -Ctarget-cpu=cortex-m7"),
+    "portable": Build(V7, "cortex-m7", "m7", "portable\n", arguments="--features=portable"),
+    "newer-core": Build(V7, "cortex-m55", "m55", "helium\n"),
+    "no-dsp": Build(V8, "cortex-m55", "m55", "portable\n", "-C target-feature=-dsp"),
+    # Here LLVM crashes on any `f32 as i32`, so the link must leave out those of libm.
+    "no-fpu": Build(
+        V8,
+        "cortex-m55",
+        "m55",
+        "helium\n",
+        "-Ctarget-feature=-vfp2sp,-fp64",
+        "--config=profile.release.lto=true",
+    ),
+    "no-core": Build(V8, "", "m55", "helium\n", "-Ctarget-feature=+mve.fp"),
     # With this model, rustc refuses an `asm!` that names r9.
-    "reserved-r9": Build(V8, "cortex-m55", M55, "helium\n", arguments="-- -Crelocation-model=rwpi"),
+    "reserved-r9": Build(
+        V8, "cortex-m55", "m55", "helium\n", arguments="-- -Crelocation-model=rwpi"
+    ),
 }
 
 
 def run(name: str) -> None:
     build = BUILDS[name]
-    environment = cortex_m.environment(build, "3") | {"BACK_END": build.back_end}
-    # A late `target-cpu` counts only where `rustflags` has none.
-    flags = environment["CARGO_ENCODED_RUSTFLAGS"].split("\x1f") + build.flags.split()
-    flags = [flag for flag in flags if flag != "-Ctarget-cpu=generic"]
-    environment["CARGO_ENCODED_RUSTFLAGS"] = "\x1f".join(flags)
-    command = ["cargo", "rustc", "--release", "--locked", *build.arguments.split()]
+    runner = [*RUNNER, f"--core={build.core}", f"--target={build.target}", f"--cpu={build.cpu}"]
+    runner += [f"--scripts={HERE}", f"--rustflags={build.flags}"]
+    command = [*runner, "rustc", "--locked", *PROFILE, *build.arguments.split()]
+    environment = os.environ | {"BACK_END": build.back_end}
     cargo = subprocess.run(command, cwd=HERE, env=environment, capture_output=True, text=True)
     if cargo.returncode:
         sys.exit(f"{cargo.stderr}error: {name} does not build")
     print(f"{name}: ", end="", flush=True)
-    folder = HERE / environment["CARGO_TARGET_DIR"] / build.target / "release"
-    cortex_m.emulate(build, folder / "target-tests")
+    if subprocess.run([*runner, "emulate", cargo.stdout.strip()]).returncode:
+        sys.exit(f"error: {name} is wrong")
     print("right")
 
 
@@ -63,7 +76,6 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", choices=BUILDS, nargs="+", default=list(BUILDS))
     options = parser.parse_args()
-    cortex_m.require_qemu()
     for name in options.build:
         run(name)
 
