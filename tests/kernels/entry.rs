@@ -14,14 +14,6 @@ ndkernel! {
         second[..] = b;
     }
 
-    fn squares(a: &[u8; N], out: &mut [u8; M]) {
-        out[i] = a[i * i];
-    }
-
-    fn behind_an_if(a: &[u8; N], at: u8) -> (u8, u8) {
-        (if at < N { a[at] } else { 0 }, if inside(a[2 * at]) { a[2 * at] } else { 0 })
-    }
-
     fn bounded(a: &[u8; H, W], by: i8) -> i32 where H * W < 100, W > 1, by >= -2, by <= 2 {
         sum(a) * by
     }
@@ -125,21 +117,6 @@ fn an_affine_index_is_refused_exactly_when_it_would_leave_its_axis() {
             assert!(out.iter().map(|&value| i32::from(value)).eq((0..h * w).map(expected)));
         }
     }
-}
-
-#[test]
-fn another_index_is_checked_by_intervals() {
-    let mut out = [0u8; 3];
-    assert!(squares(&[1u8, 2, 3, 4][..], &mut out).is_err());
-    squares(&[1u8, 2, 3, 4, 5][..], &mut out).unwrap();
-    assert_eq!(out, [1, 2, 5]);
-}
-
-#[test]
-fn only_inside_excuses_an_index() {
-    assert_eq!(behind_an_if(&[4u8, 5, 6], 1), Ok((5, 6)));
-    assert_eq!(behind_an_if(&[4u8, 5, 6], 2), Ok((6, 0)));
-    assert!(behind_an_if(&[4u8, 5, 6], 3).is_err());
 }
 
 #[test]

@@ -4,7 +4,6 @@ use ndkernel::{Buffer, Error, View, ViewMut, ndkernel, view};
 
 const WIDTH: usize = 4;
 const SHIFT: u8 = 2;
-const BELOW_ZERO: i32 = -1;
 
 mod sensor {
     pub const ROWS: u32 = 2;
@@ -24,10 +23,6 @@ ndkernel! {
         out[..] = src[:, :{WIDTH} / 2 * 2:2] >> {SHIFT};
         sum(src) + {WIDTH}
     }
-
-    fn too_narrow(src: &[u8; {WIDTH}]) -> u16 where {WIDTH} <= 3 { sum(src) }
-
-    fn negative(src: &[u8; {BELOW_ZERO}]) -> u64 { sum(src) }
 
     extern fn gain(x: f32, doubled: bool) -> f32;
     extern fn reciprocal(x: u8) -> u8;
@@ -125,8 +120,6 @@ fn outside_constants_are_sizes_and_values() {
         (error.operand(), error.axis(), error.expected(), error.found()),
         (Some("src"), Some(1), 4, 3)
     );
-    assert!(too_narrow(&[0u8; 4][..]).unwrap_err().to_string().contains("`where {WIDTH} <= 3`"));
-    assert!(negative(&[0u8; 0][..]).unwrap_err().to_string().ends_with("found -1"));
 }
 
 #[test]

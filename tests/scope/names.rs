@@ -92,3 +92,18 @@ fn no_item_takes_over_a_name() {
     let Err(Error::Entry(error)) = refused else { std::panic!("two columns are not three") };
     assert_eq!((error.expected(), error.found()), (3, 2));
 }
+
+#[no_implicit_prelude]
+#[allow(unused_imports)]
+mod cutting {
+    use super::hostile::*;
+
+    #[test]
+    fn no_item_takes_over_a_name_of_view() {
+        let mut rows = ::std::vec![[1u8, 2], [3, 4]];
+        let mut column = ::ndkernel::view!(mut rows[1:, 0]).unwrap();
+        ::ndkernel::ViewMut::fill(&mut column, 0);
+        let mirrored = ::ndkernel::view!(rows[:2, ::-1]).unwrap();
+        ::std::assert_eq!(::std::format!("{}", mirrored), "[[2 1]\n [4 0]]");
+    }
+}

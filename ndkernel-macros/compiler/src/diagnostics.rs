@@ -68,7 +68,28 @@ pub fn error(loc: Loc, cause: &str, fix: &str) -> syn::Error {
     syn::Error::new_spanned(TokenStream::from_iter(ends), format!("{cause}{help}"))
 }
 
-/// The candidate that `name` is most likely a misspelling of.
+/// The word of the language that `name` is a slip for: in its case or underscores, by two letters
+/// swapped, or by one doubled. A word that is merely near may mean something else, as `median` and
+/// `mean` do.
+pub fn mistyped<'a>(name: &str, words: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let letters = |word: &str| {
+        let mut letters =
+            Vec::from_iter(word.to_lowercase().replace('_', "").replace('z', "s").chars());
+        letters.dedup();
+        letters
+    };
+    let given = letters(name);
+    let swapped = (1..given.len()).map(|at| {
+        let mut swapped = given.clone();
+        swapped.swap(at - 1, at);
+        swapped
+    });
+    let mut slips = std::iter::once(given.clone()).chain(swapped);
+    let words = Vec::from_iter(words);
+    slips.find_map(|slip| words.iter().copied().find(|word| letters(word) == slip))
+}
+
+/// The name of the user's own that `name` is most likely a misspelling of.
 pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let tolerance = (name.len() + 1) / 3;
     let distance = |other: &str| strsim::osa_distance(&name.to_lowercase(), &other.to_lowercase());

@@ -10,6 +10,8 @@ pub const DEPTH: usize = 400;
 pub const EXPANSION: usize = 20_000;
 /// Tokens in a function's body.
 pub const TOKENS: usize = 40_000;
+/// Parameters of one function.
+pub const PARAMETERS: usize = 256;
 pub const RANK: usize = 4;
 /// An operand holds at most this many elements.
 pub const ELEMENTS: i128 = (1 << 31) - 1;

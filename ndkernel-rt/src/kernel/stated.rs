@@ -1,4 +1,4 @@
-//! Compile-time arithmetic on sizes that an argument's type may or may not state.
+//! What rustc checks for a kernel: the sizes that its arguments' types state, and its rebound names.
 
 /// The first length that is stated.
 pub const fn first(lengths: &[Option<usize>]) -> Option<i128> {
@@ -23,3 +23,20 @@ macro_rules! operations {
 }
 
 operations!(add checked_add, sub checked_sub, mul checked_mul, div checked_div_euclid);
+
+/// The type of the binding at this position in a kernel's text.
+#[derive(Clone, Copy)]
+pub struct Binding<const POSITION: usize>;
+
+#[diagnostic::on_unimplemented(
+    message = "the kernel binds this name again, in text that a macro wrote or was given",
+    label = "Rust means the earlier variable here, and the kernel would take the later one",
+    note = "give one of the two variables another name"
+)]
+pub trait Is<const POSITION: usize> {}
+
+#[diagnostic::do_not_recommend]
+impl<const POSITION: usize> Is<POSITION> for Binding<POSITION> {}
+
+/// Compiles only if its argument is the binding at `POSITION`.
+pub fn means<const POSITION: usize>(_: impl Is<POSITION>) {}

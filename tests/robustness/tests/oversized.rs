@@ -76,6 +76,10 @@ fn inputs() -> Vec<(&'static str, String)> {
         ("statements", kernel("out[x] = a[x] ^ p;".repeat(20_000))),
         ("short statements", kernel("out[x] = a[x];".repeat(4900))),
         ("axes", format!("fn f(a: &[u8; N{}]) {{}}", ", N".repeat(20_000))),
+        (
+            "parameters",
+            format!("fn f(a: &[u8; N]{}) {{}}", chain(2000, |i, _| format!(", a{i}: &[u8; N]"))),
+        ),
         ("a long size", format!("fn f(a: &[u8; N], b: &[u8; N{}]) {{}}", " * N".repeat(20_000))),
         ("a long number", stored("9".repeat(5000))),
     ]

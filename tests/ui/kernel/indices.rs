@@ -2,7 +2,7 @@ use ndkernel::ndkernel;
 
 ndkernel! {
     fn past_the_end(src: &[u8; H, W], out: &mut [u8; H, W]) { out[y, x] = src[y, x + 1]; }
-    fn behind_an_if(a: &[u8; N], out: &mut [u8; N]) { out[i] = if i > 0 { a[i - 1] } else { 0 }; }
+    fn behind_data(a: &[u8; N], out: &mut [u8; N]) { out[i] = if a[i] > 0 { a[i - 1] } else { 0 }; }
     fn in_a_stage(a: &[u8; N], out: &mut [u8; N]) { let s[k] = a[k]; out[i] = s[i + 1]; }
     fn literal(a: &[u8; 3]) -> u8 { a[3] }
     fn from_the_end(a: &[u8; N]) -> u8 { a[-1] }

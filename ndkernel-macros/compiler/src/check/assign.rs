@@ -2,7 +2,7 @@
 
 use super::binders::Index;
 use super::*;
-use crate::syntax::{Assign, Expr, ExprKind, Name, Subscript};
+use crate::syntax::{Assign, Expr, Name};
 
 impl<'a> Checker<'a> {
     pub(super) fn assignment(&mut self, assign: &'a Assign) -> Checked<()> {
@@ -23,7 +23,7 @@ impl<'a> Checker<'a> {
             }
             (Some(Binding::Slot(slot)), Some(_)) => {
                 let Slot { elem, node, .. } = self.state.slots[slot];
-                let value = self.new_value(assign, Value::scalar(node), elem, &name)?;
+                let value = self.new_value(assign, Value::scalar(node).typed(elem), elem, &name)?;
                 self.set_slot(slot, value);
                 Ok(())
             }
@@ -36,7 +36,7 @@ impl<'a> Checker<'a> {
                 )
             }
             (Some(Binding::Variable(elem, node)), Some(_)) => {
-                let value = self.new_value(assign, Value::scalar(node), elem, &name);
+                let value = self.new_value(assign, Value::scalar(node).typed(elem), elem, &name);
                 self.note_store(self.graph.dep_of(node));
                 self.body.push(Stmt::set(node, value?));
                 Ok(())
@@ -85,24 +85,20 @@ impl<'a> Checker<'a> {
             false => self.value(&assign.value, direct.then_some(elem))?,
         };
         self.fit_shape(&old, &value, assign)?;
-        let mut node = value.node;
+        let mut value = value;
         if let Some(operator) = assign.operator {
-            let old = self.narrowed(old.node);
-            node = self.operate(
-                operator,
-                (old, assign.target.loc),
-                (node, assign.value.loc),
-                assign.loc,
-            )?;
-            node = self.narrowed(node);
+            let old = Value { node: self.narrowed(old.node), ..old };
+            let sides = [(&old, assign.target.loc), (&value, assign.value.loc)];
+            value = self.operate(operator, sides, old.shape.clone(), assign.loc)?;
+            value.node = self.narrowed(value.node);
         }
-        match (&assign.overflow, assign.operator, elem) {
-            (Some(how), ..) => self.overflow(how, node, Some(elem), assign.loc),
-            (None, Some(operator), Elem::Int(ty)) if self.graph[node].ty == Ty::Int => {
-                Ok(self.require_update_fit(node, ty, name, operator.spelling(), assign.loc))
+        Ok(match (&assign.overflow, assign.operator, elem) {
+            (Some(how), ..) => self.overflow(how, &value, Some(elem), assign.loc)?.node,
+            (None, Some(operator), Elem::Int(ty)) if self.graph[value.node].ty == Ty::Int => {
+                self.require_update_fit(value.node, ty, name, operator.spelling(), assign.loc)
             }
-            _ => self.coerce(node, elem, name, assign.value.loc),
-        }
+            _ => self.coerce(&value, elem, name, assign.value.loc)?.node,
+        })
     }
 
     /// The value broadcasts to the target, and never the other way.
@@ -132,21 +128,10 @@ impl<'a> Checker<'a> {
 
     /// The names that stand alone as an index in `target` and are not yet bound.
     fn new_indices(&self, target: &'a Expr) -> Vec<Index<'a>> {
-        let (mut names, subscripts) = match &*target.kind {
-            ExprKind::Index(base, subscripts) => (self.new_indices(base), &subscripts[..]),
-            ExprKind::Member(base, ..) => return self.new_indices(base),
-            _ => return Vec::new(),
-        };
-        for subscript in subscripts {
-            if let Subscript::Index(index) = subscript
-                && let Some(name) = index.as_name()
-                && !self.is_defined(&name.text)
-                && names.iter().all(|known| known.0.text != name.text)
-            {
-                names.push((name, None));
-            }
-        }
-        names
+        let (names, mut seen) =
+            (target.lone_indices().into_iter(), std::collections::HashSet::new());
+        let new = names.filter(|name| !self.is_defined(&name.text) && seen.insert(&name.text));
+        new.map(|name| (name, None)).collect()
     }
 
     /// Records the axes that the left side indexes alone as stored to.
@@ -214,7 +199,7 @@ impl<'a> Checker<'a> {
                 .in_mode(Mode::Lint, |this| this.value(&assign.value, any))
                 .and_then(|_| self.follow_on());
         };
-        let (mark, elem) = (self.checks.len(), self.graph.array_of(target.node).elem);
+        let (mark, elem) = (self.entry.mark(), self.graph.array_of(target.node).elem);
         let value = self.new_value(assign, target.clone(), elem, &format!("`{}`", root.text));
         self.note_store(self.graph.dep_of(target.node));
         let value = value?;
@@ -275,7 +260,7 @@ impl<'a> Checker<'a> {
                 true => ("a constant", "store to a `&mut` array"),
                 false => (
                     "computed, not a view",
-                    "store to a `&mut` array or a slice of one; to scatter, write `for i { out[at[i]] = ..; }`",
+                    "store to a `&mut` array or a slice of one; to scatter, write `for i { out[at[i]] = ..; }`, where an index that repeats is stored to each time",
                 ),
             };
             return self.fail(loc, &format!("this is {what}, so it cannot be stored to"), fix);
@@ -316,7 +301,8 @@ impl<'a> Checker<'a> {
             graph.show(read)
         );
         let fix = "note: a statement that loops may read its own array only at the element being written\n\
-                   store to another array, name a reduction with `let` first, or write a `for` loop, which runs in a fixed order";
+                   store to another array, or name a reduction with `let` first: that reads the old values, as NumPy does\n\
+                   note: a `for` loop would compile, but it reads what its earlier iterations have stored";
         self.unproven(assign.loc, |_| (cause, fix.into()));
         Ok(())
     }

@@ -18,6 +18,7 @@ impl<'a> Checker<'a> {
         let dead = self.graph[condition].op == Op::Bool(!holds);
         let elementwise = usize::from(self.graph.has_axes(condition));
         self.elementwise_branches += elementwise;
+        self.entry.branches.push((condition, holds));
         let result = self.scoped(|this| {
             this.state.facts.learn(&this.graph, condition, holds);
             let restated = this.restated(condition);
@@ -26,6 +27,7 @@ impl<'a> Checker<'a> {
             }
             this.in_mode(if dead { Mode::Lint } else { Mode::Real }, f)
         });
+        self.entry.branches.pop();
         self.elementwise_branches -= elementwise;
         result
     }
@@ -130,8 +132,9 @@ impl<'a> Checker<'a> {
         let test = test?;
         self.merge(then?, otherwise?, loc, &mut |this, a, b| {
             let shape = this.broadcast(&[&test, a, b], loc)?;
-            let [a, b] = this.unify_arms(a.node, b.node, "this `if`", loc)?;
-            Ok(Value::computed(this.graph.select(test.node, a, b), shape))
+            let [then, otherwise] = this.unify_arms(a.node, b.node, "this `if`", loc)?;
+            let node = this.graph.select(test.node, then, otherwise);
+            Ok(this.derived(node, shape, &[a, b], loc))
         })
     }
 
@@ -199,8 +202,12 @@ impl<'a> Checker<'a> {
         let [(a, mut then), (b, mut otherwise)] = self
             .arms(condition, |this, holds| this.storing_block(blocks[usize::from(!holds)], want));
         let item = self.merge(a?, b?, loc, &mut |this, a, b| {
+            let arms = [a, b];
             let (a, b) = (this.expect_scalar(a, loc)?, this.expect_scalar(b, loc)?);
-            let [a, b] = this.unify_arms(a, b, "this `if`", loc)?.map(|arm| this.decided(arm));
+            let [a, b] = this.unify_arms(a, b, "this `if`", loc)?;
+            let mut lineage = this.derived(a, Vec::new(), &arms, loc).lineage;
+            lineage.needs_f64 = matches!(want, Some(Declared::Scalar(Elem::F64)));
+            let [a, b] = [a, b].map(|arm| this.decided(&Value { lineage, ..Value::scalar(arm) }));
             this.require_exact(&[a, b], loc);
             let (ty, range) = (this.graph[a].ty, this.graph[a].range.union(this.graph[b].range));
             let (local, chosen) = this.graph.variable("chosen", ty, range);
@@ -208,7 +215,7 @@ impl<'a> Checker<'a> {
             this.body.push(Stmt::bind(local, unset));
             then.push(Stmt::set(chosen, a));
             otherwise.push(Stmt::set(chosen, b));
-            Ok(Value::scalar(chosen))
+            Ok(Value { lineage, ..Value::scalar(chosen) })
         })?;
         self.branch(condition?, then, otherwise);
         Ok(item)

@@ -3,8 +3,8 @@
 use super::expr::part_locs;
 use super::scope::Stage;
 use super::*;
-use crate::diagnostics::counted;
-use crate::syntax::{Block, Call, Expr, Name};
+use crate::diagnostics::{counted, mistyped, nearest};
+use crate::syntax::{Block, Call, Expr, ExprKind, Name};
 
 const FUNCTIONS: [&str; 10] = [
     "sat",
@@ -61,8 +61,10 @@ impl<'a> Checker<'a> {
             }
             let _ = self.in_mode(Mode::Lint, |this| {
                 let params = all(helper.params.iter().map(|param| this.scalar_type(&param.ty)))?;
-                let args: Vec<_> =
-                    params.iter().map(|elem| this.graph.opaque(elem.ty(), elem.range())).collect();
+                let any = |&elem: &Elem| {
+                    Value::scalar(this.graph.opaque(elem.ty(), elem.range())).typed(elem)
+                };
+                let args = Vec::from_iter(params.iter().map(any));
                 this.apply(helper, &params, &args, helper.name.loc)
             });
         }
@@ -109,7 +111,15 @@ impl<'a> Checker<'a> {
                 let [operand] = self.arguments(call, loc)?;
                 let own = call.turbofish.as_ref().map(|ty| self.elem(ty)).transpose();
                 let wanted = if let Some(Declared::Scalar(elem)) = want { Some(*elem) } else { None };
-                self.elementwise(operand, |this, node| this.overflow(&call.name, node, own?.or(wanted), loc))
+                let elem = own.map(|own| own.or(wanted));
+                let value = match &*operand.kind {
+                    ExprKind::Not(inner) if name == "wrap" => {
+                        let value = self.value(inner, None)?;
+                        self.invert(&value, elem?, operand.loc)?
+                    }
+                    _ => self.value(operand, None)?,
+                };
+                self.overflow(&call.name, &value, elem?, loc).map(Item::One)
             }
             (_, "edge" | "reflect" | "periodic") => {
                 self.fail(loc, &format!("`{name}` takes its length from an axis, so it must be a whole index of an array"), &format!("write `a[{name}(i + 1)]`; in a stage, put it on the array that the stage reads"))
@@ -135,13 +145,20 @@ impl<'a> Checker<'a> {
                 "call one after the other from Rust, or share a helper of scalars",
             );
         }
-        let mut candidates = builtins();
-        candidates.extend(module.functions.iter().map(|function| function.name.text.as_str()));
+        let own = module.functions.iter().filter(|function| !function.is_kernel());
+        let own = own.map(|function| function.name.text.as_str());
         let fix = format!(
-            "to call a Rust function, declare it in the macro: `extern fn {}(x: f32) -> f32;`",
-            name.text
+            "to call a Rust function, declare it in the macro: `extern fn {}(x: f32) -> f32;`\n\
+             note: the language has {}",
+            name.text,
+            builtins().join(", ")
         );
-        self.unknown(name, "the function", &candidates, &fix)
+        self.unknown(
+            name,
+            "the function",
+            mistyped(&name.text, builtins()).or(nearest(&name.text, own)),
+            &fix,
+        )
     }
 
     fn wrong_count<T>(&mut self, call: &Call, expected: usize, loc: Loc) -> Checked<T> {
@@ -188,7 +205,11 @@ impl<'a> Checker<'a> {
                 (nodes[0], call.args[0].loc),
                 (nodes[1], call.args[1].loc),
             )?;
-            return Ok(Value::computed(node, shape));
+            let value = self.derived(node, shape, &Vec::from_iter(&values), loc);
+            return Ok(Value { lineage: Lineage { quotient: None, ..value.lineage }, ..value });
+        }
+        if math.is_some_and(Math::rounds) && self.graph[nodes[0]].ty == Ty::Int {
+            return Ok(self.rounded_integer(name, &values[0], loc));
         }
         let args = self.unify(
             &nodes,
@@ -214,7 +235,24 @@ impl<'a> Checker<'a> {
                 graph.binary(if name == "min" { Op::Min } else { Op::Max }, a, b)
             }),
         };
-        Ok(Value::computed(node, shape))
+        Ok(self.derived(node, shape, &Vec::from_iter(&values), loc))
+    }
+
+    /// `round`, `floor`, `ceil` or `trunc` of an integer, which is that integer.
+    fn rounded_integer(&mut self, name: &str, value: &Value, loc: Loc) -> Value {
+        let as_divided = value.lineage.quotient.is_some_and(|quotient| quotient.is_whole);
+        if !(as_divided && matches!(name, "floor" | "trunc")) {
+            let cause = format!(
+                "an integer `/` has already dropped the fraction that `{name}` would round"
+            );
+            self.refuse_quotient_with(
+                value,
+                loc,
+                &cause,
+                &format!("to keep the whole number that is left, remove `{name}`"),
+            );
+        }
+        Value { lineage: Lineage { quotient: None, ..value.lineage }, ..value.with(value.node) }
     }
 
     fn call_function(&mut self, function: &'a Function, call: &'a Call, loc: Loc) -> Checked<Item> {
@@ -227,7 +265,7 @@ impl<'a> Checker<'a> {
                 let value = self.value(arg, Some(elem))?;
                 let destination =
                     format!("the parameter `{}` of `{}`", param.name.text, function.name.text);
-                Ok(value.with(self.coerce(value.node, elem, &destination, arg.loc)?))
+                self.coerce(&value, elem, &destination, arg.loc)
             },
         ))?;
         self.on_elements(&values, loc, |this, args| this.apply(function, &params, args, loc))
@@ -238,13 +276,20 @@ impl<'a> Checker<'a> {
         &mut self,
         values: &[Value],
         loc: Loc,
-        f: impl FnOnce(&mut Self, &[NodeId]) -> Checked<Item>,
+        f: impl FnOnce(&mut Self, &[Value]) -> Checked<Item>,
     ) -> Checked<Item> {
         let shape = self.broadcast(&Vec::from_iter(values), loc)?;
-        let nodes: Vec<_> = values.iter().map(|value| value.node).collect();
-        f(self, &nodes)?.map(&mut |value| match shape.is_empty() {
-            true => Ok(value.with(value.node)),
-            false => Ok(Value::computed(self.expect_scalar(&value, loc)?, shape.clone())),
+        let element = |value: &Value| Value { lineage: value.lineage, ..Value::scalar(value.node) };
+        f(self, &Vec::from_iter(values.iter().map(element)))?.map(&mut |value| match shape
+            .is_empty()
+        {
+            true => Ok(Value { is_view: false, ..value }),
+            false => Ok(Value {
+                node: self.expect_scalar(&value, loc)?,
+                shape: shape.clone(),
+                is_view: false,
+                ..value
+            }),
         })
     }
 
@@ -252,7 +297,7 @@ impl<'a> Checker<'a> {
         &mut self,
         function: &'a Function,
         params: &[Elem],
-        args: &[NodeId],
+        args: &[Value],
         loc: Loc,
     ) -> Checked<Item> {
         let name = function.name.text.as_str();
@@ -282,7 +327,7 @@ impl<'a> Checker<'a> {
         &mut self,
         function: &Function,
         params: &[Elem],
-        args: &[NodeId],
+        args: &[Value],
         result: &Declared,
     ) -> Checked<Item> {
         let &Declared::Scalar(result) = result else {
@@ -303,7 +348,9 @@ impl<'a> Checker<'a> {
                 externs.len() - 1
             },
         );
-        Ok(Item::One(Value::scalar(self.graph.make(Op::Call(ExternId(id)), args, result.ty()))))
+        let args = Vec::from_iter(args.iter().map(|arg| arg.node));
+        let call = self.graph.make(Op::Call(ExternId(id)), &args, result.ty());
+        Ok(Item::One(Value::scalar(call).typed(result)))
     }
 
     fn inline(
@@ -311,18 +358,18 @@ impl<'a> Checker<'a> {
         helper: &'a Function,
         block: &'a Block,
         params: &[Elem],
-        args: &[NodeId],
+        args: &[Value],
         result: &Declared,
         loc: Loc,
     ) -> Checked<Item> {
         self.calls.push((&helper.name.text, loc));
         let (scope, slots) = (std::mem::take(&mut self.scope), self.state.slots.len());
         let outer = std::mem::replace(&mut self.in_expression, true);
-        for ((param, &elem), &arg) in helper.params.iter().zip(params).zip(args) {
+        for ((param, &elem), arg) in helper.params.iter().zip(params).zip(args) {
             if param.mutable {
-                self.bind_variable(&param.name.text, elem, arg)
+                self.bind_variable(&param.name.text, elem, arg.node)
             } else {
-                self.bind_scalar(&param.name.text, arg)
+                self.bind_item(&param.name.text, Item::One(arg.clone()))
             }
         }
         let item = self.block_value(block, Some(result)).and_then(|item| {
@@ -347,8 +394,10 @@ impl<'a> Checker<'a> {
         // Its mistakes are found here, whether or not it is used.
         let clean = self.mode != Mode::Real
             || self.rehearse(Mode::Lint, |this| {
-                let args: Vec<_> =
-                    indices.iter().map(|_| this.graph.opaque(Ty::Int, Range::SIZE)).collect();
+                let args: Vec<_> = indices
+                    .iter()
+                    .map(|_| Value::scalar(this.graph.opaque(Ty::Int, Range::SIZE)))
+                    .collect();
                 this.substitute_stage(name, &stage, &args, value.loc).is_ok()
             });
         self.scope
@@ -370,14 +419,18 @@ impl<'a> Checker<'a> {
         &mut self,
         name: &'a Name,
         stage: &Stage<'a>,
-        args: &[NodeId],
+        args: &[Value],
         loc: Loc,
     ) -> Checked<Item> {
         let scope = std::mem::replace(&mut self.scope, stage.scope.clone());
         let outer = self.stage;
         self.stage = Some((stage.since, &name.text, outer.map_or(loc, |outer| outer.2)));
-        stage.indices.iter().zip(args).for_each(|(index, &arg)| self.bind_scalar(&index.text, arg));
-        self.stage_uses.push((&name.text, args.to_vec()));
+        stage
+            .indices
+            .iter()
+            .zip(args)
+            .for_each(|(index, arg)| self.bind_item(&index.text, Item::One(arg.clone())));
+        self.stage_uses.push((&name.text, args.iter().map(|arg| arg.node).collect()));
         let item = self.sealed(|this| this.item(stage.value, None));
         self.stage_uses.pop();
         (self.scope, self.stage) = (scope, outer);

@@ -1,7 +1,7 @@
 //! Literals, and `const` items.
 
 use super::*;
-use crate::diagnostics::{counted, grouped};
+use crate::diagnostics::{counted, grouped, mistyped};
 use crate::limits::TABLE;
 use crate::syntax::{Constant, Expr, ExprKind, Name, TypeKind};
 
@@ -48,7 +48,7 @@ impl<'a> Checker<'a> {
                 if double.is_finite() && (float != Ty::F32 || single.is_finite()) =>
             {
                 let node = self.graph.float(single, double, float);
-                self.beyond_f32.extend(single.is_infinite().then_some((node, loc)));
+                self.unsettled.beyond_f32.extend(single.is_infinite().then_some((node, loc)));
                 Ok(node)
             }
             _ => self.fail(
@@ -84,7 +84,7 @@ impl<'a> Checker<'a> {
             _ => self.unknown(
                 name,
                 "the constant",
-                names,
+                mistyped(&name.text, names.iter().copied()),
                 &format!("`{elem}` has `{}`", names.join("`, `")),
             ),
         }
@@ -115,9 +115,9 @@ impl<'a> Checker<'a> {
         let scope = std::mem::take(&mut self.scope);
         let (loops, calls) = (std::mem::take(&mut self.loops), std::mem::take(&mut self.calls));
         let (mode, steps) = (std::mem::replace(&mut self.mode, Mode::Real), self.steps);
-        let uses = std::mem::take(&mut self.uses);
+        let (uses, entry) = (std::mem::take(&mut self.uses), std::mem::take(&mut self.entry));
         let value = self.evaluate_constant(constant);
-        self.uses = uses;
+        (self.uses, self.entry) = (uses, entry);
         (self.scope, self.loops, self.calls, self.mode, self.steps) =
             (scope, loops, calls, mode, steps);
         self.constants.insert(name, Some(value.clone()));
@@ -127,7 +127,7 @@ impl<'a> Checker<'a> {
     fn evaluate_constant(&mut self, constant: &'a Constant) -> Checked<Value> {
         let TypeKind::Array { elem, sizes, .. } = &constant.ty.kind else {
             let elem = self.scalar_type(&constant.ty)?;
-            return self.entry(&constant.value, elem).map(Value::scalar);
+            return self.entry(&constant.value, elem).map(|node| Value::scalar(node).typed(elem));
         };
         let elem = self.elem(elem)?;
         let Some(sizes) = sizes else {
@@ -189,10 +189,11 @@ impl<'a> Checker<'a> {
     fn entry(&mut self, expr: &'a Expr, elem: Elem) -> Checked<NodeId> {
         let work = self.work;
         self.steps = 0;
-        let node = self.scalar(expr, Some(elem))?;
+        let value = self.value(expr, Some(elem))?;
+        self.expect_scalar(&value, expr.loc)?;
         // A table that is written out is not expansion.
         self.work = self.work.saturating_sub(expr.depth).max(work);
-        let node = self.coerce(node, elem, "the constant", expr.loc)?;
+        let node = self.coerce(&value, elem, "the constant", expr.loc)?.node;
         if matches!(self.graph[node].op, Op::Int(_) | Op::Bool(_) | Op::Float(..)) {
             return Ok(node);
         }

@@ -3,42 +3,17 @@
 use super::*;
 use crate::syntax::Name;
 
+const TO_BOOL: &str = "compare it with 0: `x != 0`, or `x == 0` for the `!x` of C";
+
+/// The way from a float to an integer, for a `sat` of this spelling.
+fn to_integer(sat: &str) -> String {
+    format!(
+        "a float becomes an integer only through `sat`: `{sat}(x)` drops the fraction and clamps, as Rust's `as` does\n\
+         or write `{sat}(round(x))` for the nearest integer"
+    )
+}
+
 impl Checker<'_> {
-    /// `node`, an integer or a float of no fixed width, as the float type `ty`.
-    pub(super) fn settle(&mut self, node: NodeId, ty: Ty) -> NodeId {
-        match self.graph[node].ty {
-            Ty::Int => self.graph.make(Op::Convert, &[node], ty),
-            Ty::Float => self.retype(node, ty, &mut HashMap::new()),
-            _ => node,
-        }
-    }
-
-    fn retype(&mut self, node: NodeId, ty: Ty, done: &mut HashMap<NodeId, NodeId>) -> NodeId {
-        if self.graph[node].ty != Ty::Float {
-            return node;
-        }
-        if let Some(&loc) = self.beyond_f32.get(&node).filter(|_| ty == Ty::F32) {
-            self.error(
-                loc,
-                "this literal is too large for an `f32`",
-                "write `f32::INFINITY` if that is meant",
-            );
-        }
-        if let Some(&new) = done.get(&node) {
-            return new;
-        }
-        let args: Vec<_> =
-            self.graph[node].args.clone().iter().map(|&arg| self.retype(arg, ty, done)).collect();
-        let new = self.graph.make(self.graph[node].op, &args, ty);
-        done.insert(node, new);
-        new
-    }
-
-    /// For a value that will meet no other float: one of no fixed width is an `f32`.
-    pub(super) fn decided(&mut self, node: NodeId) -> NodeId {
-        if self.graph[node].ty == Ty::Float { self.settle(node, Ty::F32) } else { node }
-    }
-
     /// Brings `nodes` to one type, which is at least `least`: `Int`, or `Float` for a float function.
     pub(super) fn unify(
         &mut self,
@@ -52,14 +27,14 @@ impl Checker<'_> {
             return self.fail(
                 loc,
                 &format!("{what} needs numbers, and this has a `bool`"),
-                "write `as u8` to make it 0 or 1",
+                "write `(..) as u8` to make it 0 or 1\nor combine `bool`s with `|` and `&`, as NumPy's `+` and `*` do",
             );
         }
         if has(Ty::F32) && has(Ty::F64) {
             return self.fail(
                 loc,
                 &format!("{what} mixes `f32` and `f64`"),
-                "convert one side with `as f64` or `as f32`",
+                "widen one side with `as f64`, or round the other with `as f32`",
             );
         }
         let ty = [Ty::F64, Ty::F32, Ty::Float].into_iter().find(|&ty| has(ty)).unwrap_or(least);
@@ -83,7 +58,7 @@ impl Checker<'_> {
             (Ty::Bool, other) | (other, Ty::Bool) => self.fail(
                 loc,
                 &format!("{what} mixes a `bool` and {}", other.described()),
-                "write `as u8` to make the `bool` 0 or 1",
+                "write `(..) as u8` to make the `bool` 0 or 1",
             ),
             _ => self.unify(&[a, b], Ty::Int, what, loc).map(|both| [both[0], both[1]]),
         }
@@ -99,9 +74,9 @@ impl Checker<'_> {
         let found = self.graph[node].ty;
         let fix = match (ty, found) {
             _ if ty == found => return Ok(()),
-            (Ty::Bool, _) => "compare it: `.. != 0`",
-            (_, Ty::Bool) => "write `as u8` to make it 0 or 1",
-            _ => "a float becomes an integer through `sat`: `sat::<i32>(round(x))`",
+            (Ty::Bool, _) => TO_BOOL,
+            (_, Ty::Bool) => "write `(..) as u8` to make it 0 or 1",
+            _ => &to_integer("sat::<i32>"),
         };
         self.fail(
             loc,
@@ -110,25 +85,33 @@ impl Checker<'_> {
         )
     }
 
-    /// `node` as it is stored to, returned as or passed for `destination`.
+    /// `value` as it is stored to, returned as or passed for `destination`.
     pub(super) fn coerce(
         &mut self,
-        node: NodeId,
+        value: &Value,
         elem: Elem,
         destination: &str,
         loc: Loc,
-    ) -> Checked<NodeId> {
-        let found = self.graph[node].ty;
+    ) -> Checked<Value> {
+        let (node, found) = (value.node, self.graph[value.node].ty);
         let fix = match (found, elem) {
-            (Ty::Int, Elem::Int(ty)) => return Ok(self.require_fit(node, ty, destination, loc)),
+            (Ty::Int, Elem::Int(ty)) => {
+                let lineage =
+                    Lineage { quotient: value.lineage.quotient, ..Lineage::of_type(elem) };
+                return Ok(Value {
+                    lineage,
+                    ..value.with(self.require_fit(node, ty, destination, loc))
+                });
+            }
             (Ty::Int | Ty::Float, Elem::F32 | Elem::F64) => {
                 self.require_exact(&[node], loc);
-                return Ok(self.settle(node, elem.ty()));
+                self.refuse_quotient(value, loc);
+                return Ok(value.with(self.settle(node, elem.ty())));
             }
-            _ if found == elem.ty() => return Ok(node),
-            (_, Elem::Bool) => "compare it: `.. != 0`".to_owned(),
-            (Ty::Bool, _) | (_, Elem::F32 | Elem::F64) => format!("convert it with `as {elem}`"),
-            (_, Elem::Int(_)) => "a float becomes an integer only through `sat`, which truncates: write `sat(round(..))`".to_owned(),
+            _ if found == elem.ty() => return Ok(value.with(node)),
+            (_, Elem::Bool) => TO_BOOL.to_owned(),
+            (Ty::Bool, _) | (_, Elem::F32 | Elem::F64) => format!("convert it: `(..) as {elem}`"),
+            (_, Elem::Int(_)) => to_integer("sat"),
         };
         self.fail(
             loc,
@@ -146,8 +129,7 @@ impl Checker<'_> {
     ) -> Checked<Item> {
         match (item, declared) {
             (Item::One(value), Declared::Scalar(elem)) => {
-                let node = self.coerce(value.node, *elem, destination, locs(usize::MAX))?;
-                Ok(Item::One(value.with(node)))
+                self.coerce(&value, *elem, destination, locs(usize::MAX)).map(Item::One)
             }
             (Item::Tuple(items), Declared::Tuple(parts)) if items.len() == parts.len() => {
                 let pairs = items.into_iter().zip(parts).enumerate();
@@ -178,7 +160,7 @@ impl Checker<'_> {
         }
     }
 
-    pub(super) fn cast(&mut self, node: NodeId, ty: &Name, loc: Loc) -> Checked<NodeId> {
+    pub(super) fn cast(&mut self, value: &Value, ty: &Name, loc: Loc) -> Checked<Value> {
         if matches!(ty.text.as_str(), "usize" | "isize") {
             let cause = format!("`{}` differs between targets, so kernels do not use it", ty.text);
             return self.fail(
@@ -188,35 +170,28 @@ impl Checker<'_> {
             );
         }
         let elem = self.elem(ty)?;
-        let node =
-            if matches!(self.graph[node].op, Op::Float(..)) { node } else { self.decided(node) };
-        match (self.graph[node].ty, elem) {
+        let node = match (self.graph[value.node].ty, elem) {
             (Ty::Bool, _) | (Ty::F32 | Ty::F64, Elem::F32 | Elem::F64) => {
-                Ok(self.graph.make(Op::Convert, &[node], elem.ty()))
+                self.graph.make(Op::Convert, &[value.node], elem.ty())
             }
-            (Ty::Int, Elem::Int(int)) => Ok(self.require_widening(node, int, loc)),
+            (Ty::Int, Elem::Int(int)) => self.require_widening(value.node, int, loc),
             (found, Elem::Int(_)) => {
-                let fix = format!(
-                    "a float becomes an integer only through `sat`, which truncates: write `sat::<{elem}>(round(..))`"
-                );
-                self.fail(
-                    loc,
-                    &format!("`as` only widens, and this is {}", found.described()),
-                    &fix,
-                )
+                let cause = format!("`as` only widens, and this is {}", found.described());
+                return self.fail(loc, &cause, &to_integer(&format!("sat::<{elem}>")));
             }
-            _ => self.coerce(node, elem, "the cast", loc),
-        }
+            _ => self.coerce(&Value::scalar(value.node), elem, "the cast", loc)?.node,
+        };
+        Ok(value.with(node).typed(elem))
     }
 
-    /// `sat(node)` or `wrap(node)`, as `how` says.
+    /// `sat(value)` or `wrap(value)`, as `how` says.
     pub(super) fn overflow(
         &mut self,
         how: &Name,
-        node: NodeId,
+        value: &Value,
         elem: Option<Elem>,
         loc: Loc,
-    ) -> Checked<NodeId> {
+    ) -> Checked<Value> {
         let name = &how.text;
         let ty = match elem {
             Some(Elem::Int(ty)) => ty,
@@ -224,23 +199,23 @@ impl Checker<'_> {
                 return self.fail(
                     how.loc,
                     &format!("`{name}` makes an integer, and its destination has type `{other}`"),
-                    "remove it, or use `clamp`",
+                    &format!("name the integer type whose limits are meant, as in `{name}::<i16>(..)`, or remove it to keep the value"),
                 );
             }
             None => {
                 return self.fail(
                     how.loc,
                     &format!("`{name}` has no destination here to take its type from"),
-                    &format!("name the type: `{name}::<i16>(..)`"),
+                    &format!("name the type whose limits are meant, as in `{name}::<i16>(..)`"),
                 );
             }
         };
-        let node = self.decided(node);
-        match (name.as_str(), self.graph[node].ty) {
+        let node = self.decided(value);
+        let node = match (name.as_str(), self.graph[node].ty) {
             (_, Ty::Bool) => self.fail(
                 loc,
                 &format!("`{name}` needs a number, and this is a `bool`"),
-                &format!("write `as {ty}`"),
+                &format!("write `(..) as {ty}`"),
             ),
             ("sat", _) => {
                 self.require_exact(&[node], loc);
@@ -250,8 +225,10 @@ impl Checker<'_> {
             _ => self.fail(
                 loc,
                 "a float cannot `wrap`",
-                "a float becomes an integer only through `sat`: write `sat(round(..))`",
+                "keep the low bits of an integer: `wrap(sat::<i64>(x))` drops the fraction first\n\
+                 note: `sat(x)` alone would clamp, and not wrap round",
             ),
-        }
+        }?;
+        Ok(value.with(node).typed(Elem::Int(ty)))
     }
 }

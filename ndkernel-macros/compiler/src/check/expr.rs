@@ -65,15 +65,21 @@ impl<'a> Checker<'a> {
 
     fn evaluate(&mut self, expr: &'a Expr, want: Option<&Declared>) -> Checked<Item> {
         let loc = expr.loc;
-        let scalar = |node| Item::One(Value::scalar(node));
+        let typed = |ty: &str| {
+            let lineage = Elem::named(ty).map(Lineage::of_type).unwrap_or_default();
+            move |node| Item::One(Value { lineage, ..Value::scalar(node) })
+        };
         match &*expr.kind {
-            ExprKind::Literal(literal) => self.literal(literal, loc).map(scalar),
-            ExprKind::TypeConstant(ty, name) => self.type_constant(ty, name).map(scalar),
+            ExprKind::Literal(literal) => self.literal(literal, loc).map(typed(match literal {
+                syn::Lit::Byte(_) => "u8",
+                _ => literal.suffix(),
+            })),
+            ExprKind::TypeConstant(ty, name) => self.type_constant(ty, name).map(typed(&ty.text)),
             ExprKind::Name(name) => self.lookup(name),
             ExprKind::Braced(path) => self.braced(path, loc),
-            ExprKind::Negate(operand) => self.elementwise(operand, |this, node| this.negate(node, loc)),
-            ExprKind::Not(operand) => self.elementwise(operand, |this, node| this.invert(node, loc)),
-            ExprKind::Cast(operand, ty) => self.elementwise(operand, |this, node| this.cast(node, ty, loc)),
+            ExprKind::Negate(operand) => self.elementwise(operand, |this, value| this.negate(value, loc)),
+            ExprKind::Not(operand) => self.elementwise(operand, |this, value| this.invert(value, None, loc)),
+            ExprKind::Cast(operand, ty) => self.elementwise(operand, |this, value| this.cast(value, ty, loc)),
             ExprKind::Binary(operator, a, b) => self.binary(*operator, a, b, loc).map(Item::One),
             ExprKind::Call(call) => self.call(call, want, loc),
             ExprKind::Index(base, subscripts) => self.index(base, subscripts, loc),
@@ -91,10 +97,10 @@ impl<'a> Checker<'a> {
     pub(super) fn elementwise(
         &mut self,
         operand: &'a Expr,
-        f: impl FnOnce(&mut Self, NodeId) -> Checked<NodeId>,
+        f: impl FnOnce(&mut Self, &Value) -> Checked<Value>,
     ) -> Checked<Item> {
         let value = self.value(operand, None)?;
-        Ok(Item::One(value.with(f(self, value.node)?)))
+        f(self, &value).map(Item::One)
     }
 
     fn braced(&mut self, path: &syn::Path, loc: Loc) -> Checked<Item> {
@@ -135,8 +141,24 @@ impl<'a> Checker<'a> {
                 "name the sizes in the type, as in `&[u8; H, W]`; they are usable as values"
                     .to_owned()
             }
-            _ if calls::builtins().contains(&text) => {
-                format!("write it as a function: `{text}(x)`")
+            (_, args) if calls::builtins().contains(&text) => {
+                let spelling = match (args.unwrap_or_default(), text) {
+                    ([], _) => format!("`{text}(x)`"),
+                    (_, "min" | "max") => format!(
+                        "`{text}(x, y)` of two values, or `{text}(x, axis = 0)` along an axis"
+                    ),
+                    _ if reduce::NAMES.contains(&text) => format!("`{text}(x, axis = ..)`"),
+                    _ => format!("`{text}(x, ..)`"),
+                };
+                let difference = match text {
+                    "round" => {
+                        "\nnote: ties go to the even neighbour, as in NumPy; Rust's method takes them away from 0"
+                    }
+                    "min" | "max" => "\nnote: NaN wins, as in NumPy; Rust's method passes over it",
+                    "pow" => "\nnote: it gives a float; multiply to keep an integer exact",
+                    _ => "",
+                };
+                format!("write it as a function: {spelling}{difference}")
             }
             _ => "arrays have `.T` and `.transpose(2, 0, 1)`; all else is a function".to_owned(),
         };

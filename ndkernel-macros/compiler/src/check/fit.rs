@@ -4,6 +4,19 @@ use super::*;
 use crate::diagnostics::grouped;
 use std::collections::BTreeSet;
 
+/// The two ways to bring a value of `range` into `ty`, and a value that tells them apart.
+fn sat_or_wrap(sat: &str, wrap: &str, range: Range, ty: IntTy) -> String {
+    let limits = ty.range();
+    let (outside, nearest) = match range.hi > limits.hi {
+        true => (range.lo.max(limits.hi + 1), limits.hi),
+        false => (range.hi.min(limits.lo - 1), limits.lo),
+    };
+    let [outside, clamped, wrapped] = [outside, nearest, ty.wrap(outside)].map(grouped);
+    format!(
+        "`{sat}` clamps {outside} to {clamped}, and `{wrap}` keeps the low bits, which gives {wrapped}"
+    )
+}
+
 impl Checker<'_> {
     /// `node`, narrowed by the conditions that hold here.
     pub(super) fn narrowed(&mut self, node: NodeId) -> NodeId {
@@ -110,9 +123,9 @@ impl Checker<'_> {
     ) -> NodeId {
         let range = self.graph[node].range;
         let mut fix =
-            String::from("say what overflow does: `sat(..)` clamps, `wrap(..)` keeps the low bits");
+            format!("say what overflow does: {}", sat_or_wrap("sat(..)", "wrap(..)", range, ty));
         if !range.is_bounded() {
-            fix = "write `wrap(..)` to keep the low bits, or narrow a part with `sat::<i64>(..)`"
+            fix = "write `wrap(..)` to keep the low bits, or clamp a part with `sat::<i64>(..)`"
                 .into();
         } else if IntTy::holding(range) != IntTy::I128 {
             fix += &format!("\nor use a wider type: `{}` holds it", IntTy::holding(range));
@@ -137,21 +150,26 @@ impl Checker<'_> {
         operator: &str,
         loc: Loc,
     ) -> NodeId {
+        let [sat, wrap] = ["sat", "wrap"].map(|how| format!("{how}(x {operator}= e);"));
+        let choice = sat_or_wrap(&sat, &wrap, self.graph[node].range, ty);
         self.require_within(node, ty.range(), loc, |held| {
-            let cause = format!("the new value {held}, but {destination} has type `{ty}`, which holds {}", ty.range());
-            (cause, format!("say what overflow does: `sat(x {operator}= e);` clamps, `wrap(x {operator}= e);` keeps the low bits"))
+            let cause = format!(
+                "the new value {held}, but {destination} has type `{ty}`, which holds {}",
+                ty.range()
+            );
+            (cause, format!("say what overflow does: {choice}"))
         })
     }
 
     pub(super) fn require_widening(&mut self, node: NodeId, ty: IntTy, loc: Loc) -> NodeId {
+        let [sat, wrap] = ["sat", "wrap"].map(|how| format!("{how}::<{ty}>(..)"));
+        let choice = sat_or_wrap(&sat, &wrap, self.graph[node].range, ty);
         self.require_within(node, ty.range(), loc, |held| {
             let cause =
                 format!("`as` only widens: this value {held}, and `{ty}` holds {}", ty.range());
             (
                 cause,
-                format!(
-                    "write `sat::<{ty}>(..)` to clamp, or `wrap::<{ty}>(..)` to keep the low bits"
-                ),
+                format!("say what overflow does: {choice}\nnote: `wrap` is what Rust's `as` does"),
             )
         })
     }
@@ -163,7 +181,7 @@ impl Checker<'_> {
         {
             self.unproven(loc, |this| {
                 let hint = this.where_hint(node, Range::new(i128::MIN + 1, i128::MAX - 1)).unwrap_or_default();
-                let fix = "narrow a part with `wrap::<u64>(..)` or `sat::<i64>(..)`\n\
+                let fix = "narrow a part: `wrap::<u64>(..)` keeps its low bits, `sat::<i64>(..)` clamps it\n\
                            note: only `+ - * << & | ^ !` may lie between so large a value and a `wrap`";
                 ("an intermediate value here may exceed `i128`".into(), format!("{hint}\n{fix}"))
             });

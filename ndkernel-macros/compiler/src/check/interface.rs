@@ -1,7 +1,7 @@
 //! A kernel as its callers see it. It is worked out even when the kernel has errors.
 
 use super::*;
-use crate::diagnostics::nearest;
+use crate::diagnostics::mistyped;
 use crate::limits::RANK;
 use crate::syntax::{Borrow, Name, Type, TypeKind};
 use proc_macro2::Ident;
@@ -136,7 +136,7 @@ impl<'a> Checker<'a> {
             }
             return None;
         }
-        if let Some(near) = nearest(&name, flags.map(|flag| flag.0)) {
+        if let Some(near) = mistyped(&name, flags.map(|flag| flag.0)) {
             self.error(
                 loc,
                 &format!("cannot find the attribute `{name}`"),
@@ -210,7 +210,12 @@ impl<'a> Checker<'a> {
             Some(layout) => Ok(layout.1),
             None => {
                 let fix = "the layouts are `RowMajor`, `Pitched` and `Strided`";
-                self.unknown(name, "the layout", &Layout::ALL.map(|layout| layout.0), fix)
+                self.unknown(
+                    name,
+                    "the layout",
+                    mistyped(&name.text, Layout::ALL.map(|layout| layout.0)),
+                    fix,
+                )
             }
         }
     }

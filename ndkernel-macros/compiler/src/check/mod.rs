@@ -7,15 +7,17 @@ mod assign;
 mod binders;
 mod branch;
 mod calls;
+mod compare;
 mod constants;
 mod convert;
 mod entry;
 mod expr;
 mod filled;
 mod fit;
+mod floats;
 mod interface;
+mod lineage;
 mod operators;
-mod pending;
 mod reduce;
 mod report;
 mod scope;
@@ -34,6 +36,7 @@ pub use interface::{Declared, Interface, ParamKind};
 use crate::diagnostics::{Checked, Diagnostics, Loc};
 use crate::ir::*;
 use crate::syntax::{Function, Module};
+use lineage::Lineage;
 use scope::{Binding, Scope, Slot};
 use std::collections::HashMap;
 use values::{Item, Value};
@@ -98,8 +101,7 @@ struct Checker<'a> {
     calls: Vec<(&'a str, Loc)>,
     /// The stages being substituted, with their arguments.
     stage_uses: Vec<(&'a str, Vec<NodeId>)>,
-    /// Float literals that only an `f64` holds.
-    beyond_f32: HashMap<NodeId, Loc>,
+    unsettled: floats::Unsettled,
     reductions: Vec<NodeId>,
 
     state: State,
@@ -123,7 +125,7 @@ struct Checker<'a> {
     given: Facts,
     known: Vec<NodeId>,
     signature_checks: Vec<EntryCheck>,
-    checks: Vec<pending::Pending>,
+    entry: entry::Entry,
     body: Vec<Stmt>,
 }
 
@@ -158,7 +160,7 @@ impl<'a> Checker<'a> {
             outside: Vec::new(),
             calls: Vec::new(),
             stage_uses: Vec::new(),
-            beyond_f32: HashMap::new(),
+            unsettled: floats::Unsettled::default(),
             reductions: Vec::new(),
             state: State::default(),
             in_expression: false,
@@ -174,7 +176,7 @@ impl<'a> Checker<'a> {
             given: Facts::default(),
             known: Vec::new(),
             signature_checks: Vec::new(),
-            checks: Vec::new(),
+            entry: entry::Entry::default(),
             body: Vec::new(),
         }
     }
@@ -186,18 +188,22 @@ impl<'a> Checker<'a> {
             Some(Ok(block)) => self.kernel_body(function, block, &interface).ok(),
             _ => None,
         };
+        self.drop_unchosen_widths();
         if !interface.options.allow_strided_walk {
             self.check_walk_order();
         }
+        let (checks, walks) = if self.failed { Default::default() } else { self.finish_entry() };
         if let Some((loc, cause, fix)) = self.unexplained.take().filter(|_| self.sink.is_empty()) {
             self.sink.error(loc, &cause, &fix);
         }
         let program = results.filter(|_| !self.failed).map(|results| Program {
-            checks: self.finish_checks(),
+            checks,
+            walks,
             graph: self.graph,
             signature_checks: self.signature_checks,
             known: self.known,
             outside: self.outside.into_iter().map(|outside| outside.0).collect(),
+            rebindings: crate::syntax::rebindings(self.module, function),
             body: self.body,
             results,
         });

@@ -23,16 +23,10 @@ pub(super) fn arithmetic(operator: Operator) -> Op {
 pub(super) type Side = (NodeId, Loc);
 
 impl<'a> Checker<'a> {
-    pub(super) fn negate(&mut self, node: NodeId, loc: Loc) -> Checked<NodeId> {
-        let node = self.unify(&[node], Ty::Int, "`-`", loc)?[0];
-        Ok(self.graph.unary(Op::Neg, node))
-    }
-
-    pub(super) fn invert(&mut self, node: NodeId, loc: Loc) -> Checked<NodeId> {
-        if self.graph[node].ty.is_float() {
-            return self.fail(loc, "`!` needs an integer or a `bool`, and this is a float", "");
-        }
-        Ok(self.graph.unary(Op::Not, node))
+    pub(super) fn negate(&mut self, value: &Value, loc: Loc) -> Checked<Value> {
+        let node = self.unify(&[value.node], Ty::Int, "`-`", loc)?[0];
+        let node = self.graph.unary(Op::Neg, node);
+        Ok(self.derived(node, value.shape.clone(), &[value], loc))
     }
 
     pub(super) fn binary(
@@ -54,13 +48,25 @@ impl<'a> Checker<'a> {
         let (left, right) = (left?, right?);
         let shape = self.broadcast(&[&left, &right], loc)?;
         self.graph.loc = loc;
-        Ok(Value::computed(
-            self.operate(operator, (left.node, a.loc), (right.node, b.loc), loc)?,
-            shape,
-        ))
+        self.operate(operator, [(&left, a.loc), (&right, b.loc)], shape, loc)
     }
 
+    /// `operator` on two values and their tokens, which broadcast to `shape`.
     pub(super) fn operate(
+        &mut self,
+        operator: Operator,
+        [(a, a_loc), (b, b_loc)]: [(&Value, Loc); 2],
+        shape: Vec<NodeId>,
+        loc: Loc,
+    ) -> Checked<Value> {
+        let node = match operator.is_comparison() {
+            true => self.compare(operator, a, b, loc)?,
+            false => self.operation(operator, (a.node, a_loc), (b.node, b_loc), loc)?,
+        };
+        Ok(self.derived_by(operator, node, shape, [a, b], loc))
+    }
+
+    fn operation(
         &mut self,
         operator: Operator,
         left: Side,
@@ -71,7 +77,6 @@ impl<'a> Checker<'a> {
         let what = format!("`{}`", operator.spelling());
         let both_bool = self.graph[a].ty == Ty::Bool && self.graph[b].ty == Ty::Bool;
         match operator {
-            _ if operator.is_comparison() => self.compare(operator, a, b, loc),
             Operator::And | Operator::Or => {
                 all([left, right].map(|side| {
                     self.expect_type(side.0, Ty::Bool, &format!("each side of {what}"), side.1)
@@ -118,7 +123,7 @@ impl<'a> Checker<'a> {
         self.require_within(count, Range::SHIFT, loc, |held| {
             (
                 format!("a shift count must lie in {}, and this one {held}", Range::SHIFT),
-                "limit it with `clamp(n, 0, 63)` or `n & 63`".into(),
+                "say what any other count does: `clamp(n, 0, 63)` takes the nearest end, and `n & 63` wraps round".into(),
             )
         })
     }
@@ -131,7 +136,9 @@ impl<'a> Checker<'a> {
             Op::Div => {
                 "write `div_floor(a, b)` to round down as NumPy does, or `div_trunc(a, b)` to round towards zero as Rust does"
             }
-            _ => "write `mod_floor(a, b)`, whose result has the sign of `b` as in NumPy",
+            _ => {
+                "write `mod_floor(a, b)`, which has the sign of `b` as in NumPy, or `a - b * div_trunc(a, b)`, which has that of `a` as in Rust"
+            }
         };
         let from = |lo| Range::new(lo, i128::MAX);
         let a = self.require_within(a, from(0), a_loc, |held| {
@@ -143,8 +150,8 @@ impl<'a> Checker<'a> {
         let signed = self.graph[b].range.lo < 0;
         let b = self.require_within(b, from(1), b_loc, |held| {
             let fix = format!(
-                "write `max(.., 1)`, or test it first: `if n > 0 {{ .. }}`\n{}",
-                if signed { instead } else { "" }
+                "test it first, and say what happens otherwise: `if n > 0 {{ .. }} else {{ .. }}`\n{}",
+                if signed { instead } else { "or write `max(n, 1)`, which divides by 1 in place of 0" }
             );
             (format!("`{symbol}` needs a divisor that cannot be below 1, and this one {held}"), fix)
         });
@@ -175,24 +182,5 @@ impl<'a> Checker<'a> {
             });
         }
         Ok(self.graph.binary(op, left.0, divisor))
-    }
-
-    fn compare(&mut self, operator: Operator, a: NodeId, b: NodeId, loc: Loc) -> Checked<NodeId> {
-        let what = format!("`{}`", operator.spelling());
-        let both = match operator {
-            Operator::Equal | Operator::NotEqual => self.unify_arms(a, b, &what, loc)?.to_vec(),
-            _ => self.unify(&[a, b], Ty::Int, &what, loc)?,
-        };
-        self.require_exact(&both, loc);
-        let (a, b) = (self.decided(both[0]), self.decided(both[1]));
-        let (comparison, a, b) = match operator {
-            Operator::Equal => (Comparison::Equal, a, b),
-            Operator::NotEqual => (Comparison::NotEqual, a, b),
-            Operator::Less => (Comparison::Less, a, b),
-            Operator::LessEqual => (Comparison::LessEqual, a, b),
-            Operator::Greater => (Comparison::Less, b, a),
-            _ => (Comparison::LessEqual, b, a),
-        };
-        Ok(self.graph.binary(Op::Compare(comparison), a, b))
     }
 }

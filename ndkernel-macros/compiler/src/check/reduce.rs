@@ -50,14 +50,16 @@ impl<'a> Checker<'a> {
                 term.node
             }
         } else if self.graph[term.node].ty == Ty::Bool {
-            let fix = "use `count`, `any` or `all`, or write `as u8` to make it 0 or 1";
+            let fix = "use `count`, `any` or `all`, or write `(..) as u8` to make it 0 or 1";
             return self.fail(
                 operand.loc,
                 &format!("`{name}` needs numbers, and this is a `bool`"),
                 fix,
             );
+        } else if name.starts_with("arg") {
+            self.decided(&term)
         } else {
-            self.decided(term.node)
+            term.node
         };
         let float = self.graph[node].ty.is_float();
         let kind = match name {
@@ -92,10 +94,13 @@ impl<'a> Checker<'a> {
         }
         if name == "mean" {
             let count = self.count_of(&indices);
-            let both = self.unify(&[result, count], Ty::F32, "`mean`", loc)?;
+            let both = self.unify(&[result, count], Ty::Float, "`mean`", loc)?;
             result = self.graph.binary(Op::Div, both[0], both[1]);
         }
-        Ok(Item::One(term.with(result)))
+        let mut value = self.derived(result, term.shape.clone(), &[&term], loc);
+        let fits_f32 = Range::new(-1 << f32::MANTISSA_DIGITS, 1 << f32::MANTISSA_DIGITS);
+        value.lineage.needs_f64 |= name == "mean" && !fits_f32.contains(self.graph[node].range);
+        Ok(Item::One(value))
     }
 
     fn bound_terms(&mut self, binders: &'a [Binder], term: &'a Expr) -> Checked<Terms> {
@@ -142,7 +147,7 @@ impl<'a> Checker<'a> {
         operand: &'a Expr,
         axis: Option<&'a Expr>,
     ) -> Checked<Terms> {
-        let mark = self.checks.len();
+        let mark = self.entry.mark();
         let array = self.realigned(|this| this.value(operand, None))?;
         let rank = array.shape.len();
         if rank == 0 {
@@ -175,7 +180,8 @@ impl<'a> Checker<'a> {
             .collect();
         let mut at = self.positions(&shape);
         axes.iter().zip(&indices).for_each(|(&axis, &index)| at.insert(axis, index));
-        let term = Value::computed(self.element(&array, &at), shape);
+        let term =
+            Value { lineage: array.lineage, ..Value::computed(self.element(&array, &at), shape) };
         let origins = axes.iter().map(|&axis| Some((self.array_name(&array)?, axis))).collect();
         Ok(Terms { term, indices, origins })
     }
@@ -211,7 +217,8 @@ impl<'a> Checker<'a> {
             let earlier = self.reductions[at];
             let (op, args) = (self.graph[earlier].op, self.graph[earlier].args.clone());
             let same_bounds = |(&ours, &theirs): (&NodeId, &NodeId)| {
-                self.graph[ours].args == self.graph[theirs].args
+                let guarded = |index| self.graph.indices[self.graph.index_id(index).0].guarded;
+                self.graph[ours].args == self.graph[theirs].args && guarded(ours) == guarded(theirs)
             };
             if op == Op::Reduce(kind)
                 && args.len() == indices.len() + 1

@@ -1,7 +1,7 @@
 //! Reporting errors as the mode allows, and holding a kernel to the limits.
 
 use super::*;
-use crate::diagnostics::{Reported, grouped, nearest};
+use crate::diagnostics::{Reported, grouped};
 use crate::limits::{DEPTH, EXPANSION};
 use crate::syntax::Name;
 
@@ -49,15 +49,14 @@ impl Checker<'_> {
         Err(Reported)
     }
 
-    /// `name` is no `what`: offers the nearest of `candidates`, or else `otherwise`.
+    /// `name` is no `what`: offers `near`, or else `otherwise`.
     pub(super) fn unknown<T>(
         &mut self,
         name: &Name,
         what: &str,
-        candidates: &[&str],
+        near: Option<&str>,
         otherwise: &str,
     ) -> Checked<T> {
-        let near = nearest(&name.text, candidates.iter().copied());
         let fix =
             near.map_or_else(|| otherwise.to_owned(), |near| format!("did you mean `{near}`?"));
         self.fail(name.loc, &format!("cannot find {what} `{}`", name.text), &fix)

@@ -123,9 +123,9 @@ impl<'a> Checker<'a> {
                 }
                 Ok(item)
             }
-            Some(Binding::Variable(_, node)) => {
+            Some(Binding::Variable(elem, node)) => {
                 self.check_stage_read(node)?;
-                Ok(Item::One(Value::scalar(node)))
+                Ok(Item::One(Value::scalar(node).typed(elem)))
             }
             Some(Binding::Slot(slot)) => match (&self.state.slots[slot], self.stage) {
                 (slot, Some((since, stage, loc)))
@@ -133,7 +133,7 @@ impl<'a> Checker<'a> {
                 {
                     self.stale(stage, &name.text, loc)
                 }
-                (slot, _) => Ok(Item::One(Value::scalar(slot.node))),
+                (slot, _) => Ok(Item::One(Value::scalar(slot.node).typed(slot.elem))),
             },
             Some(Binding::Stage(stage)) => {
                 let indices: Vec<_> =
@@ -197,7 +197,8 @@ impl<'a> Checker<'a> {
         );
         let fix = format!(
             "note: `{name}` has no storage, so it cannot keep the old values\n\
-             define `{name}` again after the store, or store it in an array argument first"
+             to keep them, store `{name}` in an array argument first\n\
+             or, if the new values are meant, define `{name}` again after the store"
         );
         // The error is at the use, so it needs no note on where that is.
         let uses = std::mem::take(&mut self.stage_uses);
@@ -220,6 +221,6 @@ impl<'a> Checker<'a> {
         } else {
             String::new()
         };
-        self.unknown(name, "the name", &candidates, &otherwise)
+        self.unknown(name, "the name", nearest(text, candidates), &otherwise)
     }
 }

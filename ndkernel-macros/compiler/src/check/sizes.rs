@@ -121,7 +121,11 @@ impl<'a> Checker<'a> {
             }
         }
         for (name, symbol) in &symbols.named {
-            self.bind_scalar(name, symbol.checked);
+            let lineage = match self.graph.source(symbol.passed) {
+                Some(Source::Argument(_, elem)) => Lineage::of_type(elem),
+                _ => Lineage::default(),
+            };
+            self.bind_item(name, Item::One(Value { lineage, ..Value::scalar(symbol.checked) }));
         }
         for (path, node) in self.outside.clone() {
             let free =
@@ -197,6 +201,7 @@ impl<'a> Checker<'a> {
         }
         let name = format!("{{{}}}", spelled(path));
         let range = IntTy { bits: 64, signed: true }.range();
+        self.graph.loc = Loc::at(syn::spanned::Spanned::span(path));
         let passed =
             self.graph.input(name.clone(), Ty::Int, Source::Outside(self.outside.len()), range);
         for (relation, limit) in [(Relation::AtLeast, 0), (Relation::AtMost, ELEMENTS)] {
@@ -205,7 +210,7 @@ impl<'a> Checker<'a> {
                 relation,
                 limit,
                 format!("`{name}`"),
-                "it is a size".into(),
+                "a constant in braces is a size, so pass any other value as a parameter".into(),
             );
         }
         let checked = self.symbol(passed, name, true).checked;
@@ -231,6 +236,7 @@ impl<'a> Checker<'a> {
             axis: None,
             subject,
             reason,
+            loc: self.graph.loc,
         };
         self.signature_checks.push(check);
     }
@@ -248,6 +254,7 @@ impl<'a> Checker<'a> {
         if expected == axis.length {
             return Ok(());
         }
+        self.graph.loc = axis.size.map_or(self.graph.loc, |size| size.loc);
         let range = self.graph[expected].range;
         let spelled = axis.size.map(|size| self.spell_size(size)).unwrap_or_default();
         if let Some(size) =
@@ -397,6 +404,7 @@ impl<'a> Checker<'a> {
                     return self.fail(b.loc, "a size is divided by less than 1", "");
                 }
                 if op == Op::Div && as_passed && self.graph[right].range.lo < 1 {
+                    self.graph.loc = b.loc;
                     self.signature_check(
                         right,
                         Relation::AtLeast,

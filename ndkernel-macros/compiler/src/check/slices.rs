@@ -58,9 +58,9 @@ impl<'a> Checker<'a> {
 
     /// Without assumptions, so that a view is in bounds in any branch.
     fn slice_bound(&mut self, expr: &'a Expr) -> Checked<NodeId> {
-        let mark = self.checks.len();
+        let mark = self.entry.mark();
         let bound = self.integer(expr, "a slice's bound")?;
-        self.even_if_empty(mark);
+        self.entry.even_if_empty(mark);
         let value = Value::scalar(bound);
         self.refuse_hidden_axes(&[&value], expr.loc)?;
         if self.graph[self.graph[bound].bare].traits.assumed {

@@ -107,7 +107,7 @@ impl<'a> Checker<'a> {
     }
 
     fn binding(&mut self, pattern: &'a Pattern, ty: Option<&Type>, value: &'a Expr) -> Checked<()> {
-        let (mark, statements) = (self.checks.len(), self.body.len());
+        let (mark, statements) = (self.entry.mark(), self.body.len());
         let declared = ty.map(|ty| self.declared(ty)).transpose();
         let item = declared.clone().and_then(|declared| {
             let item = self.outer_item(value, declared.as_ref())?;
@@ -193,21 +193,24 @@ impl<'a> Checker<'a> {
 
     /// `value` as a `let` keeps it: later stores change neither a scalar nor where a view points.
     fn named(&mut self, name: &str, value: Value) -> Value {
-        let data = self.graph[value.node].traits.data || !value.shape.is_empty();
-        let node = if data { self.decided(value.node) } else { value.node };
-        let Node { traits, depth, .. } = self.graph[node];
+        let node = value.node;
+        let Node { ty, traits, depth, .. } = self.graph[node];
+        if traits.effectful && value.shape.is_empty() {
+            self.state.facts.learn_read(&self.graph, node);
+        }
         if self.in_expression || !value.shape.is_empty() && !value.is_view {
             return Value { node, is_view: value.is_view && !value.shape.is_empty(), ..value };
         }
         if !value.shape.is_empty() {
             return self.pinned_view(&value);
         }
-        let costly = traits.has_loop || traits.pinned || depth > DEEPEST_SUBSTITUTED;
-        if !costly && !self.graph.reads_mutable(node) {
-            return Value::scalar(node);
-        }
-        let node = self.decided(node);
-        Value::scalar(self.snapshot(name, node))
+        let costly = traits.has_loop || traits.pinned && traits.data || depth > DEEPEST_SUBSTITUTED;
+        let node = match ty {
+            _ if !costly && !self.graph.reads_mutable(node) => node,
+            Ty::Float => self.snapshot_at_both_widths(name, node),
+            _ => self.snapshot(name, node),
+        };
+        Value { node, is_view: false, ..value }
     }
 
     /// `view`, with a snapshot in place of each part of its position that may change.
@@ -217,12 +220,16 @@ impl<'a> Checker<'a> {
             self.graph[place].args.iter().chain(&view.shape).copied().collect();
         let (mut seen, mut fixed) = (BTreeSet::new(), Substitution::default());
         while let Some(part) = pending.pop() {
-            if !self.graph.reads_mutable(part) || !seen.insert(part) {
+            if !(self.graph.reads_mutable(part) || self.graph[part].traits.calls)
+                || !seen.insert(part)
+            {
                 continue;
             }
             // What is under a loop or a guard has no value on its own.
             let whole = match self.graph[part].op {
-                Op::Local(_) | Op::Load { .. } | Op::Reduce(_) | Op::Project(_) => true,
+                Op::Local(_) | Op::Load { .. } | Op::Call(_) | Op::Reduce(_) | Op::Project(_) => {
+                    true
+                }
                 op => op == Op::Select && self.graph[part].traits.pinned,
             };
             if whole && !self.graph.has_axes(part) {
@@ -233,7 +240,7 @@ impl<'a> Checker<'a> {
             }
         }
         let shape = view.shape.iter().map(|&size| fixed.node(&mut self.graph, size)).collect();
-        Value { node: fixed.node(&mut self.graph, place), shape, is_view: true }
+        Value { node: fixed.node(&mut self.graph, place), shape, ..*view }
     }
 
     /// The names that `block` may assign or store through, under what they were called outside it.

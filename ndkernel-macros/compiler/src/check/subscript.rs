@@ -61,6 +61,10 @@ impl<'a> Checker<'a> {
             return self.fail(name.loc, &format!("the index `{text}` is not bound"), &fix);
         }
         let value = self.value(index, None)?;
+        if self.graph[value.node].ty == Ty::Bool && !value.shape.is_empty() {
+            let fix = "choose with `if`: `sum(if mask { a } else { 0 })`, `count(mask)`, or `a[..] = if mask { 0 } else { a };`";
+            return self.fail(index.loc, "an array of `bool` cannot select elements", fix);
+        }
         self.expect_type(value.node, Ty::Int, "an index", index.loc)?;
         self.require_exact(&[value.node], index.loc);
         Ok(value)
@@ -127,18 +131,22 @@ impl<'a> Checker<'a> {
         let array = if guarded { Value { node: self.guard_loads(&array), ..array } } else { array };
         let value = self.apply_picks(&array, &all(picks)?, is_element, loc)?;
         Ok(match bounded {
-            Bounded::Proved => Value { node: self.as_its_condition_reads(value.node), ..value },
+            Bounded::Proved => Value { node: self.as_already_read(value.node), ..value },
             Bounded::Tested(_) => value,
         })
     }
 
-    /// An element that an enclosing condition reads with no guard needs none here either. It must
+    /// An element that an enclosing condition or a `let` reads with no guard needs none here. It must
     /// be the same node, or `if inside(a[b[i]])` would say nothing of `a[b[i]]`.
-    fn as_its_condition_reads(&mut self, element: NodeId) -> NodeId {
+    fn as_already_read(&mut self, element: NodeId) -> NodeId {
         let Op::Load { array, guarded: true } = self.graph[element].op else { return element };
         let indices = self.graph[self.graph[element].bare].args.clone();
-        let unguarded = self.graph.load(array, &indices, false);
-        if self.state.facts.have_read(&self.graph, unguarded) { unguarded } else { element }
+        let (known, unguarded) = (self.graph.node_count(), self.graph.load(array, &indices, false));
+        if unguarded.0 < known && self.state.facts.have_read(&self.graph, unguarded) {
+            unguarded
+        } else {
+            element
+        }
     }
 
     /// How many axes no subscript names.
@@ -275,29 +283,21 @@ impl<'a> Checker<'a> {
                 ),
             }
         }
-        Ok(Value { node: self.element(array, &indices), shape, is_view: array.is_view && !gathers })
+        Ok(Value {
+            node: self.element(array, &indices),
+            shape,
+            is_view: array.is_view && !gathers,
+            ..*array
+        })
     }
 
     /// Marks the accesses in an element of `array` as safe only inside their branch. Those that place
     /// a view are safe anywhere; those of a computed array were checked only if it has elements.
     fn guard_loads(&mut self, array: &Value) -> NodeId {
         let Value { node, is_view, .. } = *array;
-        let mut substitution = Substitution::default();
-        for load in self.graph.accesses(self.graph.reachable([node])) {
-            if let Op::Load { array, .. } = self.graph[load].op
-                && (!is_view || self.graph.has_axes(load))
-            {
-                let indices: Vec<_> = self.graph[load]
-                    .args
-                    .clone()
-                    .iter()
-                    .map(|&index| substitution.node(&mut self.graph, index))
-                    .collect();
-                let guarded = self.graph.load(array, &indices, true);
-                substitution.insert(&self.graph, load, guarded);
-            }
-        }
-        substitution.node(&mut self.graph, node)
+        let mut loads = self.graph.accesses(self.graph.reachable([node]));
+        loads.retain(|&load| !is_view || self.graph.has_axes(load));
+        self.graph.guarding(&loads).node(&mut self.graph, node)
     }
 
     pub(super) fn transpose(
@@ -326,7 +326,7 @@ impl<'a> Checker<'a> {
             .iter()
             .zip(self.positions(&shape))
             .for_each(|(&axis, position)| indices[axis as usize] = position);
-        Ok(Value { node: self.element(&array, &indices), shape, is_view: array.is_view })
+        Ok(Value { node: self.element(&array, &indices), shape, ..array })
     }
 
     /// The element that `pad` or `inside` is given, and whether it exists.
@@ -366,11 +366,22 @@ impl<'a> Checker<'a> {
         let [access, outside] = self.arguments(call, loc)?;
         let wanted = if let Some(Declared::Scalar(elem)) = want { Some(*elem) } else { None };
         let element = self.tested_element(access, "pad");
-        let outside = self.sealed(|this| this.value(outside, wanted));
+        let outside = |this: &mut Self| this.sealed(|this| this.value(outside, wanted));
+        let outside = match element {
+            // With a literal test, the value would go unchecked although its range still counts.
+            Ok((_, exists)) if !self.graph[exists].args.is_empty() => {
+                self.assuming(exists, false, outside)
+            }
+            _ => outside(self),
+        };
         let ((element, exists), outside) = (element?, outside?);
+        if self.graph[outside.node].traits.pinned {
+            self.refuse_branch_shape(&outside, loc)?;
+        }
         let shape = self.broadcast(&[&element, &outside], loc)?;
         let [within, beyond] = self.unify_arms(element.node, outside.node, "`pad`", loc)?;
-        Ok(Value::computed(self.graph.select(exists, within, beyond), shape))
+        let node = self.graph.select(exists, within, beyond);
+        Ok(self.derived(node, shape, &[&element, &outside], loc))
     }
 }
 

@@ -9,6 +9,7 @@ pub(super) struct Value {
     pub shape: Vec<NodeId>,
     /// Whether it names an array's own elements, which can be stored to and which show stores.
     pub is_view: bool,
+    pub lineage: Lineage,
 }
 
 #[derive(Clone)]
@@ -23,7 +24,12 @@ impl Value {
     }
 
     pub fn computed(node: NodeId, shape: Vec<NodeId>) -> Self {
-        Self { node, shape, is_view: false }
+        Self { node, shape, is_view: false, lineage: Lineage::default() }
+    }
+
+    /// This value as one whose type is written.
+    pub fn typed(self, elem: Elem) -> Self {
+        Self { lineage: Lineage::of_type(elem), ..self }
     }
 
     pub fn with(&self, node: NodeId) -> Self {
@@ -88,7 +94,8 @@ impl Checker<'_> {
     pub(super) fn whole_array(&mut self, array: ArrayId) -> Value {
         let shape = self.graph.arrays[array.0].shape.clone();
         let positions = self.positions(&shape);
-        Value { node: self.graph.load(array, &positions, false), shape, is_view: true }
+        let lineage = Lineage::of_type(self.graph.arrays[array.0].elem);
+        Value { node: self.graph.load(array, &positions, false), shape, is_view: true, lineage }
     }
 
     /// The array that `value` is a view of, or else the first that it reads.

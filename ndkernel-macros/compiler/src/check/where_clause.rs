@@ -2,6 +2,7 @@
 
 use super::sizes::{Symbol, Symbols};
 use super::*;
+use crate::diagnostics::nearest;
 use crate::limits::ELEMENTS;
 use crate::syntax::{Expr, ExprKind, Operator};
 
@@ -93,6 +94,7 @@ impl<'a> Checker<'a> {
             format!("`{}`", self.spell_size(subject)),
             format!("`where {}`", self.spell_size(bound)),
         );
+        self.graph.loc = bound.loc;
         self.signature_check(found, relation, stated, subject, reason);
         match self.graph.source(factors[0].passed) {
             Some(Source::Length(array, axis)) if !is_product => self.blame(array, axis),
@@ -134,7 +136,7 @@ impl<'a> Checker<'a> {
             (_, ExprKind::Name(name)) if !self.is_defined(&name.text) => {
                 let known =
                     std::collections::BTreeSet::from_iter(symbols.named.keys().map(String::as_str));
-                return self.unknown(name, "the size or parameter", &Vec::from_iter(known), "");
+                return self.unknown(name, "the size or parameter", nearest(&name.text, known), "");
             }
             _ => return self.fail(expr.loc, "`where` cannot bound this", form),
         };

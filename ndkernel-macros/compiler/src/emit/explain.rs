@@ -187,28 +187,21 @@ pub fn text(
     arrays: &BTreeSet<ArrayId>,
     target: Target,
 ) -> String {
-    let Program { graph, signature_checks, checks, body, .. } = &plan.program;
+    let Program { graph, signature_checks, checks, walks, body, .. } = &plan.program;
     let mut text = format!("kernel: {name}\nback end: {}\n", target.back_end_line());
     text += "entry checks:\n  each operand has fewer than 2^31 elements\n";
     for check in signature_checks.iter().chain(checks) {
-        let relation = match check.relation {
-            Relation::Equal => "==",
-            Relation::AtLeast => ">=",
-            Relation::AtMost => "<=",
+        let _ = writeln!(text, "  {}", graph.show_check(check));
+    }
+    for IndexWalk { needed, indices, check } in walks {
+        let ranges = Vec::from_iter(indices.iter().map(|&index| graph.show_range(index)));
+        let over =
+            if ranges.is_empty() { String::new() } else { format!(" {}", ranges.join(", ")) };
+        let when = match graph[*needed].op {
+            Op::Bool(_) => String::new(),
+            _ => format!(", in calls where {}", graph.show(*needed)),
         };
-        let guards: Vec<_> =
-            check.guards.iter().map(|&guard| format!("{} >= 0", graph.show(guard))).collect();
-        let guards = if guards.is_empty() {
-            String::new()
-        } else {
-            format!(", if {}", guards.join(" and "))
-        };
-        let _ = writeln!(
-            text,
-            "  {} {relation} {}{guards}",
-            graph.show(check.found),
-            graph.show(check.expected)
-        );
+        let _ = writeln!(text, "  {}: walks the indices{over}{when}", graph.show_check(check));
     }
     let scratch = arrays
         .iter()

@@ -8,6 +8,7 @@ mod frame;
 mod helium;
 pub mod idioms;
 mod portable;
+mod rebindings;
 mod stated_sizes;
 mod wrapper;
 mod x86;

@@ -1,7 +1,7 @@
 //! The least and greatest value of an expression over a nest of loops, as expressions of what is
 //! outside them. Exact when the expression is affine, and by intervals otherwise.
 //!
-//! `y * step + 1` over `y in 0..H` is `1` to `(H - 1) * step + 1`, if `H - 1 >= 0`.
+//! `y * step + 1` over `y in 0..H` is `1` to `(H - 1) * step + 1`, if the loop runs.
 
 use super::*;
 use std::collections::{HashMap, HashSet};
@@ -10,10 +10,6 @@ use std::collections::{HashMap, HashSet};
 const MOST_PAIRS: usize = 16;
 
 pub struct Extremes {
-    /// If one of these is negative, the innermost loop never runs.
-    pub guards: Vec<NodeId>,
-    /// Whether the innermost loop is sure to run otherwise.
-    pub guards_are_exact: bool,
     pub least: NodeId,
     pub greatest: NodeId,
 }
@@ -29,7 +25,6 @@ impl Graph {
             highs.push(vec![self.shifted(hi, -1)]);
         }
         let (mut least, mut greatest) = (self[value].bare, self[value].bare);
-        let (mut guards, mut guards_are_exact) = (Vec::new(), true);
         for (at, &index) in indices.iter().enumerate().rev() {
             let lo = lows[at].clone().into_iter().reduce(|a, b| self.binary(Op::Max, a, b));
             let hi = highs[at].clone().into_iter().reduce(|a, b| self.binary(Op::Min, a, b));
@@ -39,38 +34,23 @@ impl Graph {
 
             let pairs: Vec<_> =
                 lows[at].iter().flat_map(|&lo| highs[at].iter().map(move |&hi| (lo, hi))).collect();
-            guards_are_exact &= pairs.len() <= MOST_PAIRS;
             for (lo, hi) in pairs.into_iter().take(MOST_PAIRS) {
                 let slack = self.gap(hi, lo, 0);
-                if self[slack].range.lo >= 0 {
-                    continue;
-                }
-                if self[slack].traits.data {
-                    guards_are_exact = false;
+                if self[slack].range.lo >= 0 || self[slack].traits.data {
                     continue;
                 }
                 let outer = indices[..at]
                     .iter()
                     .rposition(|&outer| self[slack].depends_on(self.dep_of(outer)));
-                let Some(outer) = outer else {
-                    guards.push(slack);
-                    continue;
-                };
+                let Some(outer) = outer else { continue };
                 match self.solve(slack, indices[outer]) {
                     Some((bound, true)) => lows[outer].push(bound),
                     Some((bound, false)) => highs[outer].push(bound),
-                    None => guards_are_exact = false,
+                    None => {}
                 }
             }
         }
-        guards.sort();
-        guards.dedup();
-        Extremes {
-            guards,
-            guards_are_exact,
-            least: self.collected(least),
-            greatest: self.collected(greatest),
-        }
+        Extremes { least: self.collected(least), greatest: self.collected(greatest) }
     }
 
     /// The inclusive bound that `slack >= 0` puts on `index`, and whether it is a lower one.

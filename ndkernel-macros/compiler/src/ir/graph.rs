@@ -133,7 +133,9 @@ impl Graph {
                 traits.pinned |= guarded;
                 traits.effectful = true;
             }
-            Op::Call(_) => (traits.data, traits.pinned, traits.effectful) = (true, true, true),
+            Op::Call(_) => {
+                traits = Traits { data: true, pinned: true, effectful: true, calls: true, ..traits }
+            }
             Op::Reduce(_) | Op::Fold => {
                 for leaf in Self::bound_by(op, args) {
                     traits = self[leaf]
@@ -141,6 +143,8 @@ impl Graph {
                         .iter()
                         .fold(traits, |all, &bound| all.or(self[bound].traits));
                     // Its branch may be what makes the range short enough, or not empty.
+                    traits.pinned |=
+                        matches!(self[leaf].op, Op::Index(id) if self.indices[id.0].guarded);
                     traits.pinned |= self[leaf]
                         .args
                         .iter()
@@ -177,15 +181,25 @@ impl Graph {
     }
 
     pub fn new_index(&mut self, name: &str, lo: NodeId, hi: NodeId) -> NodeId {
-        self.indices.push(LoopIndex { name: name.to_owned(), limit: Range::UNBOUNDED });
+        self.indices.push(LoopIndex {
+            name: name.to_owned(),
+            limit: Range::UNBOUNDED,
+            guarded: false,
+        });
         self.intern(Op::Index(IndexId(self.indices.len() - 1)), &[lo, hi], Ty::Int)
     }
 
     /// A fresh index over a part of the values of `whole`.
     pub fn part_of_index(&mut self, whole: NodeId, lo: NodeId, hi: NodeId) -> NodeId {
-        self.indices
-            .push(LoopIndex { name: self.index_name(whole).to_owned(), limit: self[whole].range });
+        let old = self.indices[self.index_id(whole).0].clone();
+        self.indices.push(LoopIndex { limit: self[whole].range, ..old });
         self.intern(Op::Index(IndexId(self.indices.len() - 1)), &[lo, hi], Ty::Int)
+    }
+
+    /// Do so before making a reduction over `index`.
+    pub fn set_guarded(&mut self, index: NodeId, guarded: bool) {
+        let id = self.index_id(index);
+        self.indices[id.0].guarded = guarded;
     }
 
     pub fn index_name(&self, index: NodeId) -> &str {

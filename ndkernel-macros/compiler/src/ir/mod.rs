@@ -5,6 +5,7 @@
 //! Every operation is total, so only a memory access or a call minds being evaluated early.
 
 mod build;
+mod conditions;
 mod extremes;
 mod graph;
 mod interval;
@@ -16,7 +17,9 @@ mod program;
 mod prove;
 mod range;
 mod rewrite;
+mod trend;
 mod types;
+mod worst;
 
 pub use graph::Graph;
 pub use linear::Linear;
@@ -26,4 +29,6 @@ pub use program::*;
 pub use prove::Facts;
 pub use range::Range;
 pub use rewrite::Substitution;
+use trend::Trend;
 pub use types::{Elem, IntTy, Layout, Ty};
+pub use worst::{Case, End};

@@ -164,10 +164,14 @@ impl Math {
         Self::FMA,
     ];
 
+    /// Whether it gives a whole number next to its argument.
+    pub fn rounds(self) -> bool {
+        matches!(self.name, "round" | "floor" | "ceil" | "trunc")
+    }
+
     /// Whether a core can have one quick instruction for it, as it has for those a back end adds.
     pub fn is_cheap(self) -> bool {
-        matches!(self.name, "round" | "floor" | "ceil" | "trunc" | "fma")
-            || !Self::ALL.contains(&self)
+        self.rounds() || self == Self::FMA || !Self::ALL.contains(&self)
     }
 
     const fn of(name: &'static str, arity: usize) -> Self {
@@ -214,6 +218,8 @@ pub struct Traits {
     /// It reads memory or calls out, so it may be evaluated only if its loops run.
     pub effectful: bool,
     pub has_loop: bool,
+    /// It calls an `extern fn`, so evaluating it again may give another value.
+    pub calls: bool,
 }
 
 impl Traits {
@@ -224,6 +230,7 @@ impl Traits {
             pinned: self.pinned | other.pinned,
             effectful: self.effectful | other.effectful,
             has_loop: self.has_loop | other.has_loop,
+            calls: self.calls | other.calls,
         }
     }
 }

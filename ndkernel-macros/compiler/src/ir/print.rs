@@ -26,6 +26,30 @@ impl Graph {
         format!("{} in {}..{}", self.index_name(index), self.show(lo), self.show(hi))
     }
 
+    /// `M >= N, if N - 1 >= 0`
+    pub fn show_check(&self, check: &EntryCheck) -> String {
+        let relation = match check.relation {
+            Relation::Equal => "==",
+            Relation::AtLeast => ">=",
+            Relation::AtMost => "<=",
+        };
+        let guard = |&guard: &NodeId| match self[guard].args[..] {
+            [test, then, otherwise]
+                if [then, otherwise].map(|arm| self[arm].op) == [Op::Int(0), Op::Int(-1)] =>
+            {
+                self.show(test)
+            }
+            _ => format!("{} >= 0", self.show(guard)),
+        };
+        let guards = Vec::from_iter(check.guards.iter().map(guard)).join(" and ");
+        let joint = if guards.is_empty() { "" } else { ", if " };
+        format!(
+            "{} {relation} {}{joint}{guards}",
+            self.show(check.found),
+            self.show(check.expected)
+        )
+    }
+
     /// `(H, W)`, as NumPy prints a shape.
     pub fn show_shape(&self, shape: &[NodeId]) -> String {
         let sizes: Vec<_> = shape.iter().map(|&size| self.show(size)).collect();

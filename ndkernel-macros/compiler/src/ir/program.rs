@@ -63,6 +63,8 @@ pub struct LoopIndex {
     pub name: String,
     /// Known besides its bounds: a part of a split loop stays within the whole.
     pub limit: Range,
+    /// Whether a reduction over it has a term only inside its branch.
+    pub guarded: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -150,6 +152,28 @@ pub struct EntryCheck {
     pub axis: Option<usize>,
     pub subject: String,
     pub reason: String,
+    pub loc: Loc,
+}
+
+/// A check that has no closed form, and so is made at each value of some indices. It reads no data.
+/// If `check.found` is a `Reduce`, it counts the iterations of further loops.
+#[derive(Clone, Debug)]
+pub struct IndexWalk {
+    /// Where this is false, intervals have shown that the check holds.
+    pub needed: NodeId,
+    /// Outermost first.
+    pub indices: Vec<NodeId>,
+    pub check: EntryCheck,
+}
+
+/// One step of a kernel's text, as far as it binds and uses names.
+#[derive(Clone, Debug)]
+pub enum Rebinding {
+    Open,
+    Close,
+    Bind(proc_macro2::Ident),
+    /// A name with several meanings, and the position of the `Bind` that the kernel takes.
+    Use(proc_macro2::Ident, usize),
 }
 
 pub struct Program {
@@ -157,9 +181,12 @@ pub struct Program {
     /// On the arguments as passed. `Source::Checked` inputs have a value only after these.
     pub signature_checks: Vec<EntryCheck>,
     pub checks: Vec<EntryCheck>,
+    pub walks: Vec<IndexWalk>,
     /// Values that the signature's checks make non-negative.
     pub known: Vec<NodeId>,
     pub outside: Vec<syn::Path>,
+    /// For rustc to confirm that no macro's own variable has captured a name.
+    pub rebindings: Vec<Rebinding>,
     pub body: Vec<Stmt>,
     pub results: Vec<(NodeId, Elem)>,
 }
@@ -293,6 +320,29 @@ impl Graph {
             }
         }
         seen
+    }
+
+    /// As `reachable`, and also through the bounds of each index.
+    pub fn reachable_with_bounds(
+        &self,
+        roots: impl IntoIterator<Item = NodeId>,
+    ) -> BTreeSet<NodeId> {
+        let (mut seen, mut pending) = (BTreeSet::new(), Vec::from_iter(roots));
+        while let Some(node) = pending.pop() {
+            if seen.insert(node) {
+                pending.extend(self[node].args.iter());
+            }
+        }
+        seen
+    }
+
+    /// Whether `node` is made of literals, outside constants and loops over those, and no argument.
+    pub fn is_constant(&self, node: NodeId) -> bool {
+        self.reachable_with_bounds([node]).into_iter().all(|part| match self.source(part) {
+            Some(Source::Checked(passed)) => self.is_constant(passed),
+            Some(source) => matches!(source, Source::Outside(_)),
+            None => !self[part].traits.data,
+        })
     }
 
     pub fn nodes_in(&self, body: &[Stmt]) -> BTreeSet<NodeId> {

@@ -12,8 +12,6 @@ const DEPTH: usize = 24;
 struct Fact {
     form: Linear,
     claim: Claim,
-    /// Whether it comes from `inside`, which alone excuses an index from the entry checks.
-    from_inside: bool,
     live: bool,
 }
 
@@ -23,6 +21,8 @@ enum Claim {
     NotZero,
     /// The form is one `bool`, which has this value.
     Is(bool),
+    /// The form is one value, which has been evaluated.
+    Read,
 }
 
 /// What holds at one point of a kernel.
@@ -48,37 +48,25 @@ impl Facts {
         }
     }
 
-    /// These, and those of `other` that come from `inside`.
-    pub fn with_inside_of(&self, other: &Self) -> Self {
-        Self {
-            list: self
-                .list
-                .iter()
-                .chain(other.list.iter().filter(|fact| fact.from_inside))
-                .cloned()
-                .collect(),
-        }
-    }
-
     /// Without those about the current element of a whole-array expression.
     pub fn without_axes(&self, graph: &Graph) -> Self {
         let general = |fact: &&Fact| !fact.form.terms.iter().any(|term| graph.has_axes(term.0));
         Self { list: self.list.iter().filter(general).cloned().collect() }
     }
 
-    fn push(&mut self, form: Option<Linear>, claim: Claim, from_inside: bool) {
+    fn push(&mut self, form: Option<Linear>, claim: Claim) {
         let useful = form.filter(|form| !form.terms.is_empty());
-        self.list.extend(useful.map(|form| Fact { form, claim, from_inside, live: true }));
+        self.list.extend(useful.map(|form| Fact { form, claim, live: true }));
     }
 
     /// Learns `low + gap <= high`.
     pub fn learn_order(&mut self, graph: &Graph, low: NodeId, gap: i128, high: NodeId) {
         let form = graph.difference(high, low).and_then(|form| form.offset(-gap));
-        self.push(form, Claim::NotNegative, false);
+        self.push(form, Claim::NotNegative);
     }
 
     pub fn learn_not_negative(&mut self, graph: &Graph, value: NodeId) {
-        self.push(Some((*graph[value].linear).clone()), Claim::NotNegative, false);
+        self.push(Some((*graph[value].linear).clone()), Claim::NotNegative);
     }
 
     /// Learns that the loop over `index` has an iteration.
@@ -94,7 +82,7 @@ impl Facts {
                     .into_iter()
                     .flatten(),
             );
-            self.push(Some(form), Claim::NotNegative, false);
+            self.push(Some(form), Claim::NotNegative);
         }
     }
 
@@ -110,11 +98,11 @@ impl Facts {
         self.learn_order(graph, low, gap, high);
         if graph[low].traits.assumed {
             let floor = graph[low].range.lo.saturating_add(gap).saturating_neg();
-            self.push(graph[high].linear.offset(floor), Claim::NotNegative, false);
+            self.push(graph[high].linear.offset(floor), Claim::NotNegative);
         }
         if graph[high].traits.assumed {
             let ceiling = Linear::literal(graph[high].range.hi.saturating_sub(gap));
-            self.push(ceiling.plus(-1, &graph[low].linear), Claim::NotNegative, false);
+            self.push(ceiling.plus(-1, &graph[low].linear), Claim::NotNegative);
         }
     }
 
@@ -128,7 +116,7 @@ impl Facts {
                 continue;
             }
             let args = &graph[condition].args;
-            self.push(Some(Linear::atom(graph[condition].bare)), Claim::Is(holds), false);
+            self.push(Some(Linear::atom(graph[condition].bare)), Claim::Is(holds));
             match (graph[condition].op, holds) {
                 (Op::Not, _) => pending.push((args[0], !holds)),
                 (Op::And, true) | (Op::Or, false) => {
@@ -144,9 +132,9 @@ impl Facts {
                     pending.extend(graph.model(condition).map(|model| (model, holds)))
                 }
                 (Op::Inside, true) => {
-                    self.push(Some((*graph[args[0]].linear).clone()), Claim::NotNegative, true);
+                    self.push(Some((*graph[args[0]].linear).clone()), Claim::NotNegative);
                     let room = graph.difference(args[1], args[0]).and_then(|room| room.offset(-1));
-                    self.push(room, Claim::NotNegative, true);
+                    self.push(room, Claim::NotNegative);
                 }
                 (Op::Compare(comparison), _) if graph[args[0]].ty == Ty::Int => {
                     self.learn_integers(graph, comparison, holds, args[0], args[1]);
@@ -181,7 +169,7 @@ impl Facts {
                 } else if range.hi == 0 {
                     self.learn_comparison(graph, a, 1, b);
                 }
-                self.push(Some(form), Claim::NotZero, false);
+                self.push(Some(form), Claim::NotZero);
             }
         }
     }
@@ -194,9 +182,15 @@ impl Facts {
             .map(|fact| &fact.form)
     }
 
-    /// Whether a condition has `load` in it, outside any loop of its own, which might not have run.
+    pub fn learn_read(&mut self, graph: &Graph, value: NodeId) {
+        self.push(Some(Linear::atom(graph[value].bare)), Claim::Read);
+    }
+
+    /// Whether a condition or a value read has `load` in it, outside any loop of its own, which might not have run.
     pub fn have_read(&self, graph: &Graph, load: NodeId) -> bool {
-        let conditions = [true, false].into_iter().flat_map(|holds| self.live(Claim::Is(holds)));
+        let conditions = [Claim::Is(true), Claim::Is(false), Claim::Read]
+            .into_iter()
+            .flat_map(|claim| self.live(claim));
         let conditions = conditions.map(|fact| fact.terms[0].0);
         graph.reachable(conditions.filter(|&test| !graph[test].traits.has_loop)).contains(&load)
     }

@@ -132,6 +132,18 @@ impl Graph {
         body.into_iter().map(map).collect()
     }
 
+    /// What marks each of `loads`, which are in ascending order, as safe only inside its branch.
+    pub fn guarding(&mut self, loads: &[NodeId]) -> Substitution {
+        let mut guarding = Substitution::default();
+        for &load in loads {
+            let indices = self[load].args.clone();
+            let indices = Vec::from_iter(indices.iter().map(|&index| guarding.node(self, index)));
+            let guarded = self.load(self.array_id(load), &indices, true);
+            guarding.insert(self, load, guarded);
+        }
+        guarding
+    }
+
     pub fn replace(&mut self, node: NodeId, old: NodeId, new: NodeId) -> NodeId {
         Substitution::of(self, [(old, new)]).node(self, node)
     }

@@ -3,6 +3,7 @@
 //! Each pass is one file, and opens with a small before and after.
 
 mod borders;
+mod calls;
 mod carried;
 pub mod dependence;
 mod flatten;
@@ -64,7 +65,7 @@ pub fn plan(mut program: Program, ordered: bool, target: Target) -> Plan {
     let (graph, tuning) = (&mut program.graph, Tuning::of(target));
     let mut planner = Planner { graph, target, tuning, ordered, given };
 
-    let checked = std::mem::take(&mut program.body);
+    let checked = planner.call_once(std::mem::take(&mut program.body));
     let results: Vec<_> = program.results.iter().map(|result| result.0).collect();
     let normal = normalize::kernel(planner.graph, checked.clone(), &results);
     let optimised = planner.optimise(normal);

@@ -113,7 +113,8 @@ fn climb(input: ParseStream, above: u8, stop: Stop) -> Result<Expr> {
             return Err(error(
                 loc,
                 "comparisons cannot be chained",
-                "write `a < b && b < c`, or `a < b, b < c` in a `where`",
+                "write `a < b && b < c`, or `a < b, b < c` in a `where`\n\
+                 note: `&` and `|` bind tighter than a comparison, so two tests are `(a < b) & (c < d)`",
             ));
         }
         left = node(ExprKind::Binary(operator, left, right), loc)?;
@@ -179,7 +180,7 @@ fn subscript(input: ParseStream) -> Result<Subscript> {
         Err(error(
             loc,
             "slices are spelled as in NumPy",
-            "write `a[start:stop]`; `..` alone is the whole array",
+            "write `a[start:stop]`, or `a[start:last + 1]` for `..=`; `..` alone is the whole array",
         ))
     };
     if eat::<Token![...]>(input) || eat::<Token![..]>(input) {
@@ -211,6 +212,12 @@ fn primary(input: ParseStream) -> Result<Expr> {
         // What a `macro_rules!` fragment expands to: it binds as if in parentheses.
         skip(input, 1)?;
         return expr.parse2(inside.token_stream());
+    } else if eat::<Token![<]>(input) {
+        // `<$t>::MAX`, as a `macro_rules!` spells the constant of a type.
+        let ty = name(input)?;
+        input.parse::<Token![>]>()?;
+        input.parse::<Token![::]>()?;
+        ExprKind::TypeConstant(ty, name(input)?)
     } else if input.peek(syn::Lit) {
         ExprKind::Literal(input.parse()?)
     } else if input.peek(token::Paren) {
@@ -262,8 +269,13 @@ fn unsupported(input: ParseStream) -> syn::Error {
     let word = input.cursor().ident().map(|(word, _)| word.to_string()).unwrap_or_default();
     let fix = match word.as_str() {
         "while" | "loop" => "every loop has a bound: write `for i in 0..n { if .. { .. } }`",
-        "break" | "continue" => "put the rest of the loop's body in an `if`",
-        "return" => "the last expression is the result",
+        "continue" => "put the rest of the loop's body in an `if`",
+        "break" => {
+            "declare `let mut done: bool = false;` before the loop, set it here, and put all the body in `if !done { .. }`"
+        }
+        "return" => {
+            "the last expression is the result; to leave early, put all that follows in an `else`"
+        }
         "match" => "write `if .. { .. } else if .. { .. } else { .. }`, or index a `const` table",
         _ => return input.error("expected an expression"),
     };
@@ -277,7 +289,7 @@ fn named(input: ParseStream) -> Result<ExprKind> {
     if input.peek(Token![::]) && Elem::named(&first.text).is_some() {
         skip(input, 2)?;
         return Ok(ExprKind::TypeConstant(first, name(input)?));
-    } else if punctuation(input) == "::<" {
+    } else if input.peek(Token![::]) && input.peek3(Token![<]) {
         skip(input, 3)?;
         turbofish = Some(name(input)?);
         input.parse::<Token![>]>()?;
@@ -345,12 +357,23 @@ pub(super) fn binders(input: ParseStream, stop: Stop) -> Result<Vec<Binder>> {
             if input.peek(token::Paren) && input.peek2(Token![.]) && !input.peek2(Token![..]) {
                 return Err(not_a_range(Loc::at(input.span())));
             }
-            let lo = climb(input, 0, stop)?;
-            let inclusive = eat::<Token![..=]>(input);
-            if !inclusive && !eat::<Token![..]>(input) {
-                return Err(not_a_range(lo.loc));
-            }
-            range = Some(Interval { lo, hi: climb(input, 0, stop)?, inclusive });
+            let interval = |input: ParseStream, stop| {
+                let lo = climb(input, 0, stop)?;
+                let inclusive = eat::<Token![..=]>(input);
+                if !inclusive && !eat::<Token![..]>(input) {
+                    return Err(not_a_range(lo.loc));
+                }
+                Ok(Interval { lo, hi: climb(input, 0, stop)?, inclusive })
+            };
+            range = Some(match input.cursor().group(Delimiter::None) {
+                // The whole range is one `$r:expr`.
+                Some((inside, ..)) if fragments::is_range(inside.token_stream()) => {
+                    skip(input, 1)?;
+                    (|inner: ParseStream| interval(inner, Stop::Nowhere))
+                        .parse2(inside.token_stream())?
+                }
+                _ => interval(input, stop)?,
+            });
         }
         binders.push(Binder { name, range });
         if !eat::<Token![,]>(input) {

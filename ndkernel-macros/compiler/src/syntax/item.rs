@@ -5,14 +5,14 @@ use super::stmt::block;
 use super::*;
 use crate::diagnostics::grouped;
 use crate::diagnostics::{Diagnostics, Reported};
-use crate::limits::TOKENS;
+use crate::limits::{PARAMETERS, TOKENS};
 use proc_macro2::Delimiter;
 use syn::parse::{Parser, Result};
 use syn::{bracketed, parenthesized, token};
 
 pub fn parse(tokens: TokenStream, sink: &mut Diagnostics) -> Module {
     let mut module = Module::default();
-    let mut tokens = tokens.into_iter().peekable();
+    let mut tokens = fragments::opened(tokens).into_iter().peekable();
     if tokens.peek().is_some_and(|token| is_punct(token, '<')) {
         let tokens = take_through(&mut tokens, '>');
         let parser = |input: ParseStream| header(input, &mut module);
@@ -68,13 +68,8 @@ fn is_punct(token: &TokenTree, mark: char) -> bool {
     matches!(token, TokenTree::Punct(punct) if punct.as_char() == mark)
 }
 
-/// Also of the `$body:block` of a `macro_rules!`.
 fn is_braces(token: &TokenTree) -> bool {
-    let TokenTree::Group(group) = token else { return false };
-    match group.delimiter() {
-        Delimiter::None => group.stream().into_iter().next().is_some_and(|first| is_braces(&first)),
-        delimiter => delimiter == Delimiter::Brace,
-    }
+    matches!(token, TokenTree::Group(group) if group.delimiter() == Delimiter::Brace)
 }
 
 /// The tokens up to and including `mark`.
@@ -204,7 +199,11 @@ fn parameters(input: ParseStream, sink: &mut Diagnostics) -> Result<Vec<Param>> 
     parenthesized!(inner in input);
     let mut tokens = inner.parse::<TokenStream>()?.into_iter().peekable();
     let mut params = Vec::new();
-    while tokens.peek().is_some() {
+    while let Some(next) = tokens.peek() {
+        if params.len() == PARAMETERS {
+            let cause = format!("a function takes at most {PARAMETERS} parameters");
+            return Err(error(Loc::at(next.span()), &cause, "pass related values as one array"));
+        }
         let param = |input: ParseStream| {
             let (mutable, name) = (eat::<Token![mut]>(input), name(input)?);
             let typed = |input: ParseStream| {

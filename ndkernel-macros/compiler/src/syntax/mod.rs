@@ -1,11 +1,14 @@
 //! Tokens to syntax tree. `syn::Expr` rejects `a[y, x]`, so expressions have their own parser.
 
 mod expr;
+pub mod fragments;
 mod item;
+mod rebinding;
 mod stmt;
 mod tree;
 
 pub use item::parse;
+pub use rebinding::rebindings;
 pub use tree::*;
 
 use crate::diagnostics::{Loc, error};

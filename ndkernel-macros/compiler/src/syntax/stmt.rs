@@ -50,7 +50,10 @@ fn statement(input: ParseStream) -> Result<Stmt> {
             "move it up, beside the kernel",
         ));
     }
-    if input.peek(Token![if]) || input.peek(token::Brace) && braced_path(input).is_none() {
+    let is_fragment = input.cursor().group(Delimiter::None).is_some();
+    if !is_fragment
+        && (input.peek(Token![if]) || input.peek(token::Brace) && braced_path(input).is_none())
+    {
         return block_like(input).map(Stmt::Expr);
     }
     if wraps_assignment(input) {

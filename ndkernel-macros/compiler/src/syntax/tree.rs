@@ -248,6 +248,21 @@ impl Expr {
         }
     }
 
+    /// The names that stand alone as an index in such a chain, in the order of the text.
+    pub fn lone_indices(&self) -> Vec<&Name> {
+        match &*self.kind {
+            ExprKind::Index(base, subscripts) => {
+                let own = subscripts.iter().filter_map(|subscript| match subscript {
+                    Subscript::Index(index) => index.as_name(),
+                    _ => None,
+                });
+                base.lone_indices().into_iter().chain(own).collect()
+            }
+            ExprKind::Member(base, ..) => base.lone_indices(),
+            _ => Vec::new(),
+        }
+    }
+
     /// False for an `if` or a block that ends in a statement.
     pub fn gives_value(&self) -> bool {
         match &*self.kind {

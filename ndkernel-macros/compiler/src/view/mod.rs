@@ -7,6 +7,7 @@ use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::{format_ident, quote};
 use syn::spanned::Spanned;
 
+use crate::syntax::fragments;
 use outcome::{Layout, Outcome, Refusal};
 use parse::{Chain, Integer, Step, Subscript};
 
@@ -14,15 +15,18 @@ pub fn expand(input: TokenStream) -> syn::Result<TokenStream> {
     let mut tokens = input.into_iter();
     let root =
         tokens.next().ok_or_else(|| syn::Error::new(Span::call_site(), "expected a crate"))?;
-    let Chain { mutable, array, steps } = parse::chain(tokens.collect())?;
+    let Chain { mutable, array, steps } =
+        parse::chain(Vec::from_iter(fragments::opened(tokens.collect())))?;
+    let array = fragments::parenthesised(array);
     let emitter = Emitter { root: &root };
     let table = outcome::for_each_rank(&steps).map(|entry| emitter.entry(entry));
     let steps = steps.iter().map(|step| emitter.step(step));
-    let (apply, borrow) = if mutable { ("apply_mut", "view_mut") } else { ("apply", "view") };
+    let (apply, borrow) =
+        if mutable { ("apply_mut", "__ndkernel_view_mut") } else { ("apply", "__ndkernel_view") };
     let apply = format_ident!("{apply}");
     let borrow = format_ident!("{borrow}", span = Span::call_site().located_at(array.span()));
     Ok(quote!({
-        use #root::AsView as _;
+        use #root::chain::Lend as _;
         #root::chain::Chain::<(#(#table),*)>::#apply(&[#(#steps),*], #array.#borrow())
     }))
 }
@@ -80,9 +84,9 @@ impl Emitter<'_> {
                 let [start, stop] = [start, stop].map(|bound| match bound {
                     Some(bound) => {
                         let bound = self.integer(bound);
-                        quote!(::core::option::Option::Some(#bound))
+                        quote!(#root::scope::prelude::Some(#bound))
                     }
-                    None => quote!(::core::option::Option::None),
+                    None => quote!(#root::scope::prelude::None),
                 });
                 let step = step.as_ref().map_or(quote!(1), |step| self.integer(step));
                 quote!(Slice(#root::Slice::new(#start, #stop, #step)))
@@ -99,7 +103,7 @@ impl Emitter<'_> {
 
     fn integer(&self, integer: &Integer) -> TokenStream {
         let root = self.root;
-        let magnitude = &integer.magnitude;
+        let magnitude = fragments::parenthesised(integer.magnitude.clone());
         match integer.literal() {
             // Left to inference, a literal would have to fit `i32`.
             Some(value) => quote!(#root::chain::integer(#value)),

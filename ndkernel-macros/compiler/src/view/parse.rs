@@ -143,7 +143,10 @@ fn subscript(tokens: &[TokenTree]) -> Result<Subscript> {
         return Ok(Subscript::Ellipsis);
     }
     if tokens.windows(2).any(|pair| pair.iter().all(is_dot)) {
-        return Err(error(tokens, "a slice is spelled as in NumPy: write `start:stop`"));
+        return Err(error(
+            tokens,
+            "a slice is spelled as in NumPy: write `start:stop`, or `start:(last + 1)` for `..=`",
+        ));
     }
     let bound = |part: &[TokenTree]| match part {
         [] => None,

@@ -15,7 +15,8 @@ pub struct Machine<'a> {
 pub fn run(program: &Program, scalars: &[i128], arrays: Vec<(Vec<i128>, Vec<i128>)>) -> bool {
     let mut machine = Machine { graph: &program.graph, scalars, arrays, leaves: HashMap::new() };
     let passed =
-        program.signature_checks.iter().chain(&program.checks).all(|check| machine.passes(check));
+        program.signature_checks.iter().chain(&program.checks).all(|check| machine.passes(check))
+            && program.walks.iter().all(|walk| machine.passes_everywhere(walk));
     if passed {
         machine.block(&program.body);
     }
@@ -31,6 +32,13 @@ impl Machine<'_> {
                 Relation::AtLeast => found >= expected,
                 Relation::AtMost => found <= expected,
             }
+    }
+
+    fn passes_everywhere(&mut self, walk: &IndexWalk) -> bool {
+        let mut passed = true;
+        self.each(&walk.indices, true, &mut |this| passed &= this.passes(&walk.check));
+        assert!(passed || self.value(walk.needed, true) != 0, "intervals excuse a walk that fails");
+        passed
     }
 
     fn block(&mut self, body: &[Stmt]) {

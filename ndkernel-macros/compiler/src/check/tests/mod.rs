@@ -65,7 +65,7 @@ fn the_acceptance_kernels_need_only_these_checks_beyond_their_signatures() {
         }
         for Kernel { interface, program } in compile(&group.stream().to_string()).unwrap() {
             let program = program.unwrap();
-            let checks = outline::checks(&program.graph, &program.checks);
+            let checks = outline::checks(&program);
             checked.extend(checks.iter().map(|check| format!("{}: {check}", interface.name)));
             count += 1;
         }
@@ -74,12 +74,12 @@ fn the_acceptance_kernels_need_only_these_checks_beyond_their_signatures() {
     let expected = [
         "extremes: shape[0] >= 1",
         "extremes: shape[1] >= 1",
-        "best_class: C >= 1 if N - 1 >= 0",
+        "best_class: C >= 1, if N - 1 >= 0",
         "thermal: H >= 1",
         "thermal: W >= 1",
-        "resize: H >= 1 if OH - 1 >= 0 if OW - 1 >= 0",
-        "resize: W >= 1 if OH - 1 >= 0 if OW - 1 >= 0",
-        "softmax: C >= 1 if N - 1 >= 0",
+        "resize: H >= 1, if OW - 1 >= 0 and OH - 1 >= 0",
+        "resize: W >= 1, if OW - 1 >= 0 and OH - 1 >= 0",
+        "softmax: C >= 1, if N - 1 >= 0",
     ];
     assert_eq!(checked, expected);
 }

@@ -2,18 +2,18 @@
 
 use crate::ir::*;
 
-pub fn checks(graph: &Graph, checks: &[EntryCheck]) -> Vec<String> {
-    let line = |check: &EntryCheck| {
-        let relation = match check.relation {
-            Relation::Equal => "==",
-            Relation::AtLeast => ">=",
-            Relation::AtMost => "<=",
-        };
-        let guards = check.guards.iter().map(|&guard| format!(" if {} >= 0", graph.show(guard)));
-        let (found, expected) = (graph.show(check.found), graph.show(check.expected));
-        format!("{found} {relation} {expected}{}", String::from_iter(guards))
+pub fn checks(program: &Program) -> Vec<String> {
+    let graph = &program.graph;
+    let walk = |walk: &IndexWalk| {
+        let names = Vec::from_iter(walk.indices.iter().map(|&index| graph.index_name(index)));
+        format!("walk {}: {}", names.join(", "), graph.show_check(&walk.check))
     };
-    checks.iter().map(line).collect()
+    program
+        .checks
+        .iter()
+        .map(|check| graph.show_check(check))
+        .chain(program.walks.iter().map(walk))
+        .collect()
 }
 
 pub fn block(graph: &Graph, body: &[Stmt]) -> String {

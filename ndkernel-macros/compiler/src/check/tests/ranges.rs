@@ -18,7 +18,7 @@ fn intervals_go_through_operators_and_functions() {
     has_range("p + q", 0, 510);
     has_range("p - q", -255, 255);
     has_range("s * s", 0, 128 * 128);
-    has_range("!p", -256, -1);
+    has_range("!p", 0, 255);
     has_range("s >> 2", -32, 31);
     has_range("1 << n", 1, 1 << 15);
     has_range("s & 24", 0, 24);

@@ -73,7 +73,8 @@ impl Wrapper<'_> {
     /// The generic function's body, the text of `#[explain]`, and the errors of `#[must_vectorize]`.
     fn body(&self, mut plan: Plan) -> (TokenStream, String, Vec<TokenStream>) {
         let (name, options, root, rt) = (self.name(), self.interface.options, self.root, &self.rt);
-        let Program { graph, signature_checks, checks, body, results, .. } = &mut plan.program;
+        let Program { graph, signature_checks, checks, walks, body, results, .. } =
+            &mut plan.program;
         let passing: Vec<_> =
             (0..self.interface.params.len()).map(|at| self.passing(graph, at)).collect();
         let each =
@@ -87,7 +88,7 @@ impl Wrapper<'_> {
             &mut code,
             &name,
             &Vec::from_iter(signature_checks.iter().chain(&*checks)),
-            &quote!(#root),
+            walks,
         );
         let read_by_checks = std::mem::take(&mut code.touched);
         code.notes.wanted = options.explain;
@@ -105,6 +106,7 @@ impl Wrapper<'_> {
         let [tables, storage] = [&read_by_checks, &touched].map(|used| frame::storage(graph, used));
 
         let (stated_sizes, sizes_agree) = self.stated_sizes(&plan.program);
+        let rebindings = super::rebindings::check(&plan.program.rebindings, rt);
         let outside = self.outside_items(&plan.program);
         let (to_checks, in_checks, unpacked) =
             (each(|p| &p.to_checks), each(|p| &p.in_checks), each(|p| &p.unpacked));
@@ -150,6 +152,7 @@ impl Wrapper<'_> {
                     #loops
                 }
                 #stated_sizes
+                #rebindings
             }
             impl __ndkernel::Kernel { #outside }
             #sizes_agree
