@@ -11,3 +11,4 @@ pub mod shrink;
 pub mod tree;
 
 mod inference;
+mod widths;

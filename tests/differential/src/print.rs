@@ -100,7 +100,7 @@ impl Printer<'_> {
                 text += &format!("fn {name}({parameters}) -> {returns} {{ {body} }}\n");
             }
         }
-        for (function, ty) in [(Function::Scramble, "u8"), (Function::Halve, "f32")] {
+        for (function, ty) in Function::OUTSIDE.map(|(function, ty)| (function, word(ty))) {
             if self.mentions(Op::Call(function)) {
                 text += &format!("extern fn {}(x: {ty}) -> {ty};\n", word(function));
             }
@@ -392,7 +392,6 @@ impl Printer<'_> {
                     (self.binders(&[*binder], args, &[]), &kernel.vars[variables[0]]);
                 (format!("{{ {starts}for {over} {{ {steps}}} {result} }}"), LOOSEST)
             }
-            Op::ByIntervals => self.spell(&args[0]),
             Op::ReduceArray(reduction, axes) if axes.is_empty() => call(&word(reduction)),
             Op::ReduceArray(reduction, axes) => {
                 let axes = tuple(axes.iter().map(usize::to_string));

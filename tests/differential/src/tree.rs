@@ -320,6 +320,25 @@ pub enum Function {
     Scramble,
     /// `extern fn halve(x: f32) -> f32`.
     Halve,
+    /// `extern fn fickle(x: u8) -> u8`, which returns something else on each call. It stands only
+    /// where the kernel's result is the same whatever it returns.
+    Fickle,
+    /// `extern fn random(x: u8) -> u8`, which does too. It stands anywhere, and leaves results open.
+    Random,
+}
+
+impl Function {
+    /// Those that the harness defines, with the type that each takes and gives.
+    pub const OUTSIDE: [(Self, Ty); 4] = [
+        (Self::Scramble, Ty::U8),
+        (Self::Halve, Ty::F32),
+        (Self::Fickle, Ty::U8),
+        (Self::Random, Ty::U8),
+    ];
+
+    pub fn is_outside(self) -> bool {
+        Self::OUTSIDE.iter().any(|outside| outside.0 == self)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -421,8 +440,6 @@ pub enum Op {
         variables: Vec<usize>,
         ty: Ty,
     },
-    /// An index that may be checked by intervals, and so be refused although it stays on its axis.
-    ByIntervals,
     /// One subscript for each axis, besides the new ones.
     Cut(Vec<Subscript>),
     Transpose(Vec<usize>),

@@ -10,6 +10,7 @@ mod platform;
 
 pub use ndkernel::{Pitched, RowMajor, Strided, ndkernel};
 
+use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use ndkernel::{Element, Error, Layout, View, ViewMut};
 use platform::{Read, Write};
 
@@ -23,6 +24,18 @@ pub fn scramble(x: u8) -> u8 {
 pub fn halve(x: f32) -> f32 {
     x * 0.5
 }
+
+/// Starts again for each call of a kernel, so that a fault can be repeated.
+static STATE: AtomicU32 = AtomicU32::new(0);
+
+/// Small or large by turns, so that a test of one result says nothing of the next.
+pub fn fickle(_: u8) -> u8 {
+    let state = STATE.load(Relaxed).wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
+    STATE.store(state, Relaxed);
+    if state >> 31 == 0 { (state >> 24) as u8 % 3 } else { (state >> 24) as u8 }
+}
+
+pub use fickle as random;
 
 /// A kernel's number in the batch, the function that calls it, and its plan.
 pub struct Entry(pub u32, pub fn(&mut Call), pub &'static str);
@@ -160,6 +173,7 @@ pub fn run(entries: &[Entry]) -> ! {
         }
         let entry = entries.iter().find(|entry| entry.0 as usize == number).unwrap();
         let placed = call.operands;
+        STATE.store(0, Relaxed);
         platform::watched(&placed[..operands], || entry.1(&mut call));
         answers.write_all(&[call.refused.into()]).unwrap();
         answers.write_all(call.results.map(u64::to_le_bytes).as_flattened()).unwrap();

@@ -25,6 +25,12 @@ impl Generator {
             let key = self.leaf(Kind::Int);
             return self.lookup(kind, key);
         }
+        if kind == Kind::Int
+            && (self.oddity(4) || self.family == Family::Resample && self.chance(8))
+            && let Some(value) = self.guarded_integer()
+        {
+            return value;
+        }
         let named = |source: &Source| !matches!(source.base.expr.op, Op::Array(_));
         let mut choices = self.readable(kind);
         if !self.oddity(30) {
@@ -123,12 +129,9 @@ impl Generator {
             Kind::Bool => Typed::plain(Expr::leaf(Op::Bool(self.chance(50)), kind)),
             _ => Typed::plain(self.float_literal(kind)),
         };
-        let mut value = Typed::select(
-            access.clone().under(Op::Inside, Kind::Bool),
-            source.base.renamed(access),
-            filler,
-        );
-        if self.chance(85) {
+        let mut value =
+            Typed::select(self.within(source, &access), source.base.renamed(access), filler);
+        if self.chance(75) {
             value.expr = Expr::new(Op::Pad, kind, value.expr.args.split_off(1));
         }
         Some(value)
@@ -173,12 +176,14 @@ impl Generator {
             let fits = |scale| (0..3).all(|trial| open.last[trial] / scale < lengths[trial]);
             let halving =
                 matches!(self.family, Family::Resample | Family::Channels) && self.chance(8);
-            if fits(1) && axis.as_literal().is_none() && self.warps() {
+            let is_free =
+                axis.first_name().is_some_and(|id| self.kernel.sizes[id].outside.is_none());
+            if fits(1) && is_free && self.warps() {
                 let mut at = Typed::new(x, open.range);
                 for _ in 0..self.pick(&[1, 1, 2]) {
                     at = self.warped(at, axis);
                 }
-                return fitting(at.expr.under(Op::ByIntervals, Kind::Int));
+                return fitting(at.expr);
             } else if !fits(1) && fits(2) && axis.divisor == 2 {
                 return fitting(x.binary(Div, two));
             } else if fits(1) && (halving || self.oddity(4)) {
@@ -232,7 +237,7 @@ impl Generator {
 
     /// A function of `at` that is not negative. It stays on `axis` for some parameters, and leaves it
     /// by a little for others.
-    fn warped(&mut self, at: Typed, axis: &Size) -> Typed {
+    pub(super) fn warped(&mut self, at: Typed, axis: &Size) -> Typed {
         let length = Typed::new(axis.to_expr(), (0, self.greatest(axis)));
         let length = length.call(Function::Max, Typed::int(1));
         let (near, step) = (self.parameter(Ty::U8, Some((0, 3))), Typed::int(self.rng.i128(1..=3)));
@@ -312,6 +317,10 @@ impl Generator {
 
     /// An index made from `key`, which provably fits where the axis is a literal.
     pub(super) fn data_index(&mut self, axis: &Size, key: Typed) -> Index {
+        if self.oddity(8) {
+            let byte = key.converted(Ty::U8, false, false).expr;
+            return Index { expr: Expr::call(Function::Random, vec![byte]), stray: true };
+        }
         let key = if key.magnitude() > u64::MAX.into() {
             key.converted(Ty::I64, true, true)
         } else {

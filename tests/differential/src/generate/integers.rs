@@ -3,6 +3,7 @@
 use super::{Family, Generator, Scope, Typed};
 use crate::print::word;
 use crate::tree::{Binary::*, *};
+use crate::widths::written_type;
 
 impl Generator {
     pub(super) fn expr(&mut self, kind: Kind, depth: u32) -> Typed {
@@ -152,7 +153,7 @@ impl Generator {
                 if self.chance(50) {
                     a.negated()
                 } else {
-                    a.inverted()
+                    self.inversion(a)
                 }
             }
             26 => {
@@ -172,8 +173,13 @@ impl Generator {
     }
 
     fn unusual(&mut self, a: Typed, depth: u32) -> Typed {
-        match self.rng.u8(..16) {
+        match self.rng.u8(..20) {
             0..=3 => self.division(a, depth),
+            16 => {
+                let function =
+                    self.pick(&[Function::Round, Function::Floor, Function::Ceil, Function::Trunc]);
+                a.renamed(Expr::call(function, vec![a.expr.clone()]))
+            }
             14 | 15 => self.with_inner_loop(a),
             4 => {
                 let wider = Ty::INTEGERS.into_iter().filter(|&ty| a.fits(ty));
@@ -207,8 +213,21 @@ impl Generator {
                 a.binary(Sub, rounded)
             }
             10 | 11 => self.helper_call(a),
+            17.. => self.with_fickle_zero(a),
             12 => self.lookup(Kind::Int, a),
             _ => a.binary(Add, self.small_reduction(Kind::Int)),
+        }
+    }
+
+    fn inversion(&mut self, a: Typed) -> Typed {
+        match written_type(&self.kernel, &a.expr) {
+            Some(ty) => a.inverted(ty),
+            // No data is narrower than a byte, so any value may stand here.
+            None if self.chance(50) => a.inverted(Ty::I64).converted(Ty::U8, false, true),
+            None => {
+                let (ty, saturate) = (self.pick(&Ty::INTEGERS[..6]), self.chance(50));
+                a.converted(ty, saturate, true).inverted(ty)
+            }
         }
     }
 
@@ -356,6 +375,22 @@ impl Generator {
                 let (op, level) = (self.pick(&[Lt, Le, Gt, Ge]), self.float_partner(kind, 0));
                 let [a, b] = [(); 2].map(|()| self.leaf(kind).expr.binary(op, level.clone()));
                 a.binary(self.pick(&[OrElse, Or, AndThen]), b)
+            }
+            // An integer beside the nearest float, which differ only in digits that the float lacks.
+            (7, ..) if !self.scope.in_helper && self.oddity(50) => {
+                let (a, ty) =
+                    (self.expr(Kind::Int, depth.saturating_sub(1)), self.pick(&[Ty::F32, Ty::F64]));
+                let near = match self.rng.u8(..3) {
+                    0 => {
+                        let literal = self.literal_for(&a) as f64 + self.pick(&[0.0, 0.5]);
+                        Expr::leaf(Op::Float(literal), Kind::F64)
+                    }
+                    _ => {
+                        self.nudged(a.clone()).expr.under(Op::Cast { ty, spelled: true }, ty.kind())
+                    }
+                };
+                let op = self.pick(&[Eq, Ne, Lt, Le, Gt, Ge]);
+                if self.chance(50) { a.expr.binary(op, near) } else { near.binary(op, a.expr) }
             }
             (6.., Some(kind), _) if self.types.len() == 1 || self.chance(60) => {
                 let a = self.expr(kind, depth.saturating_sub(1)).expr;

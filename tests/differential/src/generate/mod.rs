@@ -4,6 +4,7 @@
 //! from here must compile. Operands are made on demand, with axes that suit the enclosing loops.
 
 mod floats;
+mod guards;
 mod idioms;
 mod index;
 mod inner_loops;
@@ -11,6 +12,7 @@ mod integers;
 mod jobs;
 mod layers;
 mod patterns;
+mod quotients;
 mod reduce;
 mod regions;
 mod stmt;
@@ -62,6 +64,7 @@ pub fn kernel(seed: u64, lean: Lean) -> Kernel {
         generator.job();
         generator.name_every_size();
         if (1..=MAX_OPERANDS).contains(&generator.kernel.operands().count()) {
+            quotients::spell_conversions(&mut generator.kernel);
             return generator.kernel;
         }
     }

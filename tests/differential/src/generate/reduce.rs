@@ -50,14 +50,17 @@ impl Generator {
             let extents = Vec::from_iter(spans.iter().map(|span| span.extent.clone()));
             let term = term(this);
             let (term, kind, range) = this.combined(&mut reduction, term, &extents, index_range);
-            Typed::new(
-                Expr::new(
-                    Op::Reduce(reduction, binders),
-                    kind,
-                    [bounds.concat(), vec![term]].concat(),
-                ),
-                range,
-            )
+            let is_exact_mean = reduction == Mean && term.kind == Kind::Int && this.chance(50);
+            let mut expr = Expr::new(
+                Op::Reduce(reduction, binders),
+                kind,
+                [bounds.concat(), vec![term]].concat(),
+            );
+            if is_exact_mean {
+                let cast = |ty: Ty| Op::Cast { ty, spelled: true };
+                expr = Expr { kind: Kind::F64, ..expr }.under(cast(Ty::F64), Kind::F64);
+            }
+            Typed::new(expr, range)
         })
     }
 

@@ -261,6 +261,13 @@ impl Generator {
 
     /// A store to one element, at indices that may depend on anything.
     fn scatter(&mut self) -> Stmt {
+        let ty = self.output_type();
+        if self.oddity(15)
+            && let Some((_, target, condition)) = self.guarded_access(ty, Role::Output)
+        {
+            let store = Stmt::Store { target, fresh: Vec::new(), value: self.value_for(ty, 1), ty };
+            return Stmt::If { condition, then: vec![store], otherwise: Vec::new() };
+        }
         let walking = self.scope.loops.iter().filter(|open| open.tap_of.is_none());
         let mut axes = Vec::from_iter(walking.map(|open| match open.extent.first_name() {
             Some(name) => Size::named(name),
@@ -286,7 +293,10 @@ impl Generator {
         let store = Stmt::Store { target: access.clone(), fresh: Vec::new(), value, ty };
         match stray {
             true => Stmt::If {
-                condition: access.under(Op::Inside, Kind::Bool),
+                condition: match (self.within(&output, &access), self.chance(30)) {
+                    (within, true) => self.condition(0).binary(AndThen, within),
+                    (within, false) => within,
+                },
                 then: vec![store],
                 otherwise: Vec::new(),
             },

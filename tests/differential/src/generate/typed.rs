@@ -93,8 +93,10 @@ impl Typed {
         Self::new(self.expr.under(Op::Neg, Kind::Int), (-self.most, -self.least))
     }
 
-    pub fn inverted(self) -> Self {
-        Self::new(self.expr.under(Op::Not, Kind::Int), (!self.most, !self.least))
+    /// `!self`, where that has the type `ty`.
+    pub fn inverted(self, ty: Ty) -> Self {
+        let ones = if ty.limits().0 == 0 { ty.limits().1 } else { -1 };
+        Self::new(self.expr.under(Op::Not, Kind::Int), (ones - self.most, ones - self.least))
     }
 
     pub fn abs(self) -> Self {

@@ -182,7 +182,7 @@ impl<'a> Machine<'a> {
                     source.push(at.rem_euclid(length) as usize);
                 }
                 // Like any index, it need not be checked if no element is ever reached through it.
-                Subscript::Index(_) if position.is_empty() && !self.every_arm => source.push(0),
+                Subscript::Index(_) if position.is_empty() && !self.ignores_data => source.push(0),
                 Subscript::Index(_) => {
                     return Err(Stop::Refused("a view's index is outside its axis"));
                 }
@@ -203,29 +203,23 @@ impl<'a> Machine<'a> {
         Ok((shape, source))
     }
 
-    /// An empty statement has no loops of its own to excuse the checks of its scalar parts.
-    pub(super) fn note_emptiness(&self, shape: Shape) -> Step<()> {
-        match self.every_arm && shape.lengths().contains(&0) {
-            true => Err(Stop::Refused("an empty array may still be checked")),
-            false => Ok(()),
-        }
-    }
-
     /// The position that an [`Op::At`] names, if that is within its array.
     pub(super) fn indices(&mut self, access: &'a Expr) -> Step<Option<Position>> {
         let shape = self.shape(&access.args[0])?;
         let (mut position, mut inside) = (Position::default(), true);
-        for (axis, index) in shape.iter().zip(&access.args[1..]) {
+        for (axis, expr) in shape.iter().zip(&access.args[1..]) {
             let length = axis.length as i128;
-            let index = match index.op {
+            let index = match expr.op {
                 Op::Border(_) if length == 0 => {
                     return Err(Stop::Refused("a border of an empty axis"));
                 }
-                Op::Border(border) => bordered(border, self.scalar(&index.args[0])?.int(), length),
-                _ => self.scalar(index)?.int(),
+                Op::Border(border) => bordered(border, self.scalar(&expr.args[0])?.int(), length),
+                _ => self.scalar(expr)?.int(),
             };
-            inside &= (0..length).contains(&index);
-            position.push(index as usize);
+            let fits = (0..length).contains(&index);
+            // The compiler has proved an index that is data, for the values that can reach it.
+            inside &= fits || self.ignores_data && self.is_data(expr);
+            position.push(if fits { index as usize } else { 0 });
         }
         Ok(inside.then_some(position))
     }
@@ -250,16 +244,17 @@ impl<'a> Machine<'a> {
         Ok((&view.args[0], source))
     }
 
-    pub(super) fn element(&mut self, id: usize, position: Position) -> &mut Scalar {
+    /// `None` only where data is ignored, and an index that was data has no element to stand for it.
+    pub(super) fn element(&mut self, id: usize, position: Position) -> Option<&mut Scalar> {
         let (tensor, sizes) = (&mut self.arrays[id], &self.kernel.arrays[id].axes);
         let aligned = position.last_axes(sizes.len());
         let mut flat = 0;
         for ((&length, size), &index) in tensor.shape.iter().zip(sizes).zip(aligned.iter()) {
             let index = if size.as_literal() == Some(1) { 0 } else { index };
-            assert!(index < length, "the interpreter left an array");
+            assert!(index < length || self.ignores_data, "the interpreter left an array");
             flat = flat * length + index;
         }
-        &mut tensor.elements[flat]
+        tensor.elements.get_mut(flat)
     }
 
     pub(super) fn write(
@@ -269,7 +264,7 @@ impl<'a> Machine<'a> {
         value: Scalar,
     ) -> Step<()> {
         match target.op {
-            Op::Array(id) => *self.element(id, position) = value,
+            Op::Array(id) => self.element(id, position).into_iter().for_each(|old| *old = value),
             Op::Var(var) => match self.vars[var] {
                 Binding::Array(view) => self.write(view, position, value)?,
                 _ => self.vars[var] = Binding::Value(value),

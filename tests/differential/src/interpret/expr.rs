@@ -4,6 +4,7 @@ use super::arrays::Position;
 use super::number::*;
 use super::{Binding, Machine, Step, Stop};
 use crate::tree::*;
+use crate::widths::inverted;
 
 impl<'a> Machine<'a> {
     pub(super) fn scalar(&mut self, expr: &'a Expr) -> Step<Scalar> {
@@ -25,7 +26,7 @@ impl<'a> Machine<'a> {
 
     /// Stops unless a choice came out the same over all the slack of its floats.
     pub(super) fn decided(&self, same: bool) -> Step<()> {
-        if same || self.every_arm { Ok(()) } else { Err(Stop::Undecided) }
+        if same || self.ignores_data { Ok(()) } else { Err(Stop::Undecided) }
     }
 
     fn compute(&mut self, expr: &'a Expr, at: Position) -> Step<Scalar> {
@@ -40,36 +41,49 @@ impl<'a> Machine<'a> {
                 Binding::Array(array) => self.eval(array, at)?,
                 Binding::Unset => return Err(Stop::Unproven("a name is not bound")),
             },
-            Op::Array(id) => *self.element(*id, at),
+            Op::Array(id) => {
+                self.element(*id, at).map_or(Scalar::zero(expr.kind), |element| *element)
+            }
             Op::At | Op::Cut(_) | Op::Transpose(_) => {
                 let (whole, source) = self.beneath(expr, at)?;
                 self.eval(whole, source)?
             }
             Op::Border(_) => return Err(Stop::Unproven("a border is not an index")),
             Op::Inside => Scalar::Bool(self.indices(&args[0])?.is_some()),
-            Op::Pad => match self.indices(&args[0])? {
-                Some(position) => self.eval(&args[0].args[0], position)?,
-                None => self.scalar(&args[1])?,
-            },
+            Op::Pad => {
+                let position = self.indices(&args[0])?;
+                let is_open = self.ignores_data
+                    && self.is_data(&args[0].clone().under(Op::Inside, Kind::Bool));
+                let outside =
+                    (is_open || position.is_none()).then(|| self.scalar(&args[1])).transpose()?;
+                match position {
+                    Some(position) => self.eval(&args[0].args[0], position)?,
+                    None => outside.expect("it has just been evaluated"),
+                }
+            }
             Op::Neg => match self.eval(&args[0], at)? {
                 Scalar::Float(float) => Scalar::Float(Float { value: -float.value, ..float }),
                 value => Scalar::Int(value.int().wrapping_neg()),
             },
             Op::Not => match self.eval(&args[0], at)? {
                 Scalar::Bool(value) => Scalar::Bool(!value),
-                value => Scalar::Int(!value.int()),
+                value => Scalar::Int(inverted(self.kernel, &args[0], value.int())),
             },
             Op::If => {
-                let taken = if self.eval(&args[0], at)?.is_true() { 1 } else { 2 };
-                if self.every_arm {
-                    self.eval(&args[3 - taken], at)?;
+                let [then, otherwise] = self.arms(&args[0], at)?;
+                if then && otherwise {
+                    self.eval(&args[2], at)?;
                 }
-                self.eval(&args[taken], at)?
+                self.eval(&args[if then { 1 } else { 2 }], at)?
+            }
+            Op::Binary(Binary::AndThen | Binary::OrElse) if self.ignores_data => {
+                Scalar::Bool(self.known(expr, at)? == Some(true))
             }
             Op::Binary(op) => self.binary(*op, expr, at)?,
             Op::Call(function) => {
                 let values = self.arguments(args, at)?;
                 let values = &values[..args.len()];
+                self.decided(*function != Function::Random)?;
                 match expr.kind {
                     Kind::Int => {
                         self.proven(int_function(*function, values), "an argument is illegal")?
@@ -79,8 +93,9 @@ impl<'a> Machine<'a> {
             }
             Op::Apply(id) => {
                 let (callee, values) = (&self.kernel.callees[*id], self.arguments(args, at)?);
-                for (&(var, ty), value) in callee.parameters.iter().zip(values) {
+                for ((&(var, ty), value), arg) in callee.parameters.iter().zip(values).zip(args) {
                     self.vars[var] = Binding::Value(self.fitted(value, ty)?);
+                    self.holds_data[var] = self.ignores_data && self.is_data(arg);
                 }
                 let value = self.scalar(&callee.body)?;
                 callee.returns.map_or(Ok(value), |ty| self.fitted(value, ty))?
@@ -125,10 +140,7 @@ impl<'a> Machine<'a> {
                 }
                 self.eval(&args[0], position)?
             }
-            Op::ByIntervals if self.every_arm => {
-                return Err(Stop::Refused("an index is checked by intervals"));
-            }
-            Op::ByIntervals | Op::Spelled(_) => self.scalar(&args[0])?,
+            Op::Spelled(_) => self.scalar(&args[0])?,
             Op::Probe => {
                 let value = self.eval(&args[0], at)?.int();
                 let (least, most) = self.probed.unwrap_or((value, value));
@@ -147,12 +159,27 @@ impl<'a> Machine<'a> {
     }
 
     fn binary(&mut self, op: Binary, expr: &'a Expr, at: Position) -> Step<Scalar> {
-        let left = self.eval(&expr.args[0], at)?;
+        // A comparison takes an integer as it is, with no conversion.
+        let side = |at: usize| match &expr.args[at] {
+            Expr { op: Op::Cast { spelled: false, .. }, args, .. } if expr.kind == Kind::Bool => {
+                &args[0]
+            }
+            side => side,
+        };
+        let left = self.eval(side(0), at)?;
         let settled = op == if left.is_true() { Binary::OrElse } else { Binary::AndThen };
-        if settled && !self.every_arm {
+        if settled {
             return Ok(left);
         }
-        let right = self.eval(&expr.args[1], at)?;
+        let right = self.eval(side(1), at)?;
+        if let (Scalar::Int(n), Scalar::Float(x)) | (Scalar::Float(x), Scalar::Int(n)) =
+            (left, right)
+        {
+            self.decided(x.slack == 0.0 || (x.value - n as f64).abs() > x.slack)?;
+            let sign =
+                sign_of_difference(n, x.value) * if left == Scalar::Int(n) { 1.0 } else { -1.0 };
+            return Ok(Scalar::Bool(compare(op, sign, 0.0) == Some(true)));
+        }
         if let (Scalar::Float(a), Scalar::Float(b)) = (left, right) {
             let Some(holds) = compare(op, a.value, b.value) else {
                 let result = float_binary(op, a, b, expr.kind);

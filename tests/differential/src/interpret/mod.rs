@@ -1,6 +1,7 @@
 //! What a kernel means: one element at a time, with exact integers and every index checked.
 
 mod arrays;
+mod entry;
 mod expr;
 mod number;
 mod reduce;
@@ -50,7 +51,8 @@ pub fn run(kernel: &Kernel, arguments: &Arguments) -> Result<Outcome, Stop> {
     Machine::new(kernel, arguments, false)?.finish()
 }
 
-/// Whether `Err` is right although [`run`] finishes: entry checks also cover arms not taken.
+/// Whether `Err` is right although [`run`] finishes: a condition on data may go either way. For a
+/// kernel with no such condition, this holds for just the calls that [`run`] refuses.
 pub fn may_refuse(kernel: &Kernel, arguments: &Arguments) -> bool {
     Machine::new(kernel, arguments, true).and_then(Machine::finish).is_err()
 }
@@ -71,21 +73,24 @@ struct Machine<'a> {
     sizes: Vec<i64>,
     arrays: Vec<Tensor>,
     vars: Vec<Binding<'a>>,
-    /// Take every arm, to meet each index that an entry check may cover. Values mean nothing.
-    every_arm: bool,
+    /// For each variable, whether it depends on data.
+    holds_data: Vec<bool>,
+    /// Take both arms wherever data chooses, to meet each access that may run. Data means nothing.
+    ignores_data: bool,
     fuel: usize,
     met_subnormal: bool,
     probed: Option<(i128, i128)>,
 }
 
 impl<'a> Machine<'a> {
-    fn new(kernel: &'a Kernel, arguments: &Arguments, every_arm: bool) -> Step<Self> {
+    fn new(kernel: &'a Kernel, arguments: &Arguments, ignores_data: bool) -> Step<Self> {
         let mut machine = Self {
             kernel,
             sizes: bind_sizes(kernel, &arguments.operands)?,
             arrays: Vec::new(),
             vars: vec![Binding::Unset; kernel.vars.len()],
-            every_arm,
+            holds_data: vec![false; kernel.vars.len()],
+            ignores_data,
             fuel: FUEL,
             met_subnormal: false,
             probed: None,
@@ -110,6 +115,7 @@ impl<'a> Machine<'a> {
                 return Err(Stop::Refused("a parameter breaks the `where` clause"));
             }
             machine.vars[parameter.var] = Binding::Value(value);
+            machine.holds_data[parameter.var] = parameter.mutable;
         }
         for (var, _, value) in &kernel.constants {
             machine.vars[*var] = Binding::Value(machine.scalar(value)?);
@@ -132,7 +138,7 @@ impl<'a> Machine<'a> {
 
     /// `value`, which a proof must have guaranteed.
     fn proven(&self, value: Option<i128>, otherwise: &'static str) -> Step<Scalar> {
-        value.or(self.every_arm.then_some(0)).map(Scalar::Int).ok_or(Stop::Unproven(otherwise))
+        value.or(self.ignores_data.then_some(0)).map(Scalar::Int).ok_or(Stop::Unproven(otherwise))
     }
 
     fn fitted(&self, value: Scalar, ty: Ty) -> Step<Scalar> {
@@ -154,17 +160,19 @@ impl<'a> Machine<'a> {
                 let indices = self.reduce(&values[0], Position::default())?.1;
                 for (&var, index) in vars.iter().zip(indices) {
                     self.vars[var] = Binding::Value(Scalar::Int(index));
+                    self.holds_data[var] = true;
                 }
             }
             Stmt::Let { vars, values } => {
                 for (&var, value) in vars.iter().zip(values) {
                     let shape = self.shape(value)?;
+                    self.holds_data[var] = self.is_data(value);
                     self.vars[var] = match shape.is_empty() {
                         true => Binding::Value(self.scalar(value)?),
                         false => Binding::Array(value),
                     };
                     // Its indices are checked even if nothing reads it, as NumPy's would be.
-                    if self.every_arm && !shape.is_empty() {
+                    if self.ignores_data && !shape.is_empty() {
                         shape.positions().try_for_each(|at| self.eval(value, at).map(drop))?;
                     }
                 }
@@ -175,10 +183,9 @@ impl<'a> Machine<'a> {
                 self.nest(binders, bounds, &mut |this| this.block(body))?;
             }
             Stmt::If { condition, then, otherwise } => {
-                let holds = self.scalar(condition)?.is_true();
-                self.block(if holds { then } else { otherwise })?;
-                if self.every_arm {
-                    self.block(if holds { otherwise } else { then })?;
+                let runs = self.arms(condition, Position::default())?;
+                for (arm, _) in [then, otherwise].into_iter().zip(runs).filter(|arm| arm.1) {
+                    self.block(arm)?;
                 }
             }
         }
@@ -188,6 +195,7 @@ impl<'a> Machine<'a> {
     fn assign(&mut self, var: usize, value: &'a Expr, ty: Ty) -> Step<()> {
         let value = self.scalar(value)?;
         self.vars[var] = Binding::Value(self.fitted(value, ty)?);
+        self.holds_data[var] = true;
         Ok(())
     }
 
@@ -201,8 +209,9 @@ impl<'a> Machine<'a> {
         let Some((binder, inner)) = binders.split_first() else { return body(self) };
         let start = self.scalar(&bounds[0])?.int();
         let mut end = self.scalar(&bounds[1])?.int() + i128::from(binder.inclusive);
-        if self.every_arm && binder.data {
-            end = end.max(start + 1);
+        self.holds_data[binder.var] = self.is_data(&bounds[0]) || self.is_data(&bounds[1]);
+        if self.ignores_data && self.holds_data[binder.var] {
+            end = start + 1;
         }
         for index in start..end {
             self.fuel = self.fuel.checked_sub(1).ok_or(Stop::Undecided)?;
@@ -216,6 +225,7 @@ impl<'a> Machine<'a> {
         if let Some((&var, inner)) = fresh.split_first() {
             let axis = target.args[1..].iter().position(|index| index.op == Op::Var(var));
             let axis = axis.ok_or(Stop::Unproven("an index is not bound"))?;
+            self.holds_data[var] = false;
             for index in 0..self.shape(&target.args[0])?[axis].length {
                 self.vars[var] = Binding::Value(Scalar::Int(index as i128));
                 self.store(target, inner, value, ty)?;
@@ -226,7 +236,6 @@ impl<'a> Machine<'a> {
         if shape.joined(self.shape(value)?)?.lengths() != shape.lengths() {
             return Err(Stop::Refused("a value does not have its destination's shape"));
         }
-        self.note_emptiness(shape)?;
         for position in shape.positions() {
             let element = self.eval(value, position)?;
             let element = self.fitted(element, ty)?;

@@ -150,6 +150,15 @@ pub fn compare<T: PartialOrd>(op: Binary, a: T, b: T) -> Option<bool> {
     })
 }
 
+/// Something with the sign of `n - x`, or NaN if `x` is.
+pub fn sign_of_difference(n: i128, x: f64) -> f64 {
+    match n.cmp(&(x.floor() as i128)) {
+        _ if x.is_nan() => x,
+        std::cmp::Ordering::Equal => x.floor() - x,
+        order => (order as i8).into(),
+    }
+}
+
 /// `None` where the language demands a proof that this cannot happen. A value may pass `i128`
 /// only on its way to a `wrap`, which keeps nothing but low bits.
 pub fn int_binary(op: Binary, a: i128, b: i128) -> Option<i128> {
@@ -182,6 +191,8 @@ pub fn int_function(function: Function, args: &[Scalar]) -> Option<i128> {
         Function::ModFloor => Some(a - floor()? * b),
         Function::DivTrunc => a.checked_div(b),
         Function::Scramble => (0..256).contains(&a).then(|| (a * 37 + 11) % 256),
+        Function::Fickle | Function::Random => Some(a % 5),
+        Function::Round | Function::Floor | Function::Ceil | Function::Trunc => Some(a),
         _ => panic!("{function:?} takes floats"),
     }
 }

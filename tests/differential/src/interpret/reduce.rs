@@ -21,7 +21,6 @@ impl<'a> Machine<'a> {
             }
             Op::ReduceArray(reduction, axes) => {
                 let shape = self.shape(term)?;
-                self.note_emptiness(shape)?;
                 let (kept, reduced) = shape.parted(axes);
                 let kept = at.last_axes(kept.len());
                 for inner in reduced.positions() {
@@ -45,7 +44,7 @@ impl<'a> Machine<'a> {
             return Ok((Scalar::Int(indices.first().copied().unwrap_or(0)), indices));
         }
         let value = match term.kind {
-            Kind::Bool | Kind::Int => combine_integers(*reduction, &terms),
+            Kind::Bool | Kind::Int => combine_integers(*reduction, &terms, expr.kind),
             kind => Scalar::Float(self.combine_floats(*reduction, &terms, kind)),
         };
         Ok((value, Vec::new()))
@@ -120,7 +119,7 @@ impl<'a> Machine<'a> {
     }
 }
 
-fn combine_integers(reduction: Reduction, terms: &[Scalar]) -> Scalar {
+fn combine_integers(reduction: Reduction, terms: &[Scalar], kind: Kind) -> Scalar {
     let values = || terms.iter().map(|term| term.int());
     let total = values().fold(0, i128::wrapping_add);
     match reduction {
@@ -132,8 +131,8 @@ fn combine_integers(reduction: Reduction, terms: &[Scalar]) -> Scalar {
         Reduction::All => Scalar::Bool(total == terms.len() as i128),
         _ => {
             let mean = total as f64 / terms.len() as f64;
-            let slack = mean.abs() * f64::from(f32::EPSILON) + f64::MIN_POSITIVE;
-            Scalar::Float(Float::rounded(mean, slack, Kind::F32))
+            let slack = mean.abs() * format_of(kind).0 + f64::MIN_POSITIVE;
+            Scalar::Float(Float::rounded(mean, slack, kind))
         }
     }
 }
