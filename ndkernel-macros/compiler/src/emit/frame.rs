@@ -87,7 +87,7 @@ pub fn storage(graph: &Graph, used: &BTreeSet<ArrayId>) -> TokenStream {
             Storage::Scratch(_) => {
                 let count = graph[shape[0]].range.hi as usize;
                 quote! {
-                    let mut #base = ::core::mem::MaybeUninit::<[#elem; #count]>::uninit();
+                    let mut #base = core::mem::MaybeUninit::<[#elem; #count]>::uninit();
                     let #base = #base.as_mut_ptr().cast::<#elem>();
                 }
             }

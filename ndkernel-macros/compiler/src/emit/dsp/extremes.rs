@@ -30,7 +30,7 @@ pub fn watched_step(code: &mut Coder, node: NodeId) -> Option<TokenStream> {
         code.graph[node].args.clone().iter().map(|&arg| code.part(arg, Elem::F32)).collect();
     Some(match &operands[..] {
         [value] => {
-            quote!({ ::core::arch::asm!("vcvt.s32.f32 {}, {}", lateout(sreg) _, in(sreg) #value, options(nomem, nostack)); #value })
+            quote!({ core::arch::asm!("vcvt.s32.f32 {}, {}", lateout(sreg) _, in(sreg) #value, options(nomem, nostack)); #value })
         }
         _ => on_floats(code, math.name, &operands, Elem::F32, Placing::Fixed),
     })
@@ -83,7 +83,7 @@ pub fn float_extremes<T>(
     code.statements(&before);
     code.notes.speak(was_quiet);
     code.push(quote! {
-        ::core::arch::asm!("vmrs {0}, fpscr", "bic {0}, {0}, #1", "vmsr fpscr, {0}", out(reg) _, options(nomem, nostack));
+        core::arch::asm!("vmrs {0}, fpscr", "bic {0}, {0}, #1", "vmsr fpscr, {0}", out(reg) _, options(nomem, nostack));
     });
     let result = emit(code, &nest.like(nest.index, nest.role, body));
 
@@ -94,7 +94,7 @@ pub fn float_extremes<T>(
     code.notes.speak(was_quiet);
     code.push(quote! {
         let #flags: #U32;
-        ::core::arch::asm!("vmrs {}, fpscr", out(reg) #flags, options(nomem, nostack, preserves_flags));
+        core::arch::asm!("vmrs {}, fpscr", out(reg) #flags, options(nomem, nostack, preserves_flags));
         if #flags & 1 == 0 { #quick } else { #careful }
     });
     Some(result)

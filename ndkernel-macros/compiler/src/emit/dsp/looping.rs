@@ -290,7 +290,7 @@ impl<'a> Packed<'a> {
 
 /// Makes LLVM forget what it knows of `variable`.
 fn hidden(variable: &Ident) -> TokenStream {
-    quote!(::core::arch::asm!("/* {0} */", inout(reg) #variable, options(pure, nomem, nostack, preserves_flags));)
+    quote!(core::arch::asm!("/* {0} */", inout(reg) #variable, options(pure, nomem, nostack, preserves_flags));)
 }
 
 fn touched(block: &Block, action: &Action) -> Option<Spot> {

@@ -36,7 +36,7 @@ pub fn assembly(
     let pure = (placing == Placing::Free).then(|| quote!(pure,));
     quote!({
         let #name: #result;
-        ::core::arch::asm!(#text, #(in(#class) #operands,)* r = #direction(#class) #name, options(#pure nomem, nostack));
+        core::arch::asm!(#text, #(in(#class) #operands,)* r = #direction(#class) #name, options(#pure nomem, nostack));
         #name
     })
 }
@@ -206,7 +206,7 @@ fn in_rust(opcode: Opcode, args: &[TokenStream], placing: Placing) -> Option<Tok
                 (["low", "high"].map(private), (placing == Placing::Free).then(|| quote!(pure,)));
             quote!({
                 let (mut #low, mut #high) = (#a as u32, (#a as u64 >> 32) as u32);
-                ::core::arch::asm!("smlald {}, {}, {}, {}", inlateout(reg) #low, inlateout(reg) #high,
+                core::arch::asm!("smlald {}, {}, {}, {}", inlateout(reg) #low, inlateout(reg) #high,
                     in(reg) #b, in(reg) #c, options(#pure nomem, nostack));
                 (#high as u64) << 32 | #low as u64
             })

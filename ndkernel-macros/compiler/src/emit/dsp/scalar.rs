@@ -87,7 +87,7 @@ pub fn on_floats(
         );
         return quote!({
             let #answer: #result;
-            ::core::arch::asm!(#text, #(in(reg) #operands,)* r = lateout(reg) #answer,
+            core::arch::asm!(#text, #(in(reg) #operands,)* r = lateout(reg) #answer,
                 out("s0") _, out("s1") _, out("s2") _, options(pure, nomem, nostack));
             #answer
         });
@@ -96,7 +96,7 @@ pub fn on_floats(
         let text = format!("{name}.f32 {{}}, {{}}, {{}}");
         return quote!({
             let mut #answer: f32 = #added;
-            ::core::arch::asm!(#text, inlateout(sreg) #answer, in(sreg) #a, in(sreg) #b, options(pure, nomem, nostack));
+            core::arch::asm!(#text, inlateout(sreg) #answer, in(sreg) #a, in(sreg) #b, options(pure, nomem, nostack));
             #answer
         });
     }

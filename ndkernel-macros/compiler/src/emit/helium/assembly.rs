@@ -33,7 +33,7 @@ pub fn emit(code: &mut Coder, program: &Allocated) {
     let mut operands = Vec::new();
     if words > 0 {
         let name = FRAME.name();
-        code.push(quote!(let mut #frame = [::core::mem::MaybeUninit::<u32>::uninit(); #words];));
+        code.push(quote!(let mut #frame = [core::mem::MaybeUninit::<u32>::uninit(); #words];));
         operands.push(quote!(in(#name) #frame.as_mut_ptr()));
     }
     let mut given = [const { None }; 24];
@@ -76,7 +76,7 @@ pub fn emit(code: &mut Coder, program: &Allocated) {
     let text = lines(program).join("\n").replace('{', "{{").replace('}', "}}");
     let reads_only = !insts().any(|inst| inst.memory.is_some_and(|memory| memory.stores));
     let options = reads_only.then(|| quote!(options(readonly)));
-    code.push(quote!(::core::arch::asm!(#text, #(#operands,)* #options); #after));
+    code.push(quote!(core::arch::asm!(#text, #(#operands,)* #options); #after));
 }
 
 /// As a `u32`.

@@ -41,7 +41,7 @@ impl Coder<'_> {
                     let value = code.value(is_number, Elem::Bool);
                     code.push(value);
                 });
-                quote!(#may_win && { ::core::hint::cold_path(); #is_number })
+                quote!(#may_win && { core::hint::cold_path(); #is_number })
             }
             _ => self.value(condition, Elem::Bool),
         }

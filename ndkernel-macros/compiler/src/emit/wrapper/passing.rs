@@ -77,7 +77,7 @@ impl Wrapper<'_> {
                 ),
                 (true, true) => (
                     quote!(#rt::packed_mut(#pointer, #shape)),
-                    quote!(&mut [::core::mem::MaybeUninit<#elem>]),
+                    quote!(&mut [core::mem::MaybeUninit<#elem>]),
                     quote!(#base.as_mut_ptr().cast::<#elem>()),
                 ),
             };

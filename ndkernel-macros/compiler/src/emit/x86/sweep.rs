@@ -62,7 +62,7 @@ pub(super) fn take(code: &mut Coder, nest: &Loop) -> Result<String, String> {
 
     let rest = code.import(quote!((#first + #done as #word)), Ty::Int, ends);
     // Seeing how little is left keeps LLVM from making much code for it.
-    let left = quote!(::core::cmp::Ord::clamp(#last + #reach - #done, 0, #reach - 1));
+    let left = quote!(core::cmp::Ord::clamp(#last + #reach - #done, 0, #reach - 1));
     let end = quote!((if #has_avx2 { #first + (#done + #left) as #word } else { #end }));
     let end = code.import(end, Ty::Int, ends);
     code.scalar_loop(nest, rest, end);
@@ -190,7 +190,7 @@ impl Sweep<'_> {
             });
             let (width, word) = (flow.lanes() as isize, code.word());
             code.push(quote!(let mut #passed = 0isize;));
-            let step = quote!(#passed = ::core::cmp::min(#passed + #width, #last););
+            let step = quote!(#passed = core::cmp::min(#passed + #width, #last););
             let offset = code.bind("offset", quote!(loop { #probe #step }));
             let lo = code.value(code.graph.loop_bounds(flow.index).0, word);
             let range = code.graph[flow.index].range;
