@@ -19,7 +19,7 @@ pub fn check(
         let message = format!(
             "kernel `{kernel}`: axis {axis} of `{operand}` has the wrong length for its arguments' types ({reason})"
         );
-        Some(quote!(::core::assert!(#rt::stated::agree(#found, #expected), "{}", #message);))
+        Some(quote!(core::assert!(#rt::stated::agree(#found, #expected), "{}", #message);))
     };
     let assertions: TokenStream = sizes.equalities().filter_map(assertion).collect();
     if assertions.is_empty() { assertions } else { quote!(const { #assertions }) }
@@ -49,10 +49,10 @@ impl Sizes<'_> {
     fn value(&self, size: NodeId) -> TokenStream {
         let (graph, rt) = (&self.program.graph, self.rt);
         match (graph[size].op, graph.source(size), &graph[size].args[..]) {
-            (Op::Int(value), ..) => quote!(::core::option::Option::Some(#value)),
+            (Op::Int(value), ..) => quote!(core::option::Option::Some(#value)),
             (_, Some(Source::Outside(position)), _) => {
                 let name = frame::outside_name(position);
-                quote!(::core::option::Option::Some(#name as i128))
+                quote!(core::option::Option::Some(#name as i128))
             }
             // Any axis of the same name may be the one whose type states it.
             (_, Some(Source::Length(..)), _) => {
@@ -69,7 +69,7 @@ impl Sizes<'_> {
                     (private(&format!("{op:?}").to_lowercase()), self.value(a), self.value(b));
                 quote!(#rt::stated::#function(#a, #b))
             }
-            _ => quote!(::core::option::Option::None),
+            _ => quote!(core::option::Option::None),
         }
     }
 }
