@@ -10,7 +10,7 @@ from elftools.elf.relocation import RelocationSection
 from elftools.elf.sections import SymbolTableSection
 
 # What a program has once, however many functions use it.
-SHARED = re.compile(r"panic|_fail|count_elements")
+SHARED = re.compile(r"panic|_fail|ndkernel_rt6kernel5entry")
 # A section, and the position in it of one of the constants that the linker may merge.
 Piece = tuple[int, int]
 
