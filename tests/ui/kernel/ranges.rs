@@ -6,7 +6,6 @@ ndkernel! {
     fn loosely_bounded(a: &[i8; N], b: &[i8; N]) -> i32 where N <= 131_072 { sum(a * b) }
     fn updated(a: &[u8; N], bins: &mut [u32; 256]) { for i { bins[a[i]] += 1; } }
     fn cast(a: &[u16; 1]) -> u8 { a[0] as u8 }
-    fn inverted(a: &[u8; N], out: &mut [u8; N]) { out[..] = !a; }
     fn shift(a: &[u8; 1], by: u8) -> u8 { a[0] >> by }
     fn dividend(a: &[i8; 1]) -> i8 { a[0] / 2 }
     fn remainder(a: &[i8; 1]) -> i8 { a[0] % 2 }

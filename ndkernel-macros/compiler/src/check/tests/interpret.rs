@@ -7,20 +7,21 @@ pub struct Machine<'a> {
     graph: &'a Graph,
     /// By the position of the parameter.
     scalars: &'a [i128],
-    arrays: Vec<(Vec<i128>, Vec<i128>)>,
+    arrays: Arrays,
     leaves: HashMap<Dep, i128>,
 }
 
-/// Gives whether the entry checks passed. `arrays` are the shape and the elements of each operand.
-pub fn run(program: &Program, scalars: &[i128], arrays: Vec<(Vec<i128>, Vec<i128>)>) -> bool {
+/// The shape and the elements of each operand.
+type Arrays = Vec<(Vec<i128>, Vec<i128>)>;
+
+/// Gives the operands afterwards, unless the entry refuses them.
+pub fn run(program: &Program, scalars: &[i128], arrays: Arrays) -> Option<Arrays> {
     let mut machine = Machine { graph: &program.graph, scalars, arrays, leaves: HashMap::new() };
     let passed =
         program.signature_checks.iter().chain(&program.checks).all(|check| machine.passes(check))
             && program.walks.iter().all(|walk| machine.passes_everywhere(walk));
-    if passed {
-        machine.block(&program.body);
-    }
-    passed
+    passed.then(|| machine.block(&program.body))?;
+    Some(machine.arrays)
 }
 
 impl Machine<'_> {

@@ -1,6 +1,8 @@
 //! What the checker proves, and what it makes. The wording of its refusals is in tests/ui/kernel/.
 
 mod entry;
+mod exact;
+mod grammar;
 mod interpret;
 mod limits;
 mod outline;

@@ -3,11 +3,11 @@
 //!
 //! `KERNELS=1000000 cargo test --release -p ndkernel-compiler random` looks further.
 
+use super::grammar::{Generator, Grammar};
 use super::*;
 
-/// Each rule's letters are expanded in turn. `$V` is a name in scope, and `$B` binds one for the
-/// rest of its rule, in which `$L` is the latest. `$S` saves an `$I`, and `$R` repeats it.
-const GRAMMAR: [(char, &[&str]); 7] = [
+const GRAMMAR: Grammar = &[
+    ('X', STATEMENTS),
     (
         'I',
         &[
@@ -135,77 +135,11 @@ const STATEMENTS: &[&str] = &[
     "{ let $B = if $C { n = 2; $I } else { $I }; $X }",
 ];
 
-struct Generator {
-    state: u64,
-    names: Vec<String>,
-    saved: Vec<String>,
-}
-
-impl Generator {
-    fn below(&mut self, limit: usize) -> usize {
-        self.state = self
-            .state
-            .wrapping_mul(6_364_136_223_846_793_005)
-            .wrapping_add(1_442_695_040_888_963_407);
-        (self.state >> 33) as usize % limit
-    }
-
-    fn expand(&mut self, letter: char, depth: usize) -> String {
-        let rules =
-            GRAMMAR.iter().find(|rules| rules.0 == letter).map_or(STATEMENTS, |rules| rules.1);
-        // The first rules are the ones that end.
-        let rule = rules[self.below(if depth == 0 { 2 } else { rules.len() })];
-        let (names, saved, depth) = (self.names.len(), self.saved.len(), depth.saturating_sub(1));
-        let mut parts = rule.split('$');
-        let mut text = parts.next().unwrap().to_owned();
-        let mut unbound = None;
-        for part in parts {
-            text += &match part.as_bytes()[0] as char {
-                'V' => {
-                    let back = self.below(self.names.len()).min(self.below(self.names.len()));
-                    self.names[self.names.len() - 1 - back].clone()
-                }
-                'B' => unbound.insert(format!("i{}", self.names.len())).clone(),
-                'L' => format!("i{names}"),
-                'S' => {
-                    let index = self.expand('I', depth.min(1));
-                    self.saved.push(index.clone());
-                    index
-                }
-                'R' => self.saved[saved].clone(),
-                'A' | 'K' | 'G' => self.expand(part.as_bytes()[0] as char, 1),
-                letter => self.expand(letter, depth),
-            };
-            text += &part[1..];
-            // A name is in scope only after its range or its value.
-            if !part.ends_with(" in ")
-                && !part.starts_with("B = ")
-                && !part.contains("if ")
-                && !part.contains("n = 2")
-                && !part.contains("else")
-            {
-                self.names.extend(unbound.take());
-            }
-        }
-        self.names.truncate(names);
-        self.saved.truncate(saved);
-        text
-    }
-
-    fn value(&mut self) -> i128 {
-        [0, 0, 1, 1, 2, 3, 4, 5, 254, 255][self.below(10)]
-    }
-
-    fn array(&mut self, shape: &[i128]) -> (Vec<i128>, Vec<i128>) {
-        (shape.to_vec(), (0..shape.iter().product()).map(|_| self.value()).collect())
-    }
-}
-
 #[test]
 fn what_is_accepted_is_sound() {
     let kernels = std::env::var("KERNELS").map_or(3000, |count| count.parse().unwrap());
     let names = ["s", "H", "W", "M", "p", "N", "n"].map(String::from).to_vec();
-    let mut random = Generator { state: 565, names, saved: Vec::new() };
+    let mut random = Generator::new(GRAMMAR, 565, names);
     let mut runs = 0;
     for _ in 0..kernels {
         let depth = 2 + random.below(3);
@@ -223,11 +157,9 @@ fn what_is_accepted_is_sound() {
                 let [n, m, h, w, p, s] = [(); 6].map(|()| random.below(5) as i128);
                 let arrays = [&[n][..], &[m], &[h, w], &[n]].map(|shape| random.array(shape));
                 let program = kernels[0].program.as_ref().unwrap();
-                runs += usize::from(interpret::run(
-                    program,
-                    &[p, s - 2, random.value()],
-                    arrays.into(),
-                ));
+                runs += usize::from(
+                    interpret::run(program, &[p, s - 2, random.value()], arrays.into()).is_some(),
+                );
             }
         }));
         assert!(sound.is_ok(), "{source}");
