@@ -11,6 +11,7 @@
 //! | Reason | where the expected value comes from |
 //!
 //! The relation `#` is the limit on an operand's elements, whose subject and reason are left empty.
+//! Common phrases take one byte.
 
 pub mod constant;
 
@@ -19,19 +20,35 @@ use core::fmt;
 use crate::Error;
 use crate::print::message;
 
-/// Whether the axes are too short to reach the limit of `count_elements`, as they nearly always are.
+/// What the bytes from 1 up stand for in a subject or a reason. The compiler has the same list.
+const PHRASES: [&str; 8] = [
+    "as axis ",
+    "`, from axis ",
+    " of `",
+    "declared as `",
+    "it is a size",
+    "to hold the index `",
+    "the index `",
+    "nothing has no value",
+];
+
+/// Whether an operand has 2^31 elements or more, where an empty axis counts as 1.
 #[inline(always)]
-pub fn is_short<const N: usize>(shape: &[usize; N]) -> bool {
-    shape.iter().fold(0, |bits, &length| bits | length as u64) >> (31 / N) == 0
+pub fn is_too_large<const N: usize>(shape: &[usize; N]) -> bool {
+    let (mut count, mut overflowed, mut axis) = (1usize, false, 0);
+    while axis < N {
+        let product = count.overflowing_mul(shape[axis].max(1));
+        (count, overflowed, axis) = (product.0, overflowed | product.1, axis + 1);
+    }
+    overflowed || count > i32::MAX as usize
 }
 
-/// Refuses an operand of 2^31 elements or more, where an empty axis counts as 1.
+/// The error for such an operand.
 #[cold]
 #[inline(never)]
-pub fn count_elements(text: &'static str, check: u32, shape: &[usize]) -> Result<(), Error> {
-    let count =
-        shape.iter().fold(1, |count: u64, &length| count.saturating_mul(length.max(1) as u64));
-    if count > i32::MAX as u64 { Err(refusal(text, check, i32::MAX as u64, count)) } else { Ok(()) }
+pub fn too_large<const N: usize>(shape: [usize; N], check: u32, text: &'static str) -> Error {
+    let times = |count: u64, &length: &usize| count.saturating_mul(length.max(1) as u64);
+    refusal(text, check, i32::MAX as u64, shape.iter().fold(1, times))
 }
 
 /// The error of the check at this position in `text`. All kernels share the code that widens it.
@@ -117,7 +134,22 @@ message!(for EntryError, |error, f| {
         _ => (subject, "", error.part(2)),
     };
     let (expected, found) = (error.expected, error.found);
+    let (subject, reason) = (Abbreviated(subject), Abbreviated(reason));
     put!(f, ": expected {} to be {}{} ({}), found {}", subject, relation, expected, reason, found);
+});
+
+/// Text in which some bytes stand for `PHRASES`.
+struct Abbreviated(&'static str);
+
+message!(for Abbreviated, |text, f| {
+    let phrase = |letter: char| PHRASES.get((letter as usize).wrapping_sub(1));
+    for part in text.0.split_inclusive(|letter| phrase(letter).is_some()) {
+        let mut letters = part.chars();
+        match letters.next_back().and_then(phrase) {
+            Some(phrase) => put!(f, "{}{}", letters.as_str(), phrase),
+            None => put!(f, "{}", part),
+        }
+    }
 });
 
 /// The same as `Display`, so that `unwrap` explains itself.

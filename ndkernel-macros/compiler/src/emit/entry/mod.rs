@@ -80,8 +80,8 @@ impl Entry {
             let (shape, check) =
                 (frame::shape_name(position), self.wording.element_count(&array.name));
             Some(quote! {
-                if !#rt::entry::is_short(&#shape) {
-                    #rt::entry::count_elements(#text, #check, &{ #shape })?;
+                if #rt::entry::is_too_large(&#shape) {
+                    return Err(#rt::entry::too_large(#shape, #check, #text));
                 }
             })
         };

@@ -3,6 +3,18 @@
 
 use crate::ir::{EntryCheck, Relation};
 
+/// What the bytes from 1 up stand for. ndkernel-rt has the same list.
+const PHRASES: [&str; 8] = [
+    "as axis ",
+    "`, from axis ",
+    " of `",
+    "declared as `",
+    "it is a size",
+    "to hold the index `",
+    "the index `",
+    "nothing has no value",
+];
+
 pub struct Wording {
     text: String,
     checks: u32,
@@ -32,8 +44,12 @@ impl Wording {
 
     fn add(&mut self, fields: [&str; 3]) -> u32 {
         for field in fields {
-            // A byte literal in the user's text may hold the separator.
-            self.text += &field.replace('\0', "\\0");
+            // A byte literal in the user's text may hold a byte that has a meaning here.
+            let plain = field.replace(|letter: char| letter.is_ascii_control(), "?");
+            let abbreviate = |text: String, (phrase, code): (&str, char)| {
+                text.replace(phrase, &code.to_string())
+            };
+            self.text += &PHRASES.into_iter().zip('\x01'..).fold(plain, abbreviate);
             self.text.push('\0');
         }
         self.checks += 1;
