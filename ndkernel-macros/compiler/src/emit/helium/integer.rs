@@ -132,6 +132,12 @@ impl Selector<'_> {
                 (self.at(clamp.value, from.bits)?, from, Narrowing::default())
             }
         };
+        // Two narrowings would each be waited for, and these two shifts are not.
+        if 4 * bits == self.narrowest() && from.signed == to.signed && how.shift == 0 {
+            let (spare, lane) = (from.bits - bits, Lane::Exact(from));
+            let raised = self.each(Vqshl(spare).on(lane), &[&parts]);
+            return Ok(Some(self.each(Vshr { count: spare, rounds: false }.on(lane), &[&raised])));
+        }
         while from.bits > bits {
             let step = Narrowing { saturates: true, drops_sign: from.signed != to.signed, ..how };
             parts = self.narrowed(step, Lane::Exact(from), &parts);

@@ -115,6 +115,7 @@ pub enum Opcode {
     },
     Vmull(Half),
     Vshl(u32),
+    Vqshl(u32),
     /// By a vector, or in place by a scalar. A negative count shifts right.
     VshlBy,
     Vshr {
@@ -269,9 +270,15 @@ impl Operation {
             Vadd | Vsub | Vneg | Vabs | Vabd | Vmin | Vmax | Vand | Vorr | Veor | Vmvn => {
                 (Unit::Integer, 1)
             }
-            Vqadd | Vqsub | Vhadd { .. } | Vshl(_) | VshlBy | Vshr { .. } | Vsli(_) | Vsri(_) => {
-                (Unit::Integer, 1)
-            }
+            Vqadd
+            | Vqsub
+            | Vhadd { .. }
+            | Vshl(_)
+            | Vqshl(_)
+            | VshlBy
+            | Vshr { .. }
+            | Vsli(_)
+            | Vsri(_) => (Unit::Integer, 1),
             Vshlc(_) | Vmovl(_) | Vdup | Fill(_) | FillInverted(_) | Vidup(_) | Vpsel | Copy => {
                 (Unit::Integer, 1)
             }

@@ -11,30 +11,19 @@ use std::collections::HashMap;
 
 /// How far ahead an instruction is looked for.
 const WINDOW: usize = 16;
-/// The tries at ordering before registers are given.
-const TRIES: [Style; 4] = [
-    Style::within(3),
-    Style::within(5),
-    Style::within(7),
-    Style { goes_deep: true, ..Style::within(7) },
-];
+/// How many temporaries to keep alive at once, in each try at ordering before registers are given.
+const PRESSURES: [usize; 3] = [3, 5, 7];
 /// Those tries would slow the build of a longer loop, which seldom has a register to spare anyway.
 const LONGEST_REORDERED: usize = 160;
 /// One if it is not taken, and three if it is. The end of a loop that `lr` counts takes none.
 const BRANCH_CYCLES: usize = 2;
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 struct Style {
     /// With this, the registers are virtual, and no more than so many temporaries are made early.
     pressure: Option<usize>,
     /// Whether one chain is followed through before the next, so that its end overlaps their starts.
     goes_deep: bool,
-}
-
-impl Style {
-    const fn within(pressure: usize) -> Self {
-        Self { pressure: Some(pressure), goes_deep: false }
-    }
 }
 
 /// `program` in the best order that leaves its registers as they are.
@@ -72,8 +61,9 @@ pub fn least_time(program: &Routine) -> f64 {
 pub fn fastest(program: &Routine, plain: Allocated) -> Allocated {
     let most = plain.cost();
     let is_short = program.blocks.iter().all(|block| block.insts.len() <= LONGEST_REORDERED);
-    let reordered = TRIES.into_iter().filter(|_| is_short).filter_map(|style| {
-        let mut reordered = program.clone();
+    let reordered = PRESSURES.into_iter().filter(|_| is_short).filter_map(|pressure| {
+        let (mut reordered, style) =
+            (program.clone(), Style { pressure: Some(pressure), goes_deep: false });
         for block in reordered.blocks.iter_mut().filter(|block| block.is_loop) {
             block.insts =
                 ordered(std::mem::take(&mut block.insts), &|reg| program.is_vector(reg), style);
@@ -86,8 +76,10 @@ pub fn fastest(program: &Routine, plain: Allocated) -> Allocated {
 
 fn schedule(block: &mut Block) {
     block.insts = block.insts.iter().flat_map(Inst::stages).collect();
-    if block.is_loop {
-        let other = ordered(block.insts.clone(), &Reg::is_vector, Style::default());
+    let (selected, is_short) = (block.insts.clone(), block.insts.len() <= WINDOW);
+    for goes_deep in [true, false].into_iter().filter(|&deep| block.is_loop && (is_short || !deep))
+    {
+        let other = ordered(selected.clone(), &Reg::is_vector, Style { pressure: None, goes_deep });
         if cycles(&other) <= cycles(&block.insts) {
             block.insts = other;
         }
@@ -234,7 +226,8 @@ fn ordered(insts: Vec<Inst>, is_vector: &dyn Fn(Reg) -> bool, style: Style) -> V
             (
                 !(opened && inst.predicated),
                 if is_free(at) { 0 } else { pipeline.start(inst, timings[at]) },
-                goes_deep && !alive.iter().any(|&reg| inst.reads(reg) && is_computed(reg)),
+                goes_deep
+                    && !inst.operands.iter().any(|&(reg, _)| inst.reads(reg) && is_computed(reg)),
                 place,
             )
         };

@@ -107,6 +107,7 @@ fn mnemonic(inst: &Inst) -> String {
         Fill(_) | FromLane(_) | ToLane(_) => "vmov",
         FillInverted(_) => "vmvn",
         Vshl(_) | VshlBy => "vshl",
+        Vqshl(_) => "vqshl",
         Vsli(_) => "vsli",
         Vsri(_) => "vsri",
         Vshlc(_) => "vshlc",
@@ -140,6 +141,7 @@ fn operands(inst: &Inst) -> Vec<String> {
     }
     match opcode {
         Vshl(count)
+        | Vqshl(count)
         | Vshr { count, .. }
         | Vsli(count)
         | Vsri(count)

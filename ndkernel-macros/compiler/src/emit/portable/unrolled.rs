@@ -6,7 +6,7 @@ use super::value::literal;
 use crate::emit::coder::{Coder, Value};
 use crate::emit::offer;
 use crate::ir::*;
-use crate::plan::dependence::{declared_in, only_combined};
+use crate::plan::dependence::{declared_in, only_combined, stored_places};
 use proc_macro2::Ident;
 use quote::quote;
 use std::collections::HashMap;
@@ -50,6 +50,9 @@ impl Coder<'_> {
         let most = (self.tuning.unrolled_operations / self.operations(&flat.body).max(1)) as i128;
         // What is left of a tile is too short to repay more code.
         let most = if nest.role == Role::Lanes { 1 } else { most };
+        // Stores already overlap with the reads that run ahead of them, so fewer copies will do.
+        let stores = !stored_places(self.graph, &flat.body).is_empty();
+        let most = if stores { most.min(MOST_COPIES / 2) } else { most };
         let copies = 1 << most.min(self.graph[count].range.hi).clamp(1, MOST_COPIES).ilog2();
 
         self.notes.describe(self.graph, &nest.body);
