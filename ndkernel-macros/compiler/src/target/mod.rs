@@ -57,11 +57,15 @@ pub struct Target {
     /// Whether the core starts two scalar instructions a cycle, so that their order matters more
     /// than their number.
     pub dual_issue: bool,
+    /// Whether the core has Helium and no FPU. LLVM then crashes on `as` from an `f32` to a 32-bit
+    /// integer, so a wrong guess of this stops the build, and changes no value.
+    pub cannot_convert_f32: bool,
     lacks: Option<Lack>,
 }
 
 impl Target {
     pub fn of(build: &Build) -> Self {
+        let features = Features::of(build).filter(|_| build.arch == Arch::Arm);
         let plain = Self {
             arch: build.arch,
             word: IntTy { bits: if build.has_64_bit_pointers { 64 } else { 32 }, signed: true },
@@ -71,6 +75,7 @@ impl Target {
             vector_floats: false,
             microcontroller: matches!(build.arch, Arch::Arm | Arch::RiscV32),
             dual_issue: matches!(build.cpu.as_deref(), Some("cortex-m7" | "cortex-m85")),
+            cannot_convert_f32: features.is_some_and(|all| all.has("mve") && !all.has("vfp2sp")),
             lacks: None,
         };
         match build.arch {

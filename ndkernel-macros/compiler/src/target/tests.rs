@@ -88,6 +88,21 @@ fn the_faults_of_llvm_are_worked_round_on_every_arm() {
 }
 
 #[test]
+fn only_helium_without_an_fpu_converts_through_f64() {
+    for (name, cpu, switches, expected) in [
+        (V8, "cortex-m55", "-vfp2sp,-fp64", true),
+        (SOFT, "", "+mve", true),
+        (V8, "cortex-m55", "-mve.fp", false),
+        (SOFT, "cortex-m33", "-vfp2sp", false),
+    ] {
+        for more in ["", "portable: true"] {
+            let target = arm(name, &format!("{} {more}", flags(cpu, switches)));
+            assert_eq!(target.cannot_convert_f32, expected, "{name} {switches} {more}");
+        }
+    }
+}
+
+#[test]
 fn x86_has_its_back_end_only_with_std() {
     let host = |more| Target::built_with(&format!(r#"arch: "x86_64", pointer_bits: 64, {more}"#));
     assert_eq!((host("std: true").backend, host("").word.bits), (Backend::X86, 64));

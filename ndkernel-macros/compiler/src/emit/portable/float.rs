@@ -32,6 +32,10 @@ impl Coder<'_> {
             (Op::NanMax, [a, b]) => quote!(if (#b > #a) | #a.is_nan() { #b } else { #a }),
             (Op::Math(math), _) => {
                 let function = private(math.name);
+                // libm's functions of an `f32` have such conversions inside them.
+                if self.target.cannot_convert_f32 && !math.is_cheap() {
+                    return quote!(#rt::Float::#function(#(#parts as f64),*) as #elem);
+                }
                 quote!(#rt::Float::#function(#(#parts),*))
             }
             (_, [a, b]) => {
@@ -45,6 +49,9 @@ impl Coder<'_> {
     /// Rust's `as` truncates, saturates and sends NaN to 0, as `sat` must.
     pub(super) fn saturated_float(&mut self, float: NodeId, to: IntTy) -> Value {
         let (value, elem) = (self.part(float, self.graph[float].elem()), Elem::Int(to));
+        if self.target.cannot_convert_f32 && to.bits == 32 {
+            return Value { tokens: quote!(#value as f64 as #elem), elem };
+        }
         if self.graph[float].ty == Ty::F32 || to.bits > 32 || self.target.microcontroller {
             return Value { tokens: quote!(#value as #elem), elem };
         }
