@@ -18,7 +18,7 @@ const LINE_BYTES: i128 = 1024;
 const LINE_BYTES_ON_A_HOST: i128 = 4096;
 /// The fewest terms that repay storing and loading the columns.
 const FEWEST_TERMS: usize = 20;
-/// The same for Helium, if there are borders. One scalar element takes it as long as a few vectors.
+/// The same where one scalar element of a border takes as long as a few vectors.
 const FEWEST_TERMS_WITH_BORDERS: usize = 9;
 
 type Terms = Vec<(NodeId, i128)>;
@@ -36,12 +36,23 @@ struct Window {
 
 impl Planner<'_> {
     pub(super) fn separate_windows(&mut self, body: Vec<Stmt>) -> Vec<Stmt> {
-        self.each_loop(body, &mut |planner, nest| {
-            vec![planner.separated(&nest).unwrap_or(Stmt::For(nest))]
+        self.outermost_loops(body, &mut |planner, nest| {
+            let separated = match &nest.body[..] {
+                // With the strips outside, their bounds are not worked out again for each row.
+                [Stmt::For(row)]
+                    if planner.can_interleave(nest)
+                        && row.is_innermost()
+                        && !row.is_slow_path() =>
+                {
+                    planner.separated(row, Some(nest))
+                }
+                _ => nest.is_innermost().then(|| planner.separated(nest, None))?,
+            };
+            separated.map(|stmt| vec![stmt])
         })
     }
 
-    fn separated(&mut self, nest: &Loop) -> Option<Stmt> {
+    fn separated(&mut self, nest: &Loop, rows: Option<&Loop>) -> Option<Stmt> {
         let Window { node, op, column, first_offset, weights, rest } = self.window(nest)?;
         let (elem, span) = (self.graph[column].elem(), weights.len() as i128 - 1);
         let bytes = if self.target.microcontroller { LINE_BYTES } else { LINE_BYTES_ON_A_HOST };
@@ -93,9 +104,14 @@ impl Planner<'_> {
         self.given.learn(self.graph, condition, true);
         let filling = self.columns_for_strip(&columns, strip, needed, span);
         self.given = outside;
-        let body = [filling?, vec![Stmt::For(across)]].concat();
+        let mut body = [filling?, vec![Stmt::For(across)]].concat();
+        if let Some(rows) = rows {
+            let each_row = [Stmt::For(Loop { body, ..rows.clone() })];
+            body = Substitution::default().block(self.graph, &each_row);
+        }
         let then = vec![Stmt::For(nest.like(strip, Role::Tiles, body))];
-        let otherwise = vec![Stmt::For(Loop { role: Role::Fallback, ..nest.clone() })];
+        let otherwise =
+            vec![Stmt::For(Loop { role: Role::Fallback, ..rows.unwrap_or(nest).clone() })];
         Some(Stmt::If { condition, then, otherwise })
     }
 
@@ -142,15 +158,20 @@ impl Planner<'_> {
     fn window(&mut self, nest: &Loop) -> Option<Window> {
         let graph = &mut *self.graph;
         let nodes = graph.nodes_in(&nest.body);
-        let is_border = |&node: &NodeId| {
-            matches!(graph[node].op, Op::Border(_) | Op::Inside)
-                && graph[node].depends_on(graph.dep_of(nest.index))
+        let is_dear = |op: Op| match self.target.backend {
+            Backend::Helium => matches!(op, Op::Border(_) | Op::Inside),
+            // Only `pad`, whose scalar code has a branch for each term.
+            Backend::X86 => op == Op::Inside,
+            Backend::Dsp | Backend::Portable => false,
         };
-        let has_dear_borders =
-            self.target.backend == Backend::Helium && nodes.iter().any(is_border);
+        let moves = |node: NodeId| graph[node].depends_on(graph.dep_of(nest.index));
+        let has_dear_borders = nodes.iter().any(|&node| is_dear(graph[node].op) && moves(node));
         let fewest = if has_dear_borders { FEWEST_TERMS_WITH_BORDERS } else { FEWEST_TERMS };
         let suits = graph.accesses(nodes.clone()).len() >= fewest
-            && !graph[nest.index].traits.data
+            && graph[nest.index]
+                .args
+                .iter()
+                .all(|&end| !graph[end].traits.data && !graph[end].traits.effectful)
             && lanes::lanes(graph, nest).is_ok();
         suits.then_some(())?;
 

@@ -50,22 +50,41 @@ pub(super) fn take(code: &mut Coder, nest: &Loop) -> Result<String, String> {
         accumulators.push(Accumulator::of(code.graph, &flow, name, total)?);
     }
 
+    // Left inside the scalar loop, a mirrored row would be worked out for each of LLVM's lanes.
+    let varying = code.graph.varying_in(nest);
+    for node in code.graph.nodes_in(&nest.body) {
+        let Node { op, traits, .. } = code.graph[node];
+        if matches!(op, Op::Border(_))
+            && !traits.effectful
+            && code.graph.is_invariant(node, &varying)
+        {
+            code.value(node, word);
+        }
+    }
     let [first, end] = [lo, hi].map(|end| code.value(end, word));
     let (reach, done) = ((width + spare) as isize, code.fresh("done"));
     let last = code.bind("last", quote!(#end as isize - #first as isize - #reach));
     code.push(quote!(let mut #done = 0isize;));
     let mut sweep = Sweep { nest, lanes, flow, accumulators, done: quote!(#done), last };
     let vectors = code.block(|code| sweep.write(code));
-    let (has_avx2, last) = (has_avx2(), &sweep.last);
-    code.push(quote!(if #has_avx2 && #last >= 0 { #vectors }));
     code.forget(&code.graph.varying_in(nest));
 
-    let rest = code.import(quote!((#first + #done as #word)), Ty::Int, ends);
-    // Seeing how little is left keeps LLVM from making much code for it.
-    let left = quote!(core::cmp::Ord::clamp(#last + #reach - #done, 0, #reach - 1));
-    let end = quote!((if #has_avx2 { #first + (#done + #left) as #word } else { #end }));
-    let end = code.import(end, Ty::Int, ends);
-    code.scalar_loop(nest, rest, end);
+    let (has_avx2, last) = (has_avx2(), &sweep.last);
+    let scalars = code.block(|code| {
+        let rest = code.import(quote!((#first + #done as #word)), Ty::Int, ends);
+        // Seeing how little is left keeps LLVM from making much code for it.
+        let left = quote!(core::cmp::Ord::clamp(#last + #reach - #done, 0, #reach - 1));
+        let end = quote!((if #has_avx2 { #first + (#done + #left) as #word } else { #end }));
+        let end = code.import(end, Ty::Int, ends);
+        code.scalar_loop(nest, rest, end);
+    });
+    code.push(match sweep.may_repeat(code.graph) && spare == 0 {
+        true => quote!(if #has_avx2 && #last >= 0 { #vectors } else { #scalars }),
+        false => {
+            quote!(if #has_avx2 && #last >= 0 { #vectors } if #done < #last + #reach { #scalars })
+        }
+    });
+    code.forget(&code.graph.varying_in(nest));
     let widest = sweep.flow.forms.values().map(|form| form.1).max().unwrap_or(sweep.flow.base);
     Ok(format!("avx2, {width} lanes of up to {widest} bits"))
 }
