@@ -19,10 +19,11 @@ const LARGEST_EXPONENT: f32 = 8.0;
 
 pub struct Formulas<'g> {
     pub graph: &'g mut Graph,
-    /// Whether `fma` is one instruction.
+    /// Whether `fma` is as quick as a product.
     pub fuses: bool,
-    /// Whether a long polynomial is split in two, for a core that would wait on each step.
-    pub has_two_chains: bool,
+    /// For a small core without lanes. It would wait on each step of one long polynomial, and takes
+    /// longer over choices than over arithmetic, so it leaves all special values to the library.
+    pub is_scalar: bool,
 }
 
 /// A node, or a literal.
@@ -47,14 +48,15 @@ impl From<f32> for Value {
 /// Whether `node` chooses between a formula and, where that does not reach, the library.
 pub fn is_guarded(graph: &Graph, node: NodeId) -> bool {
     let Node { op, ref args, .. } = graph[node];
-    op == Op::Select
-        && matches!(graph[args[2]].op, Op::Math(Math { name: "sin" | "cos" | "pow", .. }))
-        && super::function(graph, args[2]).is_some()
+    op == Op::Select && super::function(graph, args[2]).is_some()
 }
 
 impl Formulas<'_> {
     pub fn function(&mut self, math: Math, args: &[NodeId]) -> NodeId {
         let (is_near, formula) = match (math.name, args) {
+            ("exp", &[x]) if self.is_scalar => self.ordinary_exp(x),
+            ("ln", &[x]) if self.is_scalar => self.ordinary_log(x, LN_2, 1.0),
+            ("log10", &[x]) if self.is_scalar => self.ordinary_log(x, LOG10_2, LOG10_E),
             ("exp", &[x]) => return self.exp(x),
             ("ln", &[x]) => return self.log(x, LN_2, 1.0),
             ("log10", &[x]) => return self.log(x, LOG10_2, LOG10_E),
@@ -69,13 +71,31 @@ impl Formulas<'_> {
         self.graph.select(is_near, formula, library)
     }
 
-    /// `e^x` is `2^k * e^r`. A NaN passes through the limits and the polynomial.
+    /// A NaN passes through the limits and the polynomial.
     fn exp(&mut self, x: NodeId) -> NodeId {
         let x = self.clamp(x, -104.0, 89.0);
+        let (k, near_one) = self.exp_parts(x);
+        self.doubled(near_one, k)
+    }
+
+    /// Where it holds, and `e^x` for a result that is a normal number.
+    fn ordinary_exp(&mut self, x: NodeId) -> (NodeId, NodeId) {
+        let (k, near_one) = self.exp_parts(x);
+        let power = self.power_of_two(k);
+        (self.is_within(x, 86.0), self.binary(Op::Mul, near_one, power))
+    }
+
+    /// `k` and `e^r`, where `e^x` is `2^k * e^r`.
+    fn exp_parts(&mut self, x: NodeId) -> (NodeId, NodeId) {
         let k = self.rounded_product(x, LOG2_E);
         let r = self.remainder(x, k, &LN_2_PARTS);
-        let near_one = self.polynomial(r, &[&EXP[..], &[1.0, 1.0]].concat());
-        self.doubled(near_one, k)
+        (k, self.polynomial(r, &[&EXP[..], &[1.0, 1.0]].concat()))
+    }
+
+    /// For a whole `k` from -126 to 127.
+    fn power_of_two(&mut self, k: NodeId) -> NodeId {
+        let biased = self.binary(Op::Add, k, BIASED_ROUNDER);
+        self.graph.unary(Op::Math(POWER_OF_TWO), biased)
     }
 
     /// `value * 2^k` for a `k` within 250 of 0, by two factors since `2^k` may not be a float.
@@ -103,6 +123,18 @@ impl Formulas<'_> {
         let (is_zero, is_positive) = (self.compare(Equal, x, 0.0), self.compare(Less, 0.0, x));
         let undefined = self.select(is_zero, f32::NEG_INFINITY, f32::NAN);
         self.select(is_positive, log, undefined)
+    }
+
+    /// Where it holds, and the logarithm of a normal number.
+    fn ordinary_log(&mut self, x: NodeId, of_two: f32, of_e: f32) -> (NodeId, NodeId) {
+        let (k, rest) = self.log_parts(x, of_e);
+        (self.is_positive_and_normal(x), self.mul_add(k, of_two, rest))
+    }
+
+    fn is_positive_and_normal(&mut self, x: NodeId) -> NodeId {
+        let tests =
+            [self.compare(LessEqual, f32::MIN_POSITIVE, x), self.compare(Less, x, f32::INFINITY)];
+        self.graph.all(tests)
     }
 
     /// For a normal `x` that is `2^k * m`: `k`, and `scale * ln(m)`.
@@ -148,10 +180,8 @@ impl Formulas<'_> {
         let is_zero = self.compare(Equal, x, 0.0);
         let power = self.select(is_zero, zero, power);
 
-        let normal =
-            [self.compare(LessEqual, f32::MIN_POSITIVE, x), self.compare(Less, x, f32::INFINITY)];
         let vanishing = [is_zero, self.compare(Less, 0.0, y)];
-        let [is_normal, vanishes] = [normal, vanishing].map(|tests| self.graph.all(tests));
+        let (is_normal, vanishes) = (self.is_positive_and_normal(x), self.graph.all(vanishing));
         let tests =
             [self.is_within(y, LARGEST_EXPONENT), self.graph.binary(Op::Or, is_normal, vanishes)];
         (self.graph.all(tests), power)
@@ -191,8 +221,7 @@ impl Formulas<'_> {
         let r = self.remainder(twice, k, &LN_2_PARTS);
         let slope = self.polynomial(r, &[&EXP[..], &[1.0]].concat());
         let rise = self.binary(Op::Mul, slope, r);
-        let biased = self.binary(Op::Add, k, BIASED_ROUNDER);
-        let power = self.graph.unary(Op::Math(POWER_OF_TWO), biased);
+        let power = self.power_of_two(k);
         let base = self.binary(Op::Sub, power, 1.0);
         let growth = self.mul_add(power, rise, base);
         let divisor = self.binary(Op::Add, growth, 2.0);
@@ -259,7 +288,7 @@ impl Formulas<'_> {
             let first = this.node(terms[0]);
             terms[1..].iter().fold(first, |sum, &term| this.mul_add(sum, x, term))
         };
-        if !self.has_two_chains || terms.len() < 6 {
+        if !self.is_scalar || terms.len() < 6 {
             return horner(self, x, terms);
         }
         // The last term is added last, since it is most of the value.

@@ -14,7 +14,7 @@ mod polynomials;
 mod tests;
 
 use super::*;
-use crate::target::{Backend, Fpu};
+use crate::target::Fpu;
 use formulas::Formulas;
 use std::collections::{BTreeSet, HashMap};
 
@@ -39,11 +39,11 @@ impl Planner<'_> {
         if names.is_empty() {
             return body;
         }
-        let has_lanes = self.target.backend == Backend::X86 || self.target.vector_floats;
+
         let mut formulas = Formulas {
             graph: self.graph,
-            fuses: self.target.float_operands,
-            has_two_chains: self.target.microcontroller && !has_lanes,
+            fuses: self.target.vector_floats,
+            is_scalar: self.target.microcontroller && !self.target.vector_floats,
         };
         let mut done = HashMap::new();
         for node in formulas.graph.nodes_in(&body) {
@@ -59,7 +59,7 @@ impl Planner<'_> {
             done.insert(node, new);
         }
         let body = self.graph.map_nodes(body, &mut |_, node| *done.get(&node).unwrap_or(&node));
-        if has_lanes { self.each_loop(body, &mut Self::without_library) } else { body }
+        self.each_loop(body, &mut Self::without_library)
     }
 
     /// The functions that some loop could have lanes for, and whose exact bits nothing rests on.

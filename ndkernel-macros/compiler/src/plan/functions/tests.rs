@@ -6,16 +6,19 @@ use crate::diagnostics::Loc;
 /// The bits of `sqrt(1/2)`.
 const ROOT: i32 = 0x3f35_04f3;
 
+/// Whether it fuses, and whether it is for a scalar core.
+const VARIANTS: [(bool, bool); 3] = [(false, false), (false, true), (true, false)];
+
 /// A formula's steps, with each argument as the position of an earlier one.
 struct Steps(Vec<(Op, Vec<usize>)>);
 
 impl Steps {
-    fn of(name: &str, (fuses, has_two_chains): (bool, bool)) -> Self {
+    fn of(name: &str, (fuses, is_scalar): (bool, bool)) -> Self {
         let mut graph = Graph::new(Loc::at(proc_macro2::Span::call_site()));
         let math = Math::ALL.into_iter().find(|math| math.name == name).unwrap();
         let args = [(); 2].map(|()| graph.opaque(Ty::F32, Range::BIT));
-        let root = Formulas { graph: &mut graph, fuses, has_two_chains }
-            .function(math, &args[..math.arity]);
+        let root =
+            Formulas { graph: &mut graph, fuses, is_scalar }.function(math, &args[..math.arity]);
         let nodes = Vec::from_iter(graph.reachable([root, args[0], args[1]]));
         let position = |arg: &NodeId| nodes.binary_search(arg).unwrap();
         Self(
@@ -92,7 +95,7 @@ fn samples(count: u32, span: f32) -> impl Iterator<Item = f32> {
 }
 
 fn assert_within(name: &str, epsilons: f64, exact: fn(f64, f64) -> f64, arguments: &[[f32; 2]]) {
-    for variant in [(false, false), (false, true), (true, false), (true, true)] {
+    for variant in VARIANTS {
         let steps = Steps::of(name, variant);
         for &[a, b] in arguments {
             let exact = exact(a.into(), b.into());
@@ -156,7 +159,7 @@ fn the_values_that_everyone_knows_are_exact() {
         ("pow", 1.0, 1.0),
         ("pow", 2.0, 8.0),
     ];
-    for variant in [(false, false), (false, true), (true, false), (true, true)] {
+    for variant in VARIANTS {
         for (name, x, value) in known {
             assert_eq!(Steps::of(name, variant).run([x, 3.0], f32::NAN), value, "{name}({x})");
         }
