@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 const LAYERS: [(&str, &[&str]); 12] = [
     ("diagnostics", &[]),
     ("limits", &[]),
-    ("view", &[]),
+    ("view", &["syntax"]),
     ("ir", &[]),
     ("target", &["ir"]),
     ("syntax", &["ir"]),
