@@ -51,7 +51,11 @@ impl Planner<'_> {
             return Some(written_out);
         }
         let inner = |part: Loop| match part.role {
-            Role::Interior => Loop { body: self.split_borders(part.body), ..part },
+            // What the cut has decided must not cut the inner loops too.
+            Role::Interior if !part.is_innermost() => {
+                let part = self.simplify_loop(part, &self.given.clone());
+                Loop { body: self.split_borders(part.body), ..part }
+            }
             _ => part,
         };
         Some(parts.into_iter().map(inner).map(Stmt::For).collect())

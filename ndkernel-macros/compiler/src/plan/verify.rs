@@ -159,7 +159,29 @@ impl Verifier<'_> {
         }
         let mut facts = facts.clone();
         self.learn_checks(&mut facts);
-        facts.proves_inside(self.graph, index, size) || self.is_inside_merged(index, size, &facts)
+        facts.proves_inside(self.graph, index, size)
+            || self.is_inside_merged(index, size, &facts)
+            || self.floor(index).is_some_and(|floor| {
+                facts.proves_not_negative(self.graph, floor)
+                    && facts.proves_order(self.graph, index, 1, size)
+            })
+    }
+
+    /// A value that `index` is not below. A remainder starts some whole groups after its loop did,
+    /// and the prover would spend its steps on how many.
+    fn floor(&mut self, index: NodeId) -> Option<NodeId> {
+        let graph = &*self.graph;
+        let mut floor = (*graph[index].linear).clone();
+        for &(atom, weight) in &graph[index].linear.terms {
+            if weight > 0 && matches!(graph[atom].op, Op::Index(_)) {
+                let start = &graph[graph.loop_bounds(atom).0].linear;
+                floor = floor.plus(-weight, &Linear::atom(atom))?.plus(weight, start)?;
+            }
+        }
+        floor.terms.retain(|&(atom, weight)| {
+            !(graph[atom].op == Op::Div && weight > 0 && graph[atom].range.lo >= 0)
+        });
+        Some(self.graph.node_of(&floor))
     }
 
     /// `above * W + n` with `n < rows * W` is inside `H * W` if `above + rows <= H`.
