@@ -22,6 +22,14 @@ ndkernel! {
         for i in 0..N { if mask[i] != 0 && inside(t[random(i)]) { t[random(i)] = 255; } }
     }
 
+    fn narrowed(mask: &[u8; N], t: &mut [u8; K]) {
+        for i in 0..N { if mask[i] != 0 && inside(t[random(mask[i])]) { t[random(mask[i])] = 255; } }
+    }
+
+    fn narrowed_later(mask: &[u8; N], t: &mut [u8; K]) {
+        for i in 0..N { let j = random(mask[i]); if mask[i] > 0 { if random(mask[i]) < K { t[j] = 255; } } }
+    }
+
     fn tail(mask: &[u8; N], t: &mut [u8; K]) {
         for i in 0..N { if mask[i] != 0 { t[random(i):random(i) + 2] = 255; } }
     }
@@ -52,11 +60,18 @@ ndkernel! {
 #[test]
 fn stores_stay_inside() {
     type Kernel = fn(&[u8], &mut [u8]) -> Result<(), ndkernel::Error>;
-    let kernels: [Kernel; _] = [|m, t| salt(m, t), |m, t| tail(m, t), |m, t| bounded(m, t)];
+    let kernels: [Kernel; _] = [
+        |m, t| salt(m, t),
+        |m, t| narrowed(m, t),
+        |m, t| narrowed_later(m, t),
+        |m, t| tail(m, t),
+        |m, t| bounded(m, t),
+    ];
     for (place, kernel) in kernels.into_iter().enumerate() {
         let mut memory = [0u8; 8];
         CALLS.set(0);
         kernel(&[1; 50], &mut memory[..4]).unwrap();
+        assert_eq!(CALLS.get(), 50, "{place}");
         assert!(memory[..4].contains(&255) && memory[4..] == [0; 4], "{place}: {memory:?}");
     }
 }

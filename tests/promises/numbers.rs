@@ -72,6 +72,30 @@ fn a_mean_of_integers_is_as_exact_as_its_destination() {
 }
 
 #[test]
+fn the_sum_under_a_mean_is_not_rounded() {
+    ndkernel! {
+        fn flat(w: &[u8; N], level: f32, out: &mut [u8; 1]) -> (u32, u8, bool, u8) {
+            let stored = if N > 0 { out[0] = 1; mean(w) } else { 0.0 };
+            (count(w > mean(w)), sat(mean(w)), mean(w) == level, sat(stored))
+        }
+
+        fn scaled(w: &[u32; N]) -> (u32, u32) { (count(w <= 1.0 * max(w)), count(w > sum(w) * 1.0 / N)) }
+    }
+    assert_eq!(flat(&vec![241; 321 * 241], 241.0, &mut [0]), Ok((0, 241, true, 241)));
+    assert_eq!(scaled(&[16_777_217; 2]), Ok((2, 0)));
+}
+
+#[test]
+fn the_index_of_a_stage_may_be_a_quotient() {
+    ndkernel! {
+        fn steps(out: &mut [f32; 4]) { let ramp[i] = 0.5 * i; out[i] = ramp[i / 2]; }
+    }
+    let mut out = [9.0; 4];
+    steps(&mut out).unwrap();
+    assert_eq!(out, [0.0, 0.0, 0.5, 0.5]);
+}
+
+#[test]
 fn an_integer_is_compared_with_a_literal_exactly() {
     ndkernel! {
         fn tests(t: &[u32; N]) -> (u32, u32, u32, u32, u32, u32) {
@@ -92,16 +116,20 @@ macro_rules! compared {
                 fn order(n: &[$integer; 1], x: $float) -> (bool, bool, bool, bool, bool, bool) {
                     (n[0] < x, x >= n[0], n[0] == x, x != n[0], n[0] >= x, x < n[0])
                 }
+
+                fn in_a_loop(n: &[$integer; N], x: $float) -> (bool, bool, bool, bool, bool, bool) {
+                    (all(n < x), all(x >= n), all(n == x), all(x != n), all(n >= x), all(x < n))
+                }
             }
-            let edges = [0, 1 << 24, 1 << 31, 1 << 32, 1 << 53, 1 << 63, 1 << 64];
+            let edges = [0, 1 << 8, 1 << 24, 1 << 31, 1 << 32, 1 << 53, 1 << 63, 1 << 64];
             let near = edges.into_iter().flat_map(|edge: i128| [edge, -edge]).flat_map(|edge| edge - 3..=edge + 3);
             for n in near.filter_map(|n| <$integer>::try_from(n).ok()) {
                 let rounded = n as $float;
-                for x in [rounded.next_down(), rounded, rounded.next_up(), <$float>::INFINITY, <$float>::NAN] {
+                for x in [rounded.next_down(), rounded, rounded.next_up(), <$float>::INFINITY, <$float>::MIN, <$float>::NAN] {
                     let by_fraction = x.floor().partial_cmp(&x).map(|fraction| i128::from(n).cmp(&(x.floor() as i128)).then(fraction));
                     let [less, equal, greater] = [-1, 0, 1].map(|sign| by_fraction == Some(sign.cmp(&0)));
                     let expected = (less, less || equal, equal, !equal, greater || equal, greater);
-                    assert_eq!(order(&[n], x), Ok(expected), "{n} and {x}");
+                    assert_eq!([order(&[n], x), in_a_loop(&[n; 40], x)], [Ok(expected); 2], "{n} and {x}");
                 }
             }
         }
@@ -111,6 +139,7 @@ macro_rules! compared {
 compared! {
     u32_is_compared_with_f32_exactly: u32, f32;
     i32_is_compared_with_f32_exactly: i32, f32;
+    u8_is_compared_with_f64_exactly: u8, f64;
     i64_is_compared_with_f32_exactly: i64, f32;
     u64_is_compared_with_f64_exactly: u64, f64;
     i64_is_compared_with_f64_exactly: i64, f64;

@@ -38,7 +38,8 @@ impl<'a> Checker<'a> {
         let mut known = BTreeMap::new();
         for part in self.graph.reachable([condition]) {
             let Node { op, traits, ref args, .. } = self.graph[part];
-            if !traits.has_loop && !matches!(op, Op::Index(_)) {
+            // A call that is spelled otherwise is another call, which may give another value.
+            if !traits.has_loop && !matches!(op, Op::Index(_) | Op::Call(_)) {
                 let args: Vec<_> = args.iter().map(|arg| *known.get(arg).unwrap_or(arg)).collect();
                 let rebuilt = self.graph.with_args(part, &args);
                 known.insert(part, self.narrowed(rebuilt));
@@ -205,16 +206,23 @@ impl<'a> Checker<'a> {
             let arms = [a, b];
             let (a, b) = (this.expect_scalar(a, loc)?, this.expect_scalar(b, loc)?);
             let [a, b] = this.unify_arms(a, b, "this `if`", loc)?;
-            let mut lineage = this.derived(a, Vec::new(), &arms, loc).lineage;
-            lineage.needs_f64 = matches!(want, Some(Declared::Scalar(Elem::F64)));
-            let [a, b] = [a, b].map(|arm| this.decided(&Value { lineage, ..Value::scalar(arm) }));
+            let lineage = this.derived(a, Vec::new(), &arms, loc).lineage;
             this.require_exact(&[a, b], loc);
-            let (ty, range) = (this.graph[a].ty, this.graph[a].range.union(this.graph[b].range));
-            let (local, chosen) = this.graph.variable("chosen", ty, range);
-            let unset = this.graph.literal(0.clamp(range.lo, range.hi), ty);
-            this.body.push(Stmt::bind(local, unset));
-            then.push(Stmt::set(chosen, a));
-            otherwise.push(Stmt::set(chosen, b));
+            let mut choose = |this: &mut Self, ty: Ty| {
+                let [a, b] =
+                    [a, b].map(|arm| if ty.is_float() { this.settle(arm, ty) } else { arm });
+                let range = this.graph[a].range.union(this.graph[b].range);
+                let (local, chosen) = this.graph.variable("chosen", ty, range);
+                let unset = this.graph.literal(0.clamp(range.lo, range.hi), ty);
+                this.body.push(Stmt::bind(local, unset));
+                then.push(Stmt::set(chosen, a));
+                otherwise.push(Stmt::set(chosen, b));
+                chosen
+            };
+            let chosen = match this.graph[a].ty {
+                Ty::Float => this.at_both_widths(&mut choose),
+                ty => choose(this, ty),
+            };
             Ok(Value { lineage, ..Value::scalar(chosen) })
         })?;
         self.branch(condition?, then, otherwise);

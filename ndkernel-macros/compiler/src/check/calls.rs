@@ -411,7 +411,9 @@ impl<'a> Checker<'a> {
         indices: &[&'a Expr],
         loc: Loc,
     ) -> Checked<Item> {
-        let values = all(indices.iter().map(|index| self.index_value(index)))?;
+        let mut values = all(indices.iter().map(|index| self.index_value(index)))?;
+        // An index is meant to be whole.
+        values.iter_mut().for_each(|index| index.lineage.quotient = None);
         self.on_elements(&values, loc, |this, args| this.substitute_stage(name, stage, args, loc))
     }
 

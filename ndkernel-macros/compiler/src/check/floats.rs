@@ -1,5 +1,6 @@
 //! Floats that have yet to meet a width: those made of literals and integers alone.
 
+use super::lineage::Digits;
 use super::*;
 use std::collections::BTreeSet;
 
@@ -44,25 +45,26 @@ impl Checker<'_> {
     /// would round the integers under a `mean`.
     pub(super) fn decided(&mut self, value: &Value) -> NodeId {
         match self.graph[value.node].ty {
-            Ty::Float => {
-                self.settle(value.node, if value.lineage.needs_f64 { Ty::F64 } else { Ty::F32 })
-            }
+            Ty::Float => self.settle(
+                value.node,
+                if value.lineage.digits == Digits::OfAMean { Ty::F64 } else { Ty::F32 },
+            ),
             _ => value.node,
         }
     }
 
-    /// As `snapshot`, for a value whose uses will choose its width.
-    pub(super) fn snapshot_at_both_widths(&mut self, name: &str, node: NodeId) -> NodeId {
-        let both = [Ty::F32, Ty::F64].map(|ty| {
-            let settled = self.settle(node, ty);
-            self.snapshot(name, settled)
-        });
+    /// A stand-in for a stored value whose uses will choose its width. `keep` stores it at one width.
+    pub(super) fn at_both_widths(
+        &mut self,
+        mut keep: impl FnMut(&mut Self, Ty) -> NodeId,
+    ) -> NodeId {
+        let both = [Ty::F32, Ty::F64].map(|ty| keep(self, ty));
         let stand_in = self.graph.opaque(Ty::Float, Range::BIT);
         self.unsettled.kept.insert(stand_in, both);
         stand_in
     }
 
-    /// Drops the `let` of each width that no use chose.
+    /// Drops the statements of each width that no use chose.
     pub(super) fn drop_unchosen_widths(&mut self) {
         let graph = &self.graph;
         let mut unread =
@@ -75,7 +77,12 @@ impl Checker<'_> {
 fn without_lets(graph: &Graph, body: Vec<Stmt>, unread: &mut BTreeSet<Dep>) -> Vec<Stmt> {
     let mut kept = Vec::new();
     for stmt in body.into_iter().rev() {
-        if !matches!(stmt, Stmt::Let { local, .. } if unread.contains(&Dep::Local(local))) {
+        let gives_a_value_to = match stmt {
+            Stmt::Let { local, .. } => Some(Dep::Local(local)),
+            Stmt::Set { place, .. } => Some(graph.dep_of(place)),
+            _ => None,
+        };
+        if gives_a_value_to.is_none_or(|local| !unread.contains(&local)) {
             stmt.nodes()
                 .iter()
                 .flat_map(|&node| graph[node].deps.iter())

@@ -10,8 +10,18 @@ use crate::syntax::Operator;
 pub(super) struct Lineage {
     pub quotient: Option<Quotient>,
     pub width: Width,
-    /// Whether it is made from a `mean` of integers that an `f32` would round.
-    pub needs_f64: bool,
+    pub digits: Digits,
+}
+
+/// For a float that has yet to meet a width: whether an `f32` would round the data that it is made of.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Digits {
+    #[default]
+    Few,
+    /// It would, so a comparison takes an `f64`.
+    Many,
+    /// It would round the sum under a `mean`, so whatever names no width takes an `f64`.
+    OfAMean,
 }
 
 /// An integer `/` that has dropped a fraction on the way to this value.
@@ -54,6 +64,12 @@ impl Lineage {
     }
 }
 
+/// The integers that the float type `ty` holds, with no gap.
+pub(super) fn exact_in(ty: Ty) -> Range {
+    let digits = if ty == Ty::F32 { f32::MANTISSA_DIGITS } else { f64::MANTISSA_DIGITS };
+    Range::new(-1 << digits, 1 << digits)
+}
+
 impl Checker<'_> {
     /// `node`, which some arithmetic has made of `inputs`.
     pub(super) fn derived(
@@ -77,14 +93,22 @@ impl Checker<'_> {
                     .filter_map(|from| from.width.bits())
                     .max()
                     .map_or(Width::Endless, Width::Lost),
-                needs_f64: false,
+                digits: Digits::Few,
             },
-            ty => Lineage {
-                needs_f64: ty == Ty::Float && lineages().any(|from| from.needs_f64),
-                ..Lineage::default()
-            },
+            Ty::Float => {
+                let digits =
+                    inputs.iter().map(|input| self.digits_of(input)).max().unwrap_or_default();
+                Lineage { digits, ..Lineage::default() }
+            }
+            _ => Lineage::default(),
         };
         Value { lineage, ..Value::computed(node, shape) }
+    }
+
+    pub(super) fn digits_of(&self, value: &Value) -> Digits {
+        let Node { ty, range, traits, .. } = self.graph[value.node];
+        let is_wide = ty == Ty::Int && traits.data && !exact_in(Ty::F32).contains(range);
+        if is_wide { Digits::Many } else { value.lineage.digits }
     }
 
     /// As `derived`, for `a operator b`.
@@ -175,7 +199,8 @@ impl Checker<'_> {
             Width::Lost(bits) if range.lo >= 0 && wrapped_to.is_none_or(|to| to.bits() > bits) => {
                 let cause = "`!` flips the bits of a type, and this value has none: it is exact";
                 let fix = format!(
-                    "give it a width: `!wrap::<u{bits}>(..)` flips its low {bits} bits, as Rust and NumPy would for a `u{bits}`"
+                    "name the type whose bits to flip, as in `!wrap::<u{bits}>(..)`, which gives only {bits} bits\n\
+                     or, for a mask that is to keep the upper bits of a wider value, write `-(..) - 1`"
                 );
                 self.unproven(loc, |_| (cause.into(), fix));
                 self.graph.unary(Op::Not, value.node)

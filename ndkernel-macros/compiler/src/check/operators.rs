@@ -134,7 +134,8 @@ impl<'a> Checker<'a> {
         let symbol = op.spelling();
         let instead = match op {
             Op::Div => {
-                "write `div_floor(a, b)` to round down as NumPy does, or `div_trunc(a, b)` to round towards zero as Rust does"
+                "to keep the fraction, as NumPy's `/` does, divide by a float: `/ 2.0`, or `/ n as f32`\n\
+                 to drop it, write `div_floor(a, b)`, which is NumPy's `//`, or `div_trunc(a, b)`, which is Rust's `/`"
             }
             _ => {
                 "write `mod_floor(a, b)`, which has the sign of `b` as in NumPy, or `a - b * div_trunc(a, b)`, which has that of `a` as in Rust"

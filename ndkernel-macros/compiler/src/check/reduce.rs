@@ -1,6 +1,7 @@
 //! Reductions, over indices between bars or over the axes of a whole array.
 
 use super::binders::{Index, indices_of};
+use super::lineage::Digits;
 use super::*;
 use crate::diagnostics::counted;
 use crate::syntax::{Binder, Call, Expr, ExprKind};
@@ -92,14 +93,16 @@ impl<'a> Checker<'a> {
                 .collect();
             return Ok(if parts.len() == 1 { parts.remove(0) } else { Item::Tuple(parts) });
         }
+        let is_wide_mean = name == "mean" && self.digits_of(&Value::scalar(result)) == Digits::Many;
         if name == "mean" {
             let count = self.count_of(&indices);
             let both = self.unify(&[result, count], Ty::Float, "`mean`", loc)?;
             result = self.graph.binary(Op::Div, both[0], both[1]);
         }
         let mut value = self.derived(result, term.shape.clone(), &[&term], loc);
-        let fits_f32 = Range::new(-1 << f32::MANTISSA_DIGITS, 1 << f32::MANTISSA_DIGITS);
-        value.lineage.needs_f64 |= name == "mean" && !fits_f32.contains(self.graph[node].range);
+        if is_wide_mean {
+            value.lineage.digits = Digits::OfAMean;
+        }
         Ok(Item::One(value))
     }
 

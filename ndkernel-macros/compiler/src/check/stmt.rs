@@ -207,7 +207,10 @@ impl<'a> Checker<'a> {
         let costly = traits.has_loop || traits.pinned && traits.data || depth > DEEPEST_SUBSTITUTED;
         let node = match ty {
             _ if !costly && !self.graph.reads_mutable(node) => node,
-            Ty::Float => self.snapshot_at_both_widths(name, node),
+            Ty::Float => self.at_both_widths(|this, ty| {
+                let settled = this.settle(node, ty);
+                this.snapshot(name, settled)
+            }),
             _ => self.snapshot(name, node),
         };
         Value { node, is_view: false, ..value }

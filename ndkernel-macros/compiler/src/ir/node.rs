@@ -146,11 +146,13 @@ pub struct Math {
 
 impl Math {
     pub const ROUND: Self = Self::of("round", 1);
+    pub const FLOOR: Self = Self::of("floor", 1);
+    pub const CEIL: Self = Self::of("ceil", 1);
     pub const FMA: Self = Self::of("fma", 3);
     pub const ALL: [Self; 14] = [
         Self::ROUND,
-        Self::of("floor", 1),
-        Self::of("ceil", 1),
+        Self::FLOOR,
+        Self::CEIL,
         Self::of("trunc", 1),
         Self::of("sqrt", 1),
         Self::of("exp", 1),

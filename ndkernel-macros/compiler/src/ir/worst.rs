@@ -17,6 +17,8 @@ use std::collections::HashMap;
 const MOST_CASES: usize = 32;
 /// How often one index may split its cases.
 const MOST_SPLITS: usize = 24;
+/// Past this the rest is walked, so that guarded stages in a chain do not take minutes to compile.
+const MOST_SPLITS_IN_A_KERNEL: usize = 400;
 const LONGEST_PERIOD: i128 = 8;
 
 /// The extreme is the extreme of the cases' values, each over its `walked` loops where all its
@@ -37,20 +39,22 @@ pub enum End {
 
 impl Graph {
     /// `indices` go from the outermost loop in, and `conditions` come from [`Graph::possibly`]. None
-    /// of these, nor `value`, may depend on data.
+    /// of these, nor `value`, may depend on data. `splits_made` counts the effort spent on one kernel.
     pub fn worst_cases(
         &mut self,
         value: NodeId,
         end: End,
         indices: &[NodeId],
         conditions: &[NodeId],
+        splits_made: &mut usize,
     ) -> Vec<Case> {
         let (value, conditions) = (self[value].bare, conditions.to_vec());
         let mut cases = vec![Case { value, conditions, walked: Vec::new() }];
         for &index in indices.iter().rev() {
             let mut room = MOST_CASES.saturating_sub(cases.len());
             for mut case in std::mem::take(&mut cases) {
-                let mut removal = Removal { graph: self, end, splits: 0 };
+                let most_splits = (*splits_made + MOST_SPLITS).min(MOST_SPLITS_IN_A_KERNEL);
+                let mut removal = Removal { graph: self, end, splits_made, most_splits };
                 match removal.without(&case, index).filter(|parts| parts.len() <= room + 1) {
                     Some(parts) => {
                         room = room + 1 - parts.len();
@@ -74,7 +78,8 @@ impl Graph {
 struct Removal<'a> {
     graph: &'a mut Graph,
     end: End,
-    splits: usize,
+    splits_made: &'a mut usize,
+    most_splits: usize,
 }
 
 impl Removal<'_> {
@@ -148,8 +153,8 @@ impl Removal<'_> {
 
     /// Removes `index` from parts of `case` in which `obstacle`, a test or the value, is simpler.
     fn split(&mut self, case: &Case, obstacle: NodeId, index: NodeId) -> Option<Vec<Case>> {
-        self.splits += 1;
-        (self.splits <= MOST_SPLITS).then_some(())?;
+        (*self.splits_made < self.most_splits).then_some(())?;
+        *self.splits_made += 1;
         let mut parts = Vec::new();
         if self.graph[obstacle].op == Op::Or && self.graph[obstacle].ty == Ty::Bool {
             for &side in self.graph[obstacle].args.clone().iter() {

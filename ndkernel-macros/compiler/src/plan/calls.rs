@@ -32,6 +32,12 @@ struct Cells {
 
 impl Planner<'_> {
     pub(super) fn call_once(&mut self, body: Vec<Stmt>) -> Vec<Stmt> {
+        if self.graph.externs.is_empty() {
+            return body;
+        }
+        let mut done = HashMap::new();
+        let body =
+            self.graph.map_nodes(body, &mut |graph, node| with_bare_calls(graph, node, &mut done));
         if self.may_repeat_a_call(&body) { self.with_cells(body, Cells::default()) } else { body }
     }
 
@@ -234,6 +240,20 @@ impl Planner<'_> {
         out.extend(body);
         cells.of.insert(source, Cell { results, is_done: None });
     }
+}
+
+/// The prover takes two calls for one value even if a branch has narrowed the arguments of one, so
+/// here they become one node.
+fn with_bare_calls(graph: &mut Graph, node: NodeId, done: &mut HashMap<NodeId, NodeId>) -> NodeId {
+    let node = if matches!(graph[node].op, Op::Call(_)) { graph[node].bare } else { node };
+    if let Some(&known) = done.get(&node) {
+        return known;
+    }
+    let args = graph[node].args.clone();
+    let args = Vec::from_iter(args.iter().map(|&arg| with_bare_calls(graph, arg, done)));
+    let rebuilt = graph.with_args(node, &args);
+    done.insert(node, rebuilt);
+    rebuilt
 }
 
 /// Whether `node` is a call, or a loop with a call in it.

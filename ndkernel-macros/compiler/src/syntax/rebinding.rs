@@ -7,8 +7,7 @@
 use super::*;
 use crate::ir::Rebinding;
 
-/// Those of `function` and of every helper in `module`. It is empty if no name is used while it has
-/// two meanings.
+/// Those of `function` and of every helper in `module`. It is empty if no use is in doubt.
 pub fn rebindings(module: &Module, function: &Function) -> Vec<Rebinding> {
     let mut walk = Walk::default();
     module.constants.iter().for_each(|constant| walk.bind(&constant.name));
@@ -38,6 +37,14 @@ impl<'a> Walk<'a> {
     fn bind_if_new(&mut self, name: &'a Name) {
         if self.meanings.get(name.text.as_str()).is_none_or(Vec::is_empty) {
             self.bind(name);
+        }
+    }
+
+    /// It starts a loop unless the name is taken, so even one earlier meaning could capture it.
+    fn left_index(&mut self, name: &'a Name) {
+        match self.meanings.get(name.text.as_str()).map(Vec::as_slice) {
+            Some(&[only]) => self.steps.push(Rebinding::Use(name.ident.clone(), only)),
+            _ => self.bind_if_new(name),
         }
     }
 
@@ -93,7 +100,7 @@ impl<'a> Walk<'a> {
                 self.bind(name);
             }
             Stmt::Assign(assign) => self.scoped(|this| {
-                assign.target.lone_indices().into_iter().for_each(|index| this.bind_if_new(index));
+                assign.target.lone_indices().into_iter().for_each(|index| this.left_index(index));
                 this.expr(&assign.target);
                 this.expr(&assign.value);
             }),

@@ -131,7 +131,10 @@ impl Generator {
         let length = self.pick(&[3, 4, 16]);
         let key =
             if self.chance(70) && !self.has_loop(&a.expr) { a.clone() } else { Typed::int(1) };
-        let call = Expr::call(Function::Fickle, vec![key.converted(Ty::U8, true, false).expr]);
+        let narrows = key.expr.clone().binary(Ne, Expr::int(key.least));
+        // A narrowed argument must stay the same argument, so this takes no `sat` that could vanish.
+        let key = if key.fits(Ty::U8) { key } else { key.binary(And, Typed::int(255)) };
+        let call = Expr::call(Function::Fickle, vec![key.expr]);
         let ramp = Role::Table((0..length).map(Expr::int).collect());
         let ramp = self.operand(Ty::U8, vec![Size::literal(length)], ramp).base.expr;
         let entry = |at| match self.scope.shape {
@@ -148,7 +151,8 @@ impl Generator {
             );
         }
         let zero = Typed::new(zero, (-255 * 40, 255 * 40));
-        let (first, fits) = (self.condition(0), call.binary(Lt, Expr::int(length)));
+        let first = if self.chance(40) { narrows } else { self.condition(0) };
+        let fits = call.binary(Lt, Expr::int(length));
         let zero = match self.chance(70) {
             true => Typed::select(first.binary(AndThen, fits), zero, Typed::int(0)),
             false => Typed::select(

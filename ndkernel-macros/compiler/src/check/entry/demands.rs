@@ -42,6 +42,8 @@ pub(in crate::check) struct Entry {
     /// The arrays whose shapes are checked only for the branch that reads them.
     pub(super) matched_in_a_branch: BTreeSet<Dep>,
     pub(super) demands: Vec<Demand>,
+    solved: HashMap<Claim, Vec<Case>>,
+    pub(super) splits_made: usize,
 }
 
 impl Entry {
@@ -81,8 +83,12 @@ impl Checker<'_> {
 
     /// The cases of `claim` that cannot be proved now.
     pub(super) fn open_cases(&mut self, claim: &Claim) -> Vec<Case> {
-        let mut open = Vec::<Case>::new();
-        for case in self.graph.worst_cases(claim.value, claim.end, &claim.loops, &claim.conditions)
+        if let Some(open) = self.entry.solved.get(claim) {
+            return open.clone();
+        }
+        let (mut open, splits) = (Vec::<Case>::new(), &mut self.entry.splits_made);
+        for case in
+            self.graph.worst_cases(claim.value, claim.end, &claim.loops, &claim.conditions, splits)
         {
             let (facts, (low, high)) = (self.facts_in(&case), claim.ordered(case.value));
             if facts.proves_order(&self.graph, low, 0, high) || self.never_runs(&case) {
@@ -101,6 +107,7 @@ impl Checker<'_> {
                 None => open.push(case),
             }
         }
+        self.entry.solved.insert(claim.clone(), open.clone());
         open
     }
 

@@ -151,7 +151,14 @@ impl Checker<'_> {
     /// Counts that are all positive if, and only if, a nest with slanting bounds runs at all.
     fn rows_with_a_term(&mut self, indices: &[NodeId]) -> Vec<NodeId> {
         let one = self.graph.int(1);
-        let slacks = match &self.graph.worst_cases(one, End::Least, indices, &[])[..] {
+        let slacks = match &self.graph.worst_cases(
+            one,
+            End::Least,
+            indices,
+            &[],
+            &mut self.entry.splits_made,
+        )[..]
+        {
             [] => Some(vec![self.graph.int(-1)]),
             [only] if only.walked.is_empty() => {
                 only.conditions.iter().map(|&test| self.graph.slack_of(test)).collect()
