@@ -64,6 +64,11 @@ impl Lineage {
     }
 }
 
+/// How to spell a divisor, which may be this literal, as a float.
+pub(super) fn as_float(divisor: Option<i128>) -> String {
+    divisor.map_or("n as f32".into(), |divisor| format!("{divisor}.0"))
+}
+
 /// The integers that the float type `ty` holds, with no gap.
 pub(super) fn exact_in(ty: Ty) -> Range {
     let digits = if ty == Ty::F32 { f32::MANTISSA_DIGITS } else { f64::MANTISSA_DIGITS };
@@ -172,7 +177,7 @@ impl Checker<'_> {
         keep: &str,
     ) {
         let Some(Quotient { divisor, .. }) = value.lineage.quotient else { return };
-        let float = divisor.map_or("n as f32".into(), |divisor| format!("{divisor}.0"));
+        let float = as_float(divisor);
         self.error(
             loc,
             cause,

@@ -131,12 +131,12 @@ impl<'a> Checker<'a> {
     /// `/` and `%`, where rounding down and rounding towards zero agree.
     fn divide(&mut self, op: Op, (a, a_loc): Side, (b, b_loc): Side) -> NodeId {
         self.require_exact(&[a, b], a_loc.to(b_loc));
-        let symbol = op.spelling();
+        let (symbol, float) = (op.spelling(), lineage::as_float(self.graph[b].as_int()));
         let instead = match op {
-            Op::Div => {
-                "to keep the fraction, as NumPy's `/` does, divide by a float: `/ 2.0`, or `/ n as f32`\n\
+            Op::Div => &format!(
+                "to keep the fraction, as NumPy's `/` does, divide by a float: `/ {float}`\n\
                  to drop it, write `div_floor(a, b)`, which is NumPy's `//`, or `div_trunc(a, b)`, which is Rust's `/`"
-            }
+            ),
             _ => {
                 "write `mod_floor(a, b)`, which has the sign of `b` as in NumPy, or `a - b * div_trunc(a, b)`, which has that of `a` as in Rust"
             }

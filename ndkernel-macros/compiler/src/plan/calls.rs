@@ -122,10 +122,7 @@ impl Planner<'_> {
         let (certain, doubtful): (Vec<_>, Vec<_>) =
             sources.into_iter().partition(|source| certain.contains(source));
         for source in doubtful {
-            if !cells.of.contains_key(&source) {
-                let cell = self.empty_cell(source, out);
-                cells.of.insert(source, cell);
-            }
+            cells.of.entry(source).or_insert_with(|| self.empty_cell(source, out));
         }
         let mut seen = BTreeSet::new();
         // The certain ones go first, as a branch or a loop may need them too.
