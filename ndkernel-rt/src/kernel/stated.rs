@@ -1,5 +1,8 @@
 //! What rustc checks for a kernel: the sizes that its arguments' types state, and its rebound names.
 
+// Under a misspelt attribute rustc resolves no import of the kernel's, and would blame this macro too.
+pub use core::assert;
+
 /// The first length that is stated.
 pub const fn first(lengths: &[Option<usize>]) -> Option<i128> {
     match lengths {

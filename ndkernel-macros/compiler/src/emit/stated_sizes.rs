@@ -19,7 +19,7 @@ pub fn check(
         let message = format!(
             "kernel `{kernel}`: axis {axis} of `{operand}` has the wrong length for its arguments' types ({reason})"
         );
-        Some(quote!(core::assert!(#rt::stated::agree(#found, #expected), "{}", #message);))
+        Some(quote!(#rt::stated::assert!(#rt::stated::agree(#found, #expected), "{}", #message);))
     };
     let assertions: TokenStream = sizes.equalities().filter_map(assertion).collect();
     if assertions.is_empty() { assertions } else { quote!(const { #assertions }) }
