@@ -151,3 +151,19 @@ fn constants_alone_are_checked_at_build_time_as_far_as_rustc_is_quick() {
     assert_eq!(shuffled(&[0, 10, 20, 30, 40, 50, 60, 70]), Ok(30 + 10 + 30));
     assert!(late(&[0; SHORT]).is_err());
 }
+
+#[test]
+fn lanes_touch_no_row_that_a_guard_rules_out() {
+    ndkernel! {
+        #[explain]
+        fn two_rows_down(a: &mut [u32; H, W]) {
+            for y in 0..H { for x in 0..W { if inside(a[y + 2, x]) { wrap(a[y + 2, x] += y + 1); } } }
+        }
+    }
+    let mut a = [[0; 40]; 3];
+    two_rows_down(&mut a).unwrap();
+    assert_eq!(a, [[0; 40], [0; 40], [1; 40]]);
+    // Storing an element back as it was would leave no trace in the values.
+    let (_, outside) = TWO_ROWS_DOWN_PLAN.split_once("else").unwrap_or_default();
+    assert!(!outside.contains("lanes"), "{TWO_ROWS_DOWN_PLAN}");
+}

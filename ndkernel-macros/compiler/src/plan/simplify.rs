@@ -14,11 +14,17 @@ impl Planner<'_> {
     }
 
     pub(super) fn simplify_under(&mut self, body: Vec<Stmt>, facts: &Facts) -> Vec<Stmt> {
+        self.simplify_block(body, facts, facts)
+    }
+
+    /// Only loops may rely on `in_branch`, which has the tests of the branches since the last loop.
+    /// Lanes run the other statements of both arms, so their reads must stay safe in either.
+    fn simplify_block(&mut self, body: Vec<Stmt>, facts: &Facts, in_branch: &Facts) -> Vec<Stmt> {
         let mut known = Known { facts, memo: HashMap::new() };
         let mut result = Vec::new();
         for stmt in body {
             match stmt {
-                Stmt::For(nest) => result.push(Stmt::For(self.simplify_loop(nest, facts))),
+                Stmt::For(nest) => result.push(Stmt::For(self.simplify_loop(nest, in_branch))),
                 Stmt::Let { local, value, guard } => {
                     let value = known.node(self.graph, value);
                     result.push(Stmt::Let { local, value, guard });
@@ -33,12 +39,12 @@ impl Planner<'_> {
                     let condition = known.node(self.graph, condition);
                     let [then, otherwise] =
                         [(then, true), (otherwise, false)].map(|(arm, holds)| {
-                            let mut facts = facts.clone();
+                            let mut in_arm = in_branch.clone();
                             let Traits { data, assumed, .. } = self.graph[condition].traits;
                             if !data && !assumed {
-                                facts.learn(self.graph, condition, holds);
+                                in_arm.learn(self.graph, condition, holds);
                             }
-                            self.simplify_under(arm, &facts)
+                            self.simplify_block(arm, facts, &in_arm)
                         });
                     match self.graph[condition].op {
                         Op::Bool(taken) => result.extend(if taken { then } else { otherwise }),
