@@ -180,6 +180,13 @@ impl Graph {
         ArrayId(self.arrays.len() - 1)
     }
 
+    /// An array on the stack for `length` values, all within `range`.
+    pub fn add_scratch(&mut self, name: String, elem: Elem, length: i128, range: Range) -> ArrayId {
+        let (shape, layout) = (vec![self.int(length)], Layout::RowMajor);
+        let storage = Storage::Scratch(range);
+        self.add_array(Array { name, elem, shape, layout, writable: true, storage })
+    }
+
     pub fn new_index(&mut self, name: &str, lo: NodeId, hi: NodeId) -> NodeId {
         self.indices.push(LoopIndex {
             name: name.to_owned(),

@@ -55,9 +55,8 @@ fn in_tables(graph: &mut Graph, nest: &Loop) -> Option<Vec<Stmt>> {
     }
 
     let (zero, pitch) = (graph.int(0), size + GAP);
-    let (length, storage) = (graph.int(TABLES * pitch), Storage::Scratch(bins.elem.range()));
-    let (name, layout) = (format!("{}_tables", bins.name), Layout::RowMajor);
-    let tables = graph.add_array(Array { name, shape: vec![length], layout, storage, ..bins });
+    let name = format!("{}_tables", bins.name);
+    let tables = graph.add_scratch(name, bins.elem, TABLES * pitch, bins.elem.range());
     let counter = |graph: &mut Graph, table: i128, bin: NodeId| {
         let at = graph.add_int(bin, table * pitch);
         graph.load(tables, &[at], false)
@@ -91,7 +90,7 @@ fn in_tables(graph: &mut Graph, nest: &Loop) -> Option<Vec<Stmt>> {
         counting = vec![Stmt::For(outer.like(outer.index, outer.role, counting))];
     }
 
-    let every = graph.new_index("counter", zero, length);
+    let every = graph.new_index("counter", zero, graph.arrays[tables.0].shape[0]);
     let clear = Stmt::set(counter(graph, 0, every), zero);
     let each = graph.new_index("bin", zero, bins.shape[0]);
     let parts = Vec::from_iter((0..TABLES).map(|table| counter(graph, table, each)));

@@ -63,17 +63,7 @@ impl Planner<'_> {
 
         // A strip that stops just short of the row's end has room for the whole border too.
         let graph = &mut *self.graph;
-        let (shape, storage) =
-            (vec![graph.int(size + 2 * span)], Storage::Scratch(graph[column].range));
-        let line = Array {
-            name: "line".into(),
-            elem,
-            shape,
-            layout: Layout::RowMajor,
-            writable: true,
-            storage,
-        };
-        let line = graph.add_array(line);
+        let line = graph.add_scratch("line".into(), elem, size + 2 * span, graph[column].range);
         let entry = |graph: &mut Graph, at: NodeId, offset: i128| {
             let at = graph.gap(at, first, offset);
             graph.load(line, &[at], false)

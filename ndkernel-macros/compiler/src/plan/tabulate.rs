@@ -31,16 +31,8 @@ impl Planner<'_> {
         }
 
         let [zero, entries] = [0, ENTRIES].map(|value| graph.int(value));
-        let (storage, shape) = (Storage::Scratch(elem.range()), vec![entries]);
-        let table = Array {
-            name: "table".into(),
-            elem,
-            shape,
-            layout: Layout::RowMajor,
-            writable: true,
-            storage,
-        };
-        let (table, entry) = (graph.add_array(table), graph.new_index("entry", zero, entries));
+        let table = graph.add_scratch("table".into(), elem, ENTRIES, elem.range());
+        let entry = graph.new_index("entry", zero, entries);
         let least = graph[byte].range.lo;
         let (argument, position) = (graph.add_int(entry, least), graph.add_int(byte, -least));
         let fill =

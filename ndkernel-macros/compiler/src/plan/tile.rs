@@ -224,16 +224,8 @@ impl Graph {
     pub fn scratch_for(&mut self, local: LocalId, size: i128) -> ArrayId {
         let (node, Local { name, mutable, range, .. }) =
             (self.local(local), self.locals[local.0].clone());
-        let (elem, shape) = (self[node].elem(), vec![self.int(size)]);
+        let elem = self[node].elem();
         // A sum is within its range only once it is complete.
-        let storage = Storage::Scratch(if mutable { elem.range() } else { range });
-        self.add_array(Array {
-            name,
-            elem,
-            shape,
-            layout: Layout::RowMajor,
-            writable: true,
-            storage,
-        })
+        self.add_scratch(name, elem, size, if mutable { elem.range() } else { range })
     }
 }
