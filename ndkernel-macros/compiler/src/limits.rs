@@ -17,3 +17,5 @@ pub const RANK: usize = 4;
 pub const ELEMENTS: i128 = (1 << 31) - 1;
 /// Entries in one `const`.
 pub const TABLE: usize = 65_536;
+/// Bytes of `#[scratch]`, and of one kernel's local arrays together.
+pub const STACK_BYTES: usize = 1 << 20;

@@ -1,10 +1,9 @@
-//! Calls: built-in functions, helpers, `extern fn` and stages.
+//! Calls: built-in functions, helpers and `extern fn`.
 
 use super::expr::part_locs;
-use super::scope::Stage;
 use super::*;
 use crate::diagnostics::{counted, mistyped, nearest};
-use crate::syntax::{Block, Call, Expr, ExprKind, Name};
+use crate::syntax::{Block, Call, Expr, ExprKind};
 
 const FUNCTIONS: [&str; 10] = [
     "sat",
@@ -272,7 +271,7 @@ impl<'a> Checker<'a> {
     }
 
     /// Applies a function of scalars to each element of `values`.
-    fn on_elements(
+    pub(super) fn on_elements(
         &mut self,
         values: &[Value],
         loc: Loc,
@@ -385,57 +384,6 @@ impl<'a> Checker<'a> {
         (self.scope, self.in_expression) = (scope, outer);
         self.state.slots.truncate(slots);
         self.calls.pop();
-        item
-    }
-
-    pub(super) fn define_stage(&mut self, name: &'a Name, indices: &'a [Name], value: &'a Expr) {
-        self.refuse_repeats(indices.iter(), "stage index");
-        let stage = Stage { indices, value, scope: self.scope.clone(), since: self.state.clock };
-        // Its mistakes are found here, whether or not it is used.
-        let clean = self.mode != Mode::Real
-            || self.rehearse(Mode::Lint, |this| {
-                let args: Vec<_> = indices
-                    .iter()
-                    .map(|_| Value::scalar(this.graph.opaque(Ty::Int, Range::SIZE)))
-                    .collect();
-                this.substitute_stage(name, &stage, &args, value.loc).is_ok()
-            });
-        self.scope
-            .bind(&name.text, if clean { Binding::Stage(stage.into()) } else { Binding::Broken });
-    }
-
-    pub(super) fn use_stage(
-        &mut self,
-        name: &'a Name,
-        stage: &Stage<'a>,
-        indices: &[&'a Expr],
-        loc: Loc,
-    ) -> Checked<Item> {
-        let mut values = all(indices.iter().map(|index| self.index_value(index)))?;
-        // An index is meant to be whole.
-        values.iter_mut().for_each(|index| index.lineage.quotient = None);
-        self.on_elements(&values, loc, |this, args| this.substitute_stage(name, stage, args, loc))
-    }
-
-    fn substitute_stage(
-        &mut self,
-        name: &'a Name,
-        stage: &Stage<'a>,
-        args: &[Value],
-        loc: Loc,
-    ) -> Checked<Item> {
-        let scope = std::mem::replace(&mut self.scope, stage.scope.clone());
-        let outer = self.stage;
-        self.stage = Some((stage.since, &name.text, outer.map_or(loc, |outer| outer.2)));
-        stage
-            .indices
-            .iter()
-            .zip(args)
-            .for_each(|(index, arg)| self.bind_item(&index.text, Item::One(arg.clone())));
-        self.stage_uses.push((&name.text, args.iter().map(|arg| arg.node).collect()));
-        let item = self.sealed(|this| this.item(stage.value, None));
-        self.stage_uses.pop();
-        (self.scope, self.stage) = (scope, outer);
         item
     }
 }

@@ -1,8 +1,8 @@
 //! A kernel as its callers see it. It is worked out even when the kernel has errors.
 
 use super::*;
-use crate::diagnostics::mistyped;
-use crate::limits::RANK;
+use crate::diagnostics::{grouped, mistyped};
+use crate::limits::{RANK, STACK_BYTES};
 use crate::syntax::{Borrow, Name, Type, TypeKind};
 use proc_macro2::Ident;
 use syn::punctuated::Punctuated;
@@ -34,6 +34,8 @@ pub struct Options {
     pub ordered: bool,
     pub must_vectorize: bool,
     pub allow_strided_walk: bool,
+    /// The bytes that `#[scratch(..)]` allows for rings and tables, in place of the target's default.
+    pub scratch: Option<usize>,
 }
 
 #[derive(Clone, Copy)]
@@ -124,6 +126,10 @@ impl<'a> Checker<'a> {
     ) -> Option<syn::Attribute> {
         let name = attribute.path().get_ident().map(Ident::to_string).unwrap_or_default();
         let loc = Loc::at(attribute.path().span());
+        if name == "scratch" {
+            options.scratch = self.scratch_bytes(attribute, options.scratch).ok();
+            return None;
+        }
         let mut flags = [
             ("explain", &mut options.explain),
             ("ordered", &mut options.ordered),
@@ -136,7 +142,7 @@ impl<'a> Checker<'a> {
             }
             return None;
         }
-        if let Some(near) = mistyped(&name, flags.map(|flag| flag.0)) {
+        if let Some(near) = mistyped(&name, flags.iter().map(|flag| flag.0).chain(["scratch"])) {
             self.error(
                 loc,
                 &format!("cannot find the attribute `{name}`"),
@@ -160,6 +166,25 @@ impl<'a> Checker<'a> {
                     .then(|| syn::parse_quote!(#[allow(#(#others),*)]))
             }
             _ => Some(attribute.clone()),
+        }
+    }
+
+    fn scratch_bytes(
+        &mut self,
+        attribute: &syn::Attribute,
+        earlier: Option<usize>,
+    ) -> Checked<usize> {
+        let loc = Loc::at(attribute.path().span());
+        let bytes = attribute.parse_args::<syn::LitInt>().and_then(|bytes| bytes.base10_parse());
+        match bytes {
+            Ok(_) if earlier.is_some() => self.fail(loc, "`#[scratch]` is given twice", "keep one"),
+            Ok(bytes @ 0..=STACK_BYTES) => Ok(bytes),
+            _ => {
+                let most = grouped(STACK_BYTES as i128);
+                let cause =
+                    format!("`#[scratch]` takes a literal number of bytes, from 0 to {most}");
+                self.fail(loc, &cause, "for example `#[scratch(4096)]`")
+            }
         }
     }
 

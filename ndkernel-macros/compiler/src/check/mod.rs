@@ -23,6 +23,7 @@ mod report;
 mod scope;
 mod sizes;
 mod slices;
+mod stages;
 mod stmt;
 mod subscript;
 #[cfg(test)]
@@ -99,8 +100,7 @@ struct Checker<'a> {
     outside: Vec<(syn::Path, NodeId)>,
     /// The helpers being substituted, and where the outermost was called.
     calls: Vec<(&'a str, Loc)>,
-    /// The stages being substituted, with their arguments.
-    stage_uses: Vec<(&'a str, Vec<NodeId>)>,
+    stages: stages::Stages<'a>,
     unsettled: floats::Unsettled,
     reductions: Vec<NodeId>,
 
@@ -109,8 +109,6 @@ struct Checker<'a> {
     in_expression: bool,
     /// How many slots may not be assigned here, where code runs any number of times.
     sealed_slots: usize,
-    /// Inside a stage: when it was defined, and the use that is being substituted.
-    stage: Option<(usize, &'a str, Loc)>,
     /// Inside an array that is being viewed or reduced, whose positions are not the enclosing `if`'s.
     realigning: bool,
     elementwise_branches: usize,
@@ -159,13 +157,12 @@ impl<'a> Checker<'a> {
             constants: HashMap::new(),
             outside: Vec::new(),
             calls: Vec::new(),
-            stage_uses: Vec::new(),
+            stages: stages::Stages::default(),
             unsettled: floats::Unsettled::default(),
             reductions: Vec::new(),
             state: State::default(),
             in_expression: false,
             sealed_slots: 0,
-            stage: None,
             realigning: false,
             elementwise_branches: 0,
             loops: Vec::new(),

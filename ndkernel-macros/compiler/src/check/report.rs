@@ -23,7 +23,7 @@ impl Checker<'_> {
                     self.kernel_name
                 );
             }
-            if let Some((stage, args)) = self.stage_uses.first() {
+            if let Some((stage, args)) = self.stages.uses.first() {
                 let args: Vec<_> = args.iter().map(|&arg| self.graph.show(arg)).collect();
                 fix += &format!("\nnote: where `{stage}[{}]` is substituted", args.join(", "));
             }
@@ -104,7 +104,7 @@ impl Checker<'_> {
     pub(super) fn over_limit<T>(&mut self, loc: Loc, cause: &str, fix: &str) -> Checked<T> {
         if !std::mem::replace(&mut self.past_limit, true) {
             let outermost =
-                self.stage.map(|stage| stage.2).or(self.calls.first().map(|call| call.1));
+                self.stages.current.map(|stage| stage.2).or(self.calls.first().map(|call| call.1));
             self.sink.error(outermost.unwrap_or(loc), cause, fix);
         }
         self.follow_on()

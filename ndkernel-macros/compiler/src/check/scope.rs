@@ -1,8 +1,9 @@
 //! What names stand for, and whether what they read has been stored to since.
 
+use super::stages::Stage;
 use super::*;
 use crate::diagnostics::nearest;
-use crate::syntax::{Expr, Name};
+use crate::syntax::Name;
 use std::rc::Rc;
 
 #[derive(Clone)]
@@ -30,13 +31,6 @@ pub(super) struct Slot {
     pub node: NodeId,
     pub declared_at: usize,
     pub assigned_at: usize,
-}
-
-pub(super) struct Stage<'a> {
-    pub indices: &'a [Name],
-    pub value: &'a Expr,
-    pub scope: Scope<'a>,
-    pub since: usize,
 }
 
 /// Cheap to copy, so that a stage can keep the one that it was defined in.
@@ -127,7 +121,7 @@ impl<'a> Checker<'a> {
                 self.check_stage_read(node)?;
                 Ok(Item::One(Value::scalar(node).typed(elem)))
             }
-            Some(Binding::Slot(slot)) => match (&self.state.slots[slot], self.stage) {
+            Some(Binding::Slot(slot)) => match (&self.state.slots[slot], self.stages.current) {
                 (slot, Some((since, stage, loc)))
                     if slot.declared_at <= since && since < slot.assigned_at =>
                 {
@@ -135,16 +129,7 @@ impl<'a> Checker<'a> {
                 }
                 (slot, _) => Ok(Item::One(Value::scalar(slot.node).typed(slot.elem))),
             },
-            Some(Binding::Stage(stage)) => {
-                let indices: Vec<_> =
-                    stage.indices.iter().map(|index| index.text.as_str()).collect();
-                let fix = format!(
-                    "a stage has no shape: give its indices, as in `{}[{}]`",
-                    name.text,
-                    indices.join(", ")
-                );
-                self.fail(name.loc, &format!("`{}` is a stage, not an array", name.text), &fix)
-            }
+            Some(Binding::Stage(stage)) => self.stage_as_value(name, &stage),
             Some(Binding::Broken) => self.follow_on(),
             None if self.is_broken_item(&name.text) => self.follow_on(),
             None => {
@@ -182,7 +167,7 @@ impl<'a> Checker<'a> {
     }
 
     fn check_stage_read(&mut self, node: NodeId) -> Checked<()> {
-        let Some((since, stage, loc)) = self.stage else { return Ok(()) };
+        let Some((since, stage, loc)) = self.stages.current else { return Ok(()) };
         self.stored_since(node, since).map_or(Ok(()), |stored| self.stale(stage, &stored, loc))
     }
 
@@ -201,9 +186,9 @@ impl<'a> Checker<'a> {
              or, if the new values are meant, define `{name}` again after the store"
         );
         // The error is at the use, so it needs no note on where that is.
-        let uses = std::mem::take(&mut self.stage_uses);
+        let uses = std::mem::take(&mut self.stages.uses);
         let result = self.fail(loc, &cause, &fix);
-        self.stage_uses = uses;
+        self.stages.uses = uses;
         result
     }
 

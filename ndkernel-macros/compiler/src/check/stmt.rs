@@ -52,10 +52,7 @@ impl<'a> Checker<'a> {
                 syntax::Stmt::Let { pattern, ty, value } => {
                     self.binding(pattern, ty.as_ref(), value)
                 }
-                syntax::Stmt::Stage { name, indices, value } => {
-                    self.define_stage(name, indices, value);
-                    Ok(())
-                }
+                syntax::Stmt::Stage(stage) => self.define_stage(stage),
                 syntax::Stmt::Assign(assign) => self.assignment(assign),
                 syntax::Stmt::For { binders, body, loc } => {
                     self.step(*loc, |this| this.for_loop(&indices_of(binders), body, *loc))

@@ -348,36 +348,39 @@ pub(super) fn braced_path(input: ParseStream) -> Option<syn::Path> {
 
 /// `i, j in a..b`
 pub(super) fn binders(input: ParseStream, stop: Stop) -> Result<Vec<Binder>> {
-    let mut binders = Vec::new();
-    loop {
-        let (name, mut range) = (name(input)?, None);
-        if eat::<Token![in]>(input) {
-            let fix = "write `a..b` or `a..=b`; to step or go backwards, index with `2 * i` or `N - 1 - i`";
-            let not_a_range = |loc| error(loc, "expected a range", fix);
-            if input.peek(token::Paren) && input.peek2(Token![.]) && !input.peek2(Token![..]) {
-                return Err(not_a_range(Loc::at(input.span())));
-            }
-            let interval = |input: ParseStream, stop| {
-                let lo = climb(input, 0, stop)?;
-                let inclusive = eat::<Token![..=]>(input);
-                if !inclusive && !eat::<Token![..]>(input) {
-                    return Err(not_a_range(lo.loc));
-                }
-                Ok(Interval { lo, hi: climb(input, 0, stop)?, inclusive })
-            };
-            range = Some(match input.cursor().group(Delimiter::None) {
-                // The whole range is one `$r:expr`.
-                Some((inside, ..)) if fragments::is_range(inside.token_stream()) => {
-                    skip(input, 1)?;
-                    (|inner: ParseStream| interval(inner, Stop::Nowhere))
-                        .parse2(inside.token_stream())?
-                }
-                _ => interval(input, stop)?,
-            });
-        }
-        binders.push(Binder { name, range });
-        if !eat::<Token![,]>(input) {
-            return Ok(binders);
-        }
+    let mut binders = vec![binder(input, stop)?];
+    while eat::<Token![,]>(input) {
+        binders.push(binder(input, stop)?);
     }
+    Ok(binders)
+}
+
+pub(super) fn binder(input: ParseStream, stop: Stop) -> Result<Binder> {
+    let (name, mut range) = (name(input)?, None);
+    if eat::<Token![in]>(input) {
+        let fix =
+            "write `a..b` or `a..=b`; to step or go backwards, index with `2 * i` or `N - 1 - i`";
+        let not_a_range = |loc| error(loc, "expected a range", fix);
+        if input.peek(token::Paren) && input.peek2(Token![.]) && !input.peek2(Token![..]) {
+            return Err(not_a_range(Loc::at(input.span())));
+        }
+        let interval = |input: ParseStream, stop| {
+            let lo = climb(input, 0, stop)?;
+            let inclusive = eat::<Token![..=]>(input);
+            if !inclusive && !eat::<Token![..]>(input) {
+                return Err(not_a_range(lo.loc));
+            }
+            Ok(Interval { lo, hi: climb(input, 0, stop)?, inclusive })
+        };
+        range = Some(match input.cursor().group(Delimiter::None) {
+            // The whole range is one `$r:expr`.
+            Some((inside, ..)) if fragments::is_range(inside.token_stream()) => {
+                skip(input, 1)?;
+                (|inner: ParseStream| interval(inner, Stop::Nowhere))
+                    .parse2(inside.token_stream())?
+            }
+            _ => interval(input, stop)?,
+        });
+    }
+    Ok(Binder { name, range })
 }

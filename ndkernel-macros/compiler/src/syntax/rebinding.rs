@@ -92,11 +92,8 @@ impl<'a> Walk<'a> {
                 self.expr(value);
                 pattern.names().into_iter().for_each(|name| self.bind(name));
             }
-            Stmt::Stage { name, indices, value } => {
-                self.scoped(|this| {
-                    indices.iter().for_each(|index| this.bind(index));
-                    this.expr(value);
-                });
+            Stmt::Stage(Stage { name, indices, value }) => {
+                self.over(indices, |this| this.expr(value));
                 self.bind(name);
             }
             Stmt::Assign(assign) => self.scoped(|this| {

@@ -1,6 +1,8 @@
 //! Blocks and statements.
 
-use super::expr::{Stop, binders, block_like, braced_path, expr, operator, punctuation, skip};
+use super::expr::{
+    Stop, binder, binders, block_like, braced_path, expr, operator, punctuation, skip,
+};
 use super::item::parse_type;
 use super::*;
 use proc_macro2::Delimiter;
@@ -118,9 +120,9 @@ fn binding(input: ParseStream) -> Result<Stmt> {
         let inner;
         let stage = name(input)?;
         bracketed!(inner in input);
-        let indices = commas(&inner, name)?;
+        let indices = commas(&inner, |inner| binder(inner, Stop::Nowhere))?;
         input.parse::<Token![=]>()?;
-        return Ok(Stmt::Stage { name: stage, indices, value: expr(input)? });
+        return Ok(Stmt::Stage(Stage { name: stage, indices, value: expr(input)? }));
     }
     let pattern = pattern(input)?;
     let ty = eat::<Token![:]>(input).then(|| parse_type(input)).transpose()?;

@@ -89,11 +89,7 @@ pub enum Stmt {
         ty: Option<Type>,
         value: Expr,
     },
-    Stage {
-        name: Name,
-        indices: Vec<Name>,
-        value: Expr,
-    },
+    Stage(Stage),
     Assign(Assign),
     For {
         binders: Vec<Binder>,
@@ -102,6 +98,13 @@ pub enum Stmt {
     },
     /// An `if` or a block that gives no value, or an expression that was left unused.
     Expr(Expr),
+}
+
+/// `let s[y, x] = e;`, or with a shape `let s[y in 0..H, x in 0..W] = e;`
+pub struct Stage {
+    pub name: Name,
+    pub indices: Vec<Binder>,
+    pub value: Expr,
 }
 
 pub struct Assign {
@@ -351,7 +354,10 @@ impl Block {
     /// That of its deepest expression.
     pub(super) fn depth(&self) -> usize {
         let depths = self.statements.iter().map(|stmt| match stmt {
-            Stmt::Let { value, .. } | Stmt::Stage { value, .. } | Stmt::Expr(value) => value.depth,
+            Stmt::Let { value, .. } | Stmt::Expr(value) => value.depth,
+            Stmt::Stage(Stage { indices, value, .. }) => {
+                range_ends(indices).map(|end| end.depth).fold(value.depth, usize::max)
+            }
             Stmt::Assign(assign) => assign.target.depth.max(assign.value.depth),
             Stmt::For { binders, body, .. } => {
                 range_ends(binders).map(|end| end.depth).fold(body.depth(), usize::max)
@@ -364,8 +370,9 @@ impl Block {
         for stmt in &self.statements {
             visit(Part::Stmt(stmt));
             match stmt {
-                Stmt::Let { value, .. } | Stmt::Stage { value, .. } | Stmt::Expr(value) => {
-                    value.walk(visit)
+                Stmt::Let { value, .. } | Stmt::Expr(value) => value.walk(visit),
+                Stmt::Stage(Stage { indices, value, .. }) => {
+                    range_ends(indices).chain([value]).for_each(|part| part.walk(visit))
                 }
                 Stmt::Assign(assign) => {
                     [&assign.target, &assign.value].into_iter().for_each(|part| part.walk(visit))
