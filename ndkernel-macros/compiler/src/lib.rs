@@ -1,5 +1,6 @@
 //! The ndkernel compiler, as a library. `compile` names its phases.
 
+mod analysis;
 mod check;
 mod compile;
 mod diagnostics;
@@ -10,6 +11,7 @@ mod normalize;
 mod plan;
 mod syntax;
 mod target;
+mod vector;
 mod view;
 
 pub use compile::{expand, plans};

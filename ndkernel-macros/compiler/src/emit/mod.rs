@@ -6,7 +6,6 @@ mod entry;
 mod explain;
 mod frame;
 mod helium;
-pub mod idioms;
 mod portable;
 mod rebindings;
 mod stated_sizes;

@@ -5,7 +5,6 @@
 mod borders;
 mod calls;
 mod carried;
-pub mod dependence;
 mod flatten;
 pub mod functions;
 mod fuse;
@@ -13,7 +12,6 @@ mod guards;
 mod histogram;
 mod hoist;
 mod jam;
-pub mod lanes;
 mod listing;
 mod lower;
 mod narrow_sums;
@@ -32,11 +30,12 @@ pub mod tuning;
 mod unroll;
 mod unswitch;
 mod verify;
-pub mod walk;
 
+use crate::analysis::{dependence, walk};
 use crate::ir::*;
 use crate::normalize;
 use crate::target::Target;
+use crate::vector::VectorLoop;
 use tuning::Tuning;
 
 /// A program with no `Reduce` or `Fold` left, in the loops that will be emitted.

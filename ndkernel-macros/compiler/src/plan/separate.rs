@@ -162,7 +162,7 @@ impl Planner<'_> {
                 .args
                 .iter()
                 .all(|&end| !graph[end].traits.data && !graph[end].traits.effectful)
-            && lanes::lanes(graph, nest).is_ok();
+            && VectorLoop::of(graph, nest).is_ok();
         suits.then_some(())?;
 
         let (changed, certain) =

@@ -189,6 +189,6 @@ fn lanes_do_not_make_a_read_that_an_empty_loop_excused() {
     target.backend = crate::target::Backend::Dsp;
     let Program { mut graph, body, .. } = plan(program, ordered, target).program;
     let set_up = loops(&body).into_iter().find(|nest| nest.role == Role::Lanes).unwrap();
-    let reason = lanes::lanes(&mut graph, set_up).unwrap_err();
+    let reason = VectorLoop::of(&mut graph, set_up).unwrap_err();
     assert!(reason.ends_with("exists only if `0 < H`"), "{reason}");
 }

@@ -79,7 +79,7 @@ impl Planner<'_> {
         }
         let body = graph.map_nodes(nest.body.clone(), &mut |graph, node| clamped.node(graph, node));
         let rim = Loop { body, role: Role::Remainder, ..nest.clone() };
-        lanes::lanes(graph, &rim).is_ok().then_some(rim)
+        VectorLoop::of(graph, &rim).is_ok().then_some(rim)
     }
 
     /// Each choice doubles the code, so only a single one is taken out.

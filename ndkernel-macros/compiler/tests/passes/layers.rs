@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// Each module with those that it may import, besides `diagnostics` and `limits`.
-const LAYERS: [(&str, &[&str]); 12] = [
+const LAYERS: [(&str, &[&str]); 14] = [
     ("diagnostics", &[]),
     ("limits", &[]),
     ("view", &["syntax"]),
@@ -14,8 +14,10 @@ const LAYERS: [(&str, &[&str]); 12] = [
     ("syntax", &["ir"]),
     ("check", &["ir", "syntax"]),
     ("normalize", &["ir"]),
-    ("plan", &["ir", "normalize", "target"]),
-    ("emit", &["ir", "normalize", "target", "plan", "check"]),
+    ("analysis", &["ir"]),
+    ("vector", &["ir", "analysis", "normalize", "target"]),
+    ("plan", &["ir", "analysis", "normalize", "target", "vector"]),
+    ("emit", &["ir", "analysis", "normalize", "target", "vector", "plan", "check"]),
     ("compile", &["syntax", "check", "plan", "emit", "target"]),
     ("lib", &[]),
 ];

@@ -4,8 +4,8 @@ use super::opcode::{Opcode, Overflow, low_bits, splat};
 use super::select::{Form, Selector};
 use super::term::{Kind, Term, holder};
 use super::word::{Inst, Word};
-use crate::emit::idioms::{Blend, Sum};
 use crate::ir::{IntTy, Range};
+use crate::vector::idioms::{Blend, Sum};
 
 /// Words that are worked on alike. A single one stands for as many copies as are needed.
 pub type Vector = Vec<Word>;

@@ -5,7 +5,7 @@ use super::lower::{Lowering, stored_type};
 use super::term::{Kind, Spot, Term, Terms, holder};
 use crate::ir::*;
 use crate::normalize::without_branch_ranges;
-use crate::plan::lanes::{Lanes, Search, lanes};
+use crate::vector::{Search, VectorLoop};
 
 /// Selection takes time that grows with the square of this.
 const MOST_TERMS: usize = 400;
@@ -51,7 +51,7 @@ pub fn combining(op: Op) -> Option<Kind> {
 
 impl Body {
     pub fn of(graph: &mut Graph, nest: &Loop) -> Result<Self, String> {
-        let mut lanes = lanes(graph, nest)?;
+        let mut lanes = VectorLoop::of(graph, nest)?;
         let (lo, hi) = graph.loop_bounds(nest.index);
         let ranges = [graph[lo].range, graph[hi].range, graph.difference_range(hi, lo)];
         if !ranges.iter().all(|&range| IntTy::I32.range().contains(range)) {
@@ -119,7 +119,7 @@ fn too_wide(elem: Elem) -> String {
 }
 
 /// Makes each value of `lanes` bare and each store unconditional, and gives the values.
-fn without_conditions(graph: &mut Graph, lanes: &mut Lanes) -> Result<Vec<NodeId>, String> {
+fn without_conditions(graph: &mut Graph, lanes: &mut VectorLoop) -> Result<Vec<NodeId>, String> {
     for store in &mut lanes.stores {
         if graph[store.place].traits.pinned && store.condition.is_some() {
             return Err(format!("`{}` may be outside its array", graph.show(store.place)));
@@ -139,7 +139,7 @@ fn without_conditions(graph: &mut Graph, lanes: &mut Lanes) -> Result<Vec<NodeId
 }
 
 impl Total {
-    fn of(lowering: &mut Lowering, total: &crate::plan::lanes::Total) -> Result<Self, String> {
+    fn of(lowering: &mut Lowering, total: &crate::vector::Total) -> Result<Self, String> {
         let (place, op, elem) = (total.place, total.op, lowering.graph.place_type(total.place));
         if elem.ty().is_float() || elem.bits() > 64 {
             return Err(too_wide(elem));

@@ -10,8 +10,8 @@
 use super::select::{Form, Selector};
 use super::term::{Kind, Term, Terms};
 use super::word::{Inst, Word};
-use crate::emit::idioms::gcd;
 use crate::ir::IntTy;
+use crate::vector::idioms::gcd;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// The furthest apart that two uses of a column are still found in one block.

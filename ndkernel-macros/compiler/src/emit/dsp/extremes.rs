@@ -12,8 +12,8 @@ use super::print::{Placing, U32};
 use super::scalar::on_floats;
 use crate::emit::Coder;
 use crate::ir::*;
-use crate::plan::lanes::lanes;
 use crate::target::Fpu;
+use crate::vector::VectorLoop;
 use proc_macro2::TokenStream;
 use quote::quote;
 
@@ -47,7 +47,8 @@ pub fn float_extremes<T>(
         && code.target.float_operands
         && graph.count_range(&[nest.index]).hi >= SHORTEST)
         .then_some(())?;
-    let (mut totals, changed) = (lanes(graph, nest).ok()?.totals, graph.changed_by(&nest.body));
+    let (mut totals, changed) =
+        (VectorLoop::of(graph, nest).ok()?.totals, graph.changed_by(&nest.body));
     totals.retain(|total| {
         let own = |stmt: &&Stmt| matches!(**stmt, Stmt::Set { place, .. } if place == total.place);
         matches!(total.op, Op::Min | Op::Max | Op::NanMin | Op::NanMax)

@@ -12,7 +12,7 @@ use super::term::{Spot, Step, Stream};
 use super::word::Inst;
 use crate::emit::Coder;
 use crate::ir::*;
-use crate::plan::lanes::Search;
+use crate::vector::Search;
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 

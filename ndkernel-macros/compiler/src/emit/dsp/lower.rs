@@ -3,8 +3,8 @@
 use super::across::long_parts;
 use super::opcode::I16;
 use super::term::{Kind, Spot, Step, Stream, Term, Terms, holder};
-use crate::emit::idioms::{Clamp, Reciprocal, Sum, right_shift};
 use crate::ir::*;
+use crate::vector::idioms::{Clamp, Reciprocal, Sum, right_shift};
 use std::collections::{BTreeSet, HashMap};
 
 /// Steps and distances past this are left to run time, so that offsets stay small.

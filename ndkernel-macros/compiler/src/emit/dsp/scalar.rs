@@ -8,9 +8,9 @@ use super::print::{I32, Placing, Pointer, Printer, Registers, U32, assembly};
 use super::select::{Selector, Style};
 use super::term::Kind;
 use crate::emit::Coder;
-use crate::emit::idioms::{Clamp, Sum, right_shift, unassumed};
 use crate::ir::*;
 use crate::target::Fpu;
+use crate::vector::idioms::{Clamp, Sum, right_shift, unassumed};
 use proc_macro2::TokenStream;
 use quote::quote;
 

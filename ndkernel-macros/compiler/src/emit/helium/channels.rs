@@ -9,14 +9,14 @@ use super::machine::*;
 use super::opcode::Opcode::{ToLane, Vshlc};
 use super::select::*;
 use super::windows::operands;
+use crate::analysis::walk::Walk;
 use crate::ir::*;
-use crate::plan::lanes::{Lanes, Store, Total};
-use crate::plan::walk::Walk;
+use crate::vector::{Store, Total, VectorLoop};
 use std::collections::HashMap;
 
 const MOST_CHANNELS: i128 = 8;
 
-pub fn flattened(graph: &mut Graph, flow: &Lanes) -> Option<(Lanes, Recurrences)> {
+pub fn flattened(graph: &mut Graph, flow: &VectorLoop) -> Option<(VectorLoop, Recurrences)> {
     let places = flow.stores.iter().map(|store| store.place);
     let accesses =
         graph.accesses(graph.reachable(super::loops::roots(flow).into_iter().chain(places)));
@@ -57,14 +57,15 @@ pub fn flattened(graph: &mut Graph, flow: &Lanes) -> Option<(Lanes, Recurrences)
         Some(Total { term: merger.merged(&terms)?, ..*total })
     };
     let totals = flow.totals.iter().map(total).collect::<Option<_>>()?;
-    flow.searches
-        .is_empty()
-        .then_some((Lanes { index: flat, stores, totals, searches: Vec::new() }, merger.cycles))
+    flow.searches.is_empty().then_some((
+        VectorLoop { index: flat, stores, totals, searches: Vec::new() },
+        merger.cycles,
+    ))
 }
 
 struct Merger<'a> {
     graph: &'a mut Graph,
-    flow: &'a Lanes,
+    flow: &'a VectorLoop,
     flat: NodeId,
     done: HashMap<Vec<NodeId>, NodeId>,
     cycles: Recurrences,

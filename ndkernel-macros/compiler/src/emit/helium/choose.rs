@@ -8,7 +8,7 @@ use super::select::{Recurrences, Selected, Selector};
 use super::{channels, wide, windows};
 use crate::emit::Coder;
 use crate::ir::*;
-use crate::plan::lanes::{Lanes, Total, lanes};
+use crate::vector::{Total, VectorLoop};
 
 /// The fewest iterations that repay setting up a vector loop.
 pub const SHORTEST_LOOP: i128 = 4;
@@ -24,7 +24,7 @@ const MANY_SUM_REGISTERS: u32 = 4;
 /// One way to run an innermost loop.
 #[derive(Clone)]
 pub struct Choice {
-    pub flow: Lanes,
+    pub flow: VectorLoop,
     pub recurrences: Recurrences,
     pub shape: Shape,
     pub trusts_strides: bool,
@@ -48,7 +48,7 @@ pub struct Compiled {
     works_in_words: bool,
 }
 
-pub fn has_many_sums(graph: &Graph, flow: &Lanes) -> bool {
+pub fn has_many_sums(graph: &Graph, flow: &VectorLoop) -> bool {
     let words = |total: &Total| match (graph[total.place].elem(), total.op) {
         (Elem::Int(ty), Op::Add) => Some(ty.bits.div_ceil(32)),
         _ => None,
@@ -95,7 +95,7 @@ impl Contest {
 
 /// Of the ways to run the innermost loop `nest`, if it has about `expected` iterations.
 pub fn cheapest(code: &mut Coder, nest: &Loop, expected: f64) -> Selected<(Choice, Compiled)> {
-    let flow = lanes(code.graph, nest)?;
+    let flow = VectorLoop::of(code.graph, nest)?;
     if code.graph.count_range(&[nest.index]).hi < SHORTEST_LOOP || nest.role == Role::Border {
         return Err("it is too short".into());
     }

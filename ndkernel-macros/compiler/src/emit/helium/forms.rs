@@ -3,8 +3,8 @@
 use super::fields::{Field, fields};
 use super::opcode::{Opcode::*, *};
 use super::select::*;
-use crate::emit::idioms::{Blend, Clamp, Halving, Reciprocal, Sum, right_shift, unassumed};
 use crate::ir::*;
+use crate::vector::idioms::{Blend, Clamp, Halving, Reciprocal, Sum, right_shift, unassumed};
 
 /// The longest chain of halving adds that beats widening.
 const LONGEST_BLEND: usize = 8;

@@ -5,7 +5,7 @@ use super::memory::transferred;
 use super::opcode::Opcode::{Gather, Scatter};
 use super::select::*;
 use crate::ir::*;
-use crate::plan::lanes::Store;
+use crate::vector::Store;
 
 /// A base register, and for each part the offsets from it.
 struct Addresses {

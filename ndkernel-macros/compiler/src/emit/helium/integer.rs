@@ -5,8 +5,8 @@ use super::forms::{Form, Shift, runs};
 use super::machine::*;
 use super::opcode::{Opcode::*, *};
 use super::select::*;
-use crate::emit::idioms::{Blend, Clamp, Halving};
 use crate::ir::*;
+use crate::vector::idioms::{Blend, Clamp, Halving};
 
 impl Selector<'_> {
     pub fn integer(&mut self, node: NodeId, width: u32) -> Selected<Parts> {

@@ -9,7 +9,7 @@ use super::opcode::Counting;
 use super::opcode::Opcode::{AddScalar, Advance, CountDown, Enter, Offset, Repeat};
 use super::select::*;
 use crate::ir::*;
-use crate::plan::lanes::{Lanes, Store};
+use crate::vector::{Store, VectorLoop};
 use std::collections::HashMap;
 
 /// How often a loop around a vector loop is expected to turn.
@@ -38,7 +38,7 @@ pub struct Open {
     outside: f64,
 }
 
-pub fn roots(flow: &Lanes) -> Vec<NodeId> {
+pub fn roots(flow: &VectorLoop) -> Vec<NodeId> {
     let stored =
         flow.stores.iter().flat_map(|store| store.condition.into_iter().chain([store.value]));
     let totals = flow.totals.iter().map(|total| total.term);
@@ -46,7 +46,11 @@ pub fn roots(flow: &Lanes) -> Vec<NodeId> {
 }
 
 /// `flow` with `rewrite` applied to each value, and to each place too if `places` is set.
-pub fn rewritten(flow: &Lanes, places: bool, rewrite: &mut dyn FnMut(NodeId) -> NodeId) -> Lanes {
+pub fn rewritten(
+    flow: &VectorLoop,
+    places: bool,
+    rewrite: &mut dyn FnMut(NodeId) -> NodeId,
+) -> VectorLoop {
     let mut flow = flow.clone();
     for Store { place, value, condition } in &mut flow.stores {
         *place = if places { rewrite(*place) } else { *place };
@@ -161,7 +165,7 @@ impl Selector<'_> {
     }
 
     /// The innermost loop, which is expected to have about `expected` iterations.
-    pub fn innermost(&mut self, flow: &Lanes, shape: Shape, expected: f64) -> Selected<()> {
+    pub fn innermost(&mut self, flow: &VectorLoop, shape: Shape, expected: f64) -> Selected<()> {
         let (mut first, mut count) = (self.graph.loop_bounds(flow.index).0, self.count(flow.index));
         let starts_from_term = |op: Op| matches!(op, Op::Min | Op::Max);
         if !flow.searches.is_empty() || flow.totals.iter().any(|total| starts_from_term(total.op)) {
@@ -231,7 +235,7 @@ impl Selector<'_> {
 
     fn start(
         &mut self,
-        flow: &Lanes,
+        flow: &VectorLoop,
         first: NodeId,
         lanes: u32,
         (counting, count): (Counting, Reg),
@@ -276,7 +280,7 @@ impl Selector<'_> {
     }
 
     /// The body, for each of `copies` vectors of iterations in a row.
-    pub fn copies(&mut self, flow: &Lanes, copies: i128) -> Selected<()> {
+    pub fn copies(&mut self, flow: &VectorLoop, copies: i128) -> Selected<()> {
         for copy in 0..copies {
             let index = self.graph.add_int(flow.index, copy * i128::from(self.body.lanes));
             let mut moved = Substitution::of(self.graph, [(flow.index, index)]);
@@ -292,7 +296,7 @@ impl Selector<'_> {
     }
 
     /// Notes the loads of `flow`, and which of its nodes are needed more than once.
-    fn survey(&mut self, flow: &Lanes) {
+    fn survey(&mut self, flow: &VectorLoop) {
         let (graph, roots) = (&*self.graph, roots(flow));
         let places = flow.stores.iter().flat_map(|store| graph[store.place].args.iter().copied());
         let nodes = graph.reachable(roots.iter().copied().chain(places));

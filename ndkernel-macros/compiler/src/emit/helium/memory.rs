@@ -3,8 +3,8 @@
 use super::machine::*;
 use super::opcode::{Opcode::*, *};
 use super::select::*;
+use crate::analysis::walk::Walk;
 use crate::ir::*;
-use crate::plan::walk::Walk;
 
 /// A register that follows some accesses, at literal distances from it.
 pub struct Pointer {

@@ -32,12 +32,12 @@ mod totals;
 mod wide;
 mod windows;
 
+use crate::analysis::dependence::is_independent;
+use crate::analysis::walk::Walk;
 use crate::emit::Coder;
 use crate::emit::coder::Value;
 use crate::ir::*;
-use crate::plan::dependence::is_independent;
-use crate::plan::lanes::{Search, lanes};
-use crate::plan::walk::Walk;
+use crate::vector::{Search, VectorLoop};
 use choose::*;
 use loops::{OUTER_TURNS, Shape};
 use quote::quote;
@@ -107,7 +107,7 @@ fn take_innermost(code: &mut Coder, nest: &Loop) -> Selected<String> {
 /// Gives `nest` a version in which `inner` is known to fill a vector, which can start its sums.
 fn take_by_length(code: &mut Coder, nest: &Loop, inner: &Loop) -> Selected<String> {
     let (lo, hi) = code.graph.loop_bounds(inner.index);
-    let flow = lanes(code.graph, inner)?;
+    let flow = VectorLoop::of(code.graph, inner)?;
     let is_known = code.graph[lo].as_int() == Some(0) && !code.graph[hi].traits.data;
     if !has_many_sums(code.graph, &flow)
         || !is_known

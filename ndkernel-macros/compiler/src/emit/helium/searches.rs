@@ -5,8 +5,8 @@
 //!     let top = max(best, max(a));  if best < top { best = top;  at = the first x with a[x] == top }
 //! ```
 
+use crate::analysis::dependence::conflict;
 use crate::ir::*;
-use crate::plan::dependence::conflict;
 
 pub struct Passes {
     /// Declares the variables of the first pass.

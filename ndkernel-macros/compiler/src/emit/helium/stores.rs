@@ -5,7 +5,7 @@ use super::opcode::Lane;
 use super::opcode::Opcode::{Vorr, Vsli};
 use super::select::*;
 use crate::ir::*;
-use crate::plan::lanes::Store;
+use crate::vector::Store;
 
 impl Selector<'_> {
     /// One iteration's stores, each after every load of its array.

@@ -2,8 +2,8 @@
 
 use super::opcode::{Opcode::*, *};
 use super::select::*;
-use crate::emit::idioms::Sum;
 use crate::ir::*;
+use crate::vector::idioms::Sum;
 
 /// A vector times a scalar.
 #[derive(Clone, Copy)]

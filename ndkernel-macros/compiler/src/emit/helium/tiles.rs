@@ -10,7 +10,7 @@ use super::memory::Pointer;
 use super::opcode::Counting;
 use super::select::*;
 use crate::ir::*;
-use crate::plan::lanes::lanes;
+use crate::vector::VectorLoop;
 
 /// The most vectors along a tile that is written out.
 const LONGEST_TILE: i128 = 8;
@@ -160,7 +160,7 @@ impl Selector<'_> {
     }
 
     fn across(&mut self, nest: &Loop, how: Across) -> Selected<()> {
-        let flow = lanes(self.graph, nest)?;
+        let flow = VectorLoop::of(self.graph, nest)?;
         if !flow.totals.is_empty() || !flow.searches.is_empty() {
             return Err("its tile has a total".into());
         }

@@ -4,9 +4,9 @@
 use super::machine::*;
 use super::opcode::{Opcode::*, *};
 use super::select::*;
-use crate::emit::idioms::unassumed;
 use crate::ir::*;
-use crate::plan::lanes::{Search, Total};
+use crate::vector::idioms::unassumed;
+use crate::vector::{Search, Total};
 
 pub struct Accumulator {
     total: Total,

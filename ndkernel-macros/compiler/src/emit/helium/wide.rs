@@ -1,15 +1,15 @@
 //! Shifts and clamps of 64-bit values, in terms of their two words.
 //!
-//! Lanes give the low word of a sum or a product as it is. The high word is `value >> 32`, so each
+//! VectorLoop give the low word of a sum or a product as it is. The high word is `value >> 32`, so each
 //! rule here is an identity on whole numbers, and the selector comes back with its smaller parts.
 
 use super::forms::Form;
 use super::loops::roots;
 use super::opcode::Opcode::Vhadd;
 use super::select::*;
-use crate::emit::idioms::{Clamp, Sum, right_shift, unassumed};
 use crate::ir::*;
-use crate::plan::lanes::Lanes;
+use crate::vector::VectorLoop;
+use crate::vector::idioms::{Clamp, Sum, right_shift, unassumed};
 use std::collections::BTreeSet;
 
 const WORDS: [IntTy; 2] = [IntTy::I32, IntTy::U32];
@@ -18,7 +18,7 @@ const WORDS: [IntTy; 2] = [IntTy::I32, IntTy::U32];
 const VECTOR_CYCLES: f64 = 2.0;
 
 /// Whether `cost` for each iteration of `flow` beats what scalar code would take for it.
-pub fn beats_scalar_code(graph: &Graph, flow: &Lanes, cost: f64) -> bool {
+pub fn beats_scalar_code(graph: &Graph, flow: &VectorLoop, cost: f64) -> bool {
     let is_wide = |node: &NodeId| graph[*node].elem().bits() > 32;
     let instructions = |node: NodeId| {
         let Node { op, ref args, .. } = graph[node];

@@ -10,9 +10,9 @@ use super::loops::{rewritten, roots};
 use super::machine::*;
 use super::opcode::Opcode::Vshlc;
 use super::select::*;
-use crate::emit::idioms::{Sum, gcd};
 use crate::ir::*;
-use crate::plan::lanes::Lanes;
+use crate::vector::VectorLoop;
+use crate::vector::idioms::{Sum, gcd};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 /// Loads without their column's offset, and their weights.
@@ -33,7 +33,7 @@ struct Regrouping<'g> {
 const OPS: [Op; 3] = [Op::Add, Op::Min, Op::Max];
 
 /// `flow` in terms of columns, if any can be shared.
-pub fn by_columns(graph: &mut Graph, flow: &Lanes) -> Option<(Lanes, Recurrences)> {
+pub fn by_columns(graph: &mut Graph, flow: &VectorLoop) -> Option<(VectorLoop, Recurrences)> {
     if graph.accesses(graph.reachable(roots(flow))).len() < 4 {
         return None;
     }

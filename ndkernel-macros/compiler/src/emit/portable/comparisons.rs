@@ -1,8 +1,8 @@
 //! Finds the kernels in which LLVM could turn `a < c || b < c` into `vminnm(a, b) < c`, which loses
 //! one operand if the other is a signalling NaN. It needs two comparisons that share a side.
 
+use crate::analysis::walk::Walk;
 use crate::ir::*;
-use crate::plan::walk::Walk;
 use std::collections::BTreeSet;
 
 pub fn may_merge_comparisons(graph: &mut Graph, body: &[Stmt], results: &[NodeId]) -> bool {

@@ -8,8 +8,8 @@
 //! in-order core would wait for each instruction of each iteration in turn. Once the loads are out of
 //! the way, LLVM's scheduler interleaves the arithmetic.
 
+use crate::analysis::dependence::{Meeting, carried_variables, meeting, stored_places};
 use crate::ir::*;
-use crate::plan::dependence::{Meeting, carried_variables, meeting, stored_places};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// One iteration. Each stage but the last has only immutable `Let`s, which no earlier iteration affects.

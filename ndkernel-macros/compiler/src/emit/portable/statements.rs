@@ -5,8 +5,8 @@ use crate::emit::coder::{Coder, Value};
 use crate::emit::dsp::float_extremes;
 use crate::emit::offer;
 use crate::ir::*;
-use crate::plan::lanes::lanes;
 use crate::target::Backend;
+use crate::vector::VectorLoop;
 use proc_macro2::TokenStream;
 use quote::quote;
 use std::collections::BTreeSet;
@@ -156,7 +156,7 @@ impl Coder<'_> {
         if self.target.backend.is_simd() {
             return None;
         }
-        Some(match lanes(self.graph, nest) {
+        Some(match VectorLoop::of(self.graph, nest) {
             _ if self.target.microcontroller => "because this target has no SIMD back end".into(),
             Ok(_) => "for LLVM to vectorise".into(),
             Err(reason) => format!("because {reason}"),

@@ -3,10 +3,10 @@
 
 use super::read_ahead::Stages;
 use super::value::literal;
+use crate::analysis::dependence::{declared_in, only_combined, stored_places};
 use crate::emit::coder::{Coder, Value};
 use crate::emit::offer;
 use crate::ir::*;
-use crate::plan::dependence::{declared_in, only_combined, stored_places};
 use proc_macro2::Ident;
 use quote::quote;
 use std::collections::HashMap;

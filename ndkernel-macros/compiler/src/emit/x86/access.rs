@@ -1,8 +1,8 @@
 //! Loads and stores. Accesses that step over each other, such as channels, share whole vectors.
 
 use super::registers::{Registers, Vectors};
+use crate::analysis::walk::Walk;
 use crate::ir::*;
-use crate::plan::walk::Walk;
 use proc_macro2::TokenStream;
 use quote::quote;
 

@@ -3,8 +3,8 @@
 use super::access::find;
 use super::forms::{Form, fits, natural};
 use super::registers::{Registers, Vectors};
-use crate::emit::idioms::{Blend, Reciprocal, Sum, right_shift};
 use crate::ir::*;
+use crate::vector::idioms::{Blend, Reciprocal, Sum, right_shift};
 use proc_macro2::Literal;
 use quote::quote;
 

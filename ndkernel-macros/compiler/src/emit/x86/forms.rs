@@ -2,9 +2,9 @@
 
 use super::access::{Window, find, windows};
 use super::sliding::Slide;
-use crate::emit::idioms::{Blend, Clamp, Reciprocal, Sum, right_shift};
 use crate::ir::*;
-use crate::plan::lanes::Lanes;
+use crate::vector::VectorLoop;
+use crate::vector::idioms::{Blend, Clamp, Reciprocal, Sum, right_shift};
 use std::collections::{BTreeMap, BTreeSet};
 
 #[derive(Clone)]
@@ -57,7 +57,11 @@ pub(super) fn fits(range: Range, bits: u32, signed: bool) -> bool {
 }
 
 impl Flow {
-    pub fn of(graph: &mut Graph, lanes: &Lanes, varying: BTreeSet<Dep>) -> Result<Self, String> {
+    pub fn of(
+        graph: &mut Graph,
+        lanes: &VectorLoop,
+        varying: BTreeSet<Dep>,
+    ) -> Result<Self, String> {
         if let Some(store) = lanes.stores.iter().find(|store| store.condition.is_some()) {
             return Err(format!("`{}` is stored to only sometimes", graph.show(store.place)));
         }

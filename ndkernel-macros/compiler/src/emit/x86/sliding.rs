@@ -8,9 +8,9 @@
 
 use super::arithmetic::suffix;
 use super::registers::{Registers, Vectors};
+use crate::analysis::walk::Walk;
 use crate::emit::private;
 use crate::ir::*;
-use crate::plan::walk::Walk;
 use proc_macro2::Ident;
 use quote::quote;
 use std::collections::BTreeSet;

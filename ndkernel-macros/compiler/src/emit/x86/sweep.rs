@@ -8,7 +8,7 @@ use super::totals::Accumulator;
 use crate::emit::Coder;
 use crate::emit::coder::Value;
 use crate::ir::*;
-use crate::plan::lanes::{Lanes, Search, lanes};
+use crate::vector::{Search, VectorLoop};
 use proc_macro2::TokenStream;
 use quote::quote;
 
@@ -16,7 +16,7 @@ use quote::quote;
 const COPIES: usize = 4;
 
 pub(super) fn take(code: &mut Coder, nest: &Loop) -> Result<String, String> {
-    let mut lanes = lanes(code.graph, nest)?;
+    let mut lanes = VectorLoop::of(code.graph, nest)?;
     for store in &mut lanes.stores {
         // An element that is surely there, and has a value, may be stored back as it was.
         let is_scratch = matches!(code.graph.array_of(store.place).storage, Storage::Scratch(_));
@@ -107,7 +107,7 @@ fn fused(graph: &mut Graph, nest: &Loop, place: NodeId, value: NodeId) -> Option
 
 struct Sweep<'a> {
     nest: &'a Loop,
-    lanes: Lanes,
+    lanes: VectorLoop,
     flow: Flow,
     /// For the totals, and then for the searches.
     accumulators: Vec<Accumulator>,

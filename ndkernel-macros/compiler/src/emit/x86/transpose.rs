@@ -1,9 +1,9 @@
 //! Two loops that copy rows into columns, as tiles of registers.
 
 use super::levels::has_avx2;
+use crate::analysis::walk::Walk;
 use crate::emit::Coder;
 use crate::ir::*;
-use crate::plan::walk::Walk;
 use quote::quote;
 
 pub(super) fn take(code: &mut Coder, nest: &Loop) -> Option<String> {

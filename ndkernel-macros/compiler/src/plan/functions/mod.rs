@@ -87,7 +87,7 @@ impl Planner<'_> {
             if !calls.is_empty()
                 && is_repeated
                 && !nest.is_slow_path()
-                && lanes::lanes(graph, nest).is_ok()
+                && VectorLoop::of(graph, nest).is_ok()
             {
                 names.extend(calls);
             }
@@ -138,7 +138,7 @@ impl Planner<'_> {
         if own.is_empty()
             || !own.iter().all(is_known)
             || !nest.body.iter().all(is_first_use)
-            || lanes::lanes(graph, &nest).is_err()
+            || VectorLoop::of(graph, &nest).is_err()
         {
             return vec![Stmt::For(nest)];
         }

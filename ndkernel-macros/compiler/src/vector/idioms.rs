@@ -4,9 +4,6 @@
 //! `Assume` that is only inside its branch, so a back end whose lanes can disturb each other passes
 //! `bare` nodes.
 
-#[cfg(test)]
-mod tests;
-
 use crate::ir::{Graph, NodeId, Ty};
 pub use crate::normalize::{Clamp, Sum, gcd, unassumed};
 

@@ -5,14 +5,14 @@
 //!     store m[x] = if a[x] > t { 255 } else { 0 }      total n += if a[x] > t { 1 } else { 0 }
 //! ```
 
-use super::dependence::*;
+use crate::analysis::dependence::*;
 use crate::ir::*;
 use crate::normalize::Respelling;
 use std::collections::{BTreeMap, HashMap};
 
 /// Every `Load` in here means the memory as it was before the iteration's own stores.
 #[derive(Clone, Debug)]
-pub struct Lanes {
+pub struct VectorLoop {
     pub index: NodeId,
     /// To different elements, so in any order, once all loads are done.
     pub stores: Vec<Store>,
@@ -48,39 +48,41 @@ pub struct Search {
     pub position: NodeId,
 }
 
-/// The data flow of `nest`, or why its iterations must run one after another.
-pub fn lanes(graph: &mut Graph, nest: &Loop) -> Result<Lanes, String> {
-    if !nest.is_innermost() {
-        return Err("it has loops inside it".into());
-    }
-    for node in graph.nodes_in(&nest.body) {
-        if let Op::Call(function) = graph[node].op {
-            return Err(format!("it calls `{}`", graph.externs[function.0].name));
+impl VectorLoop {
+    /// The data flow of `nest`, or why its iterations must run one after another.
+    pub fn of(graph: &mut Graph, nest: &Loop) -> Result<Self, String> {
+        if !nest.is_innermost() {
+            return Err("it has loops inside it".into());
         }
+        for node in graph.nodes_in(&nest.body) {
+            if let Op::Call(function) = graph[node].op {
+                return Err(format!("it calls `{}`", graph.externs[function.0].name));
+            }
+        }
+        let (searches, body) = take_searches(graph, nest);
+        let nest = nest.like(nest.index, nest.role, body);
+        if let Some(&variable) = carried_variables(graph, &nest).first() {
+            let name = graph.name_of(variable);
+            return Err(format!("`{name}` carries a value from one iteration to the next"));
+        }
+        if let Some((place, other)) = carried_element(graph, &nest) {
+            let (place, other) = (graph.show(place), graph.show(other));
+            return Err(match place == other {
+                true => format!("two iterations may store to the same `{place}`"),
+                false => format!("one iteration's `{place}` may be another's `{other}`"),
+            });
+        }
+        let mut flow = Flow { graph, state: State::default(), totals: Vec::new() };
+        let always = flow.graph.bool(true);
+        flow.run(&nest.body, always)?;
+        let Flow { state: State { mut stores, .. }, mut totals, .. } = flow;
+        let mut respelling = Respelling::default();
+        let stored = stores.iter_mut().map(|store| &mut store.value);
+        for value in stored.chain(totals.iter_mut().map(|total| &mut total.term)) {
+            *value = respelling.node(graph, *value);
+        }
+        Ok(Self { index: nest.index, stores, totals, searches })
     }
-    let (searches, body) = take_searches(graph, nest);
-    let nest = nest.like(nest.index, nest.role, body);
-    if let Some(&variable) = carried_variables(graph, &nest).first() {
-        let name = graph.name_of(variable);
-        return Err(format!("`{name}` carries a value from one iteration to the next"));
-    }
-    if let Some((place, other)) = carried_element(graph, &nest) {
-        let (place, other) = (graph.show(place), graph.show(other));
-        return Err(match place == other {
-            true => format!("two iterations may store to the same `{place}`"),
-            false => format!("one iteration's `{place}` may be another's `{other}`"),
-        });
-    }
-    let mut flow = Flow { graph, state: State::default(), totals: Vec::new() };
-    let always = flow.graph.bool(true);
-    flow.run(&nest.body, always)?;
-    let Flow { state: State { mut stores, .. }, mut totals, .. } = flow;
-    let mut respelling = Respelling::default();
-    let stored = stores.iter_mut().map(|store| &mut store.value);
-    for value in stored.chain(totals.iter_mut().map(|total| &mut total.term)) {
-        *value = respelling.node(graph, *value);
-    }
-    Ok(Lanes { index: nest.index, stores, totals, searches })
 }
 
 /// Takes out each `if v > best { best = v; at = index }` that nothing else in the loop bears on.

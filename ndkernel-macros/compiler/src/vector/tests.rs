@@ -1,6 +1,6 @@
-use super::*;
+use super::idioms::*;
 use crate::diagnostics::Loc;
-use crate::ir::{Comparison, IntTy, Op, Range};
+use crate::ir::*;
 use crate::normalize::Respelling;
 
 /// A graph with two unknowns of one range.

@@ -1,0 +1,4 @@
+//! Questions about loops that both the plan and the vector layer ask.
+
+pub mod dependence;
+pub mod walk;
