@@ -1,6 +1,7 @@
 //! The pipeline: syntax, check, plan (which starts from the normal form), emit.
 
 use crate::diagnostics::Diagnostics;
+use crate::ir::Program;
 use crate::target::Target;
 use crate::{check, emit, plan, syntax};
 use proc_macro2::{TokenStream, TokenTree};
@@ -22,11 +23,22 @@ pub fn compile(source: TokenStream, root: &TokenTree, target: Target) -> TokenSt
     let module = syntax::parse(source, &mut sink);
     let mut output = TokenStream::new();
     for check::Kernel { interface, program } in check::check(&module, &mut sink) {
-        let plan = program.map(|program| plan::plan(program, interface.options.ordered, target));
+        let plan = planned(program, &interface, target, &mut sink);
         output.extend(emit::kernel(&interface, plan, root, target));
     }
     output.extend(sink.into_tokens());
     output
+}
+
+/// Gives `None` after an error, of the checker's or its own.
+fn planned(
+    program: Option<Program>,
+    interface: &check::Interface,
+    target: Target,
+    sink: &mut Diagnostics,
+) -> Option<plan::Plan> {
+    let plan = plan::plan(program?, interface.options.ordered, target);
+    plan.map_err(|refusal| sink.error(refusal.loc, &refusal.cause, &refusal.fix)).ok()
 }
 
 /// The plan of each kernel of `source` as text, or the errors. `build` is the fields of a `Build`.
@@ -34,10 +46,11 @@ pub fn plans(source: TokenStream, build: &str) -> Result<Vec<String>, String> {
     let target = Target::of(&syn::parse_str(build).map_err(|error| error.to_string())?);
     let mut sink = Diagnostics::default();
     let module = syntax::parse(source, &mut sink);
+    let kernels = check::check(&module, &mut sink);
     let listing = |check::Kernel { interface, program }| {
-        Some(plan::plan(program?, interface.options.ordered, target).listing())
+        Some(planned(program, &interface, target, &mut sink)?.listing())
     };
-    let listings = check::check(&module, &mut sink).into_iter().filter_map(listing).collect();
+    let listings = kernels.into_iter().filter_map(listing).collect();
     let errors = sink.into_tokens();
     if errors.is_empty() { Ok(listings) } else { Err(errors.to_string()) }
 }

@@ -32,7 +32,7 @@ pub struct Reported;
 
 pub type Checked<T> = Result<T, Reported>;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Diagnostics {
     errors: Vec<(Option<u32>, syn::Error)>,
 }

@@ -9,6 +9,7 @@ mod ir;
 mod limits;
 mod normalize;
 mod plan;
+mod schedule;
 mod syntax;
 mod target;
 mod vector;

@@ -30,7 +30,7 @@ fn kernel(body: String) -> String {
 
 fn inputs() -> Vec<(&'static str, String)> {
     let stored = |value: String| kernel(format!("out[x] = wrap({value});"));
-    let stages = chain(60, |i, last| format!("let s{i}[x] = s{last}[x - 1] ^ s{last}[x + 1];"));
+    let stages = chain(60, |i, last| format!("let s{i}[x] = s{last}[2 * x] ^ s{last}[2 * x + 1];"));
     let helpers =
         chain(60, |i, last| format!("fn h{i}(x: u8) -> u8 {{ h{last}(x) ^ h{last}(x / 2) }}"));
     let constants = chain(3000, |i, last| format!("const C{last}: u8 = C{i};"));

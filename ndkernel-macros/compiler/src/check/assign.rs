@@ -274,16 +274,21 @@ impl<'a> Checker<'a> {
 
     /// A statement that loops may read its own array only at the element that it is writing.
     fn refuse_overlap(&mut self, place: NodeId, value: NodeId, assign: &Assign) -> Checked<()> {
-        let graph = &self.graph;
+        let graph = &mut self.graph;
         let array = graph.dep_of(place);
         // `reachable` stops at an index, whose bounds are read too.
         let mut pending: Vec<_> = graph[place].args.iter().copied().chain([value]).collect();
         let mut nodes = std::collections::BTreeSet::new();
         while let Some(node) = pending.pop() {
-            if graph[node].depends_on(array) && nodes.insert(node) {
+            if graph[node].depends_on(array)
+                && nodes.len() < crate::limits::EXPANSION
+                && nodes.insert(node)
+            {
                 pending.extend(graph[node].args.iter());
+                pending.push(graph.expansion(node));
             }
         }
+        let graph = &self.graph;
         let elsewhere = |&read: &NodeId| {
             graph.dep_of(read) == array
                 && !graph[read]

@@ -36,7 +36,8 @@ impl Checker<'_> {
         }
         let args: Vec<_> =
             self.graph[node].args.clone().iter().map(|&arg| self.retype(arg, ty, done)).collect();
-        let new = self.graph.make(self.graph[node].op, &args, ty);
+        let op = self.stage_at_width(self.graph[node].op, ty);
+        let new = self.graph.make(op, &args, ty);
         done.insert(node, new);
         new
     }

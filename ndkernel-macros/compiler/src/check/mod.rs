@@ -55,7 +55,7 @@ pub fn check(module: &Module, sink: &mut Diagnostics) -> Vec<Kernel> {
     let (mut checked, mut taken) = (Vec::new(), std::collections::HashSet::new());
     for function in kernels {
         let name = &function.name;
-        let kernel = Checker::new(module, sink, &name.text).kernel(function);
+        let kernel = stages::checked_kernel(module, sink, function);
         if kernel.interface.is_unconditional() && !taken.insert(&name.text) {
             // rustc would say so too, but point at the whole macro call.
             Checker::new(module, sink, "").refuse_repeat(name, "kernel");
@@ -178,7 +178,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn kernel(mut self, function: &'a Function) -> Kernel {
+    fn kernel(&mut self, function: &'a Function) -> Kernel {
         let mut interface = self.interface(function);
         self.bind_parameters(function, &interface);
         let results = match &function.body {
@@ -196,12 +196,13 @@ impl<'a> Checker<'a> {
         let program = results.filter(|_| !self.failed).map(|results| Program {
             checks,
             walks,
-            graph: self.graph,
-            signature_checks: self.signature_checks,
-            known: self.known,
-            outside: self.outside.into_iter().map(|outside| outside.0).collect(),
+            graph: std::mem::replace(&mut self.graph, Graph::new(function.name.loc)),
+            signature_checks: std::mem::take(&mut self.signature_checks),
+            known: std::mem::take(&mut self.known),
+            outside: self.outside.drain(..).map(|outside| outside.0).collect(),
             rebindings: crate::syntax::rebindings(self.module, function),
-            body: self.body,
+            scratch: interface.options.scratch,
+            body: std::mem::take(&mut self.body),
             results,
         });
         interface.outputs = filled::outputs(&interface, program.as_ref());

@@ -142,7 +142,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn check_still_valid(
+    pub(super) fn check_still_valid(
         &mut self,
         name: &Name,
         value: &Value,
@@ -171,7 +171,7 @@ impl<'a> Checker<'a> {
         self.stored_since(node, since).map_or(Ok(()), |stored| self.stale(stage, &stored, loc))
     }
 
-    fn stored_since(&self, node: NodeId, since: usize) -> Option<String> {
+    pub(super) fn stored_since(&self, node: NodeId, since: usize) -> Option<String> {
         let stored = |dep: &&Dep| self.state.stored_at.get(dep).is_some_and(|&at| at > since);
         self.graph[node].deps.iter().find(stored).map(|&dep| self.graph.name_of(dep).to_owned())
     }

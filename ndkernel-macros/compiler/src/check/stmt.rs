@@ -227,9 +227,12 @@ impl<'a> Checker<'a> {
             }
             // What is under a loop or a guard has no value on its own.
             let whole = match self.graph[part].op {
-                Op::Local(_) | Op::Load { .. } | Op::Call(_) | Op::Reduce(_) | Op::Project(_) => {
-                    true
-                }
+                Op::Local(_)
+                | Op::Load { .. }
+                | Op::Stage { .. }
+                | Op::Call(_)
+                | Op::Reduce(_)
+                | Op::Project(_) => true,
                 op => op == Op::Select && self.graph[part].traits.pinned,
             };
             if whole && !self.graph.has_axes(part) {

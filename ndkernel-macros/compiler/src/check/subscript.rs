@@ -28,25 +28,8 @@ impl<'a> Checker<'a> {
         subscripts: &'a [Subscript],
         loc: Loc,
     ) -> Checked<Item> {
-        if let Some(name) = base.as_name()
-            && let Some(Binding::Stage(stage)) = self.scope.get(&name.text)
-        {
-            let plain = |subscript: &'a Subscript| {
-                if let Subscript::Index(index) = subscript { Some(index) } else { None }
-            };
-            return match subscripts.iter().map(plain).collect::<Option<Vec<_>>>() {
-                Some(indices) if indices.len() == stage.indices.len() => {
-                    self.use_stage(name, &stage, &indices, loc)
-                }
-                _ => {
-                    let cause = format!(
-                        "the stage `{}` takes {}",
-                        name.text,
-                        counted(stage.indices.len(), "integer index", "integer indices")
-                    );
-                    self.fail(loc, &cause, "a stage has no shape, so it cannot be sliced")
-                }
-            };
+        if let Some(stage) = self.shapeless_stage(base) {
+            return self.use_stage(&stage, subscripts, loc);
         }
         self.subscripted(base, subscripts, Bounded::Proved, loc).map(Item::One)
     }
@@ -77,7 +60,12 @@ impl<'a> Checker<'a> {
         mut bounded: Bounded,
         loc: Loc,
     ) -> Checked<Value> {
-        let array = match self.realigned(|this| this.value(base, None)) {
+        let stage = self.shaped_stage(base);
+        let whole = |this: &mut Self| match &stage {
+            Some((name, stage)) => this.stage_as_array(name, stage),
+            None => this.value(base, None),
+        };
+        let array = match self.realigned(whole) {
             Ok(array) => array,
             Err(reported) => {
                 let parts = subscripts.iter().filter_map(|subscript| {
@@ -130,9 +118,13 @@ impl<'a> Checker<'a> {
         self.graph.loc = loc;
         let array = if guarded { Value { node: self.guard_loads(&array), ..array } } else { array };
         let value = self.apply_picks(&array, &all(picks)?, is_element, loc)?;
-        Ok(match bounded {
-            Bounded::Proved => Value { node: self.as_already_read(value.node), ..value },
-            Bounded::Tested(_) => value,
+        Ok(match (stage, bounded) {
+            (Some((_, stage)), Bounded::Proved) => self.stage_elements(&stage, value, &[], loc),
+            (Some((_, stage)), Bounded::Tested(tests)) => {
+                self.stage_elements(&stage, value, tests, loc)
+            }
+            (None, Bounded::Proved) => Value { node: self.as_already_read(value.node), ..value },
+            (None, Bounded::Tested(_)) => value,
         })
     }
 
@@ -295,7 +287,7 @@ impl<'a> Checker<'a> {
     /// a view are safe anywhere; those of a computed array were checked only if it has elements.
     fn guard_loads(&mut self, array: &Value) -> NodeId {
         let Value { node, is_view, .. } = *array;
-        let mut loads = self.graph.accesses(self.graph.reachable([node]));
+        let mut loads = self.graph.reads(self.graph.reachable([node]));
         loads.retain(|&load| !is_view || self.graph.has_axes(load));
         self.graph.guarding(&loads).node(&mut self.graph, node)
     }
@@ -332,15 +324,11 @@ impl<'a> Checker<'a> {
     /// The element that `pad` or `inside` is given, and whether it exists.
     fn tested_element(&mut self, access: &'a Expr, function: &str) -> Checked<(Value, NodeId)> {
         let fix = format!(
-            "for example `{function}(a[y - 1, x]{})`; a stage has no edges, so test the array that it reads",
+            "for example `{function}(a[y - 1, x]{})`; a stage has edges only if it has a shape: `let s[y in 0..H, x in 0..W] = ..;`",
             if function == "pad" { ", 0" } else { "" }
         );
-        let is_stage = |base: &Expr| {
-            base.as_name()
-                .is_some_and(|name| matches!(self.scope.get(&name.text), Some(Binding::Stage(_))))
-        };
         match &*access.kind {
-            ExprKind::Index(base, subscripts) if !is_stage(base) => {
+            ExprKind::Index(base, subscripts) if self.shapeless_stage(base).is_none() => {
                 let mut tests = Vec::new();
                 let element =
                     self.subscripted(base, subscripts, Bounded::Tested(&mut tests), access.loc)?;

@@ -47,11 +47,12 @@ impl Checker<'_> {
 
     /// `written` are the indices of a nest, outermost first, and `nodes` are its innermost body.
     fn check_nest(&mut self, written: &[NodeId], nodes: BTreeSet<NodeId>, loc: Loc) {
+        let accesses = self.graph.accesses_with_stages(nodes);
         let graph = &self.graph;
         let Some((&innermost, outer)) = written.split_last() else { return };
         let last_walked = |access, index| graph.axes_walked(access, index).pop();
         let mut against = None;
-        for access in graph.accesses(nodes) {
+        for access in accesses {
             let Some(own) = last_walked(access, innermost) else { continue };
             let latest = outer.iter().filter_map(|&index| last_walked(access, index)).max();
             if latest <= Some(own) {

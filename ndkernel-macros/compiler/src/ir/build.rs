@@ -122,8 +122,10 @@ impl Graph {
         }
         let id = self.intern(op, args, ty);
         let node = &self[id];
-        let foldable = !matches!(op, Op::Index(_) | Op::Opaque(..) | Op::Fold | Op::Load { .. })
-            && !matches!(op, Op::Reduce(kind) if kind.gives_index());
+        let foldable = !matches!(
+            op,
+            Op::Index(_) | Op::Opaque(..) | Op::Fold | Op::Load { .. } | Op::Stage { .. }
+        ) && !matches!(op, Op::Reduce(kind) if kind.gives_index());
         if ty == Ty::Int && foldable && !node.traits.assumed && node.range.lo == node.range.hi {
             return self.int(node.range.lo);
         }

@@ -14,6 +14,7 @@ pub struct Graph {
     pub locals: Vec<Local>,
     pub indices: Vec<LoopIndex>,
     pub externs: Vec<Extern>,
+    pub stages: Vec<Stage>,
     pub bounds: Bounds,
     /// Given to the nodes that are made next.
     pub loc: Loc,
@@ -38,6 +39,7 @@ impl Graph {
             locals: Vec::new(),
             indices: Vec::new(),
             externs: Vec::new(),
+            stages: Vec::new(),
             bounds: Bounds::default(),
             loc,
         }
@@ -70,7 +72,10 @@ impl Graph {
             range: self.initial_range(op, args, ty),
             loc: self.loc,
             deps: self.deps(op, args),
-            depth: 1 + args.iter().map(|&arg| self[arg].depth).max().unwrap_or(0),
+            depth: 1
+                + (args.iter().chain(&self.stage_value(op)).map(|&arg| self[arg].depth))
+                    .max()
+                    .unwrap_or(0),
             traits,
             bare: bare.unwrap_or(id),
             linear: match bare {
@@ -114,8 +119,10 @@ impl Graph {
         let bound: Vec<_> =
             Self::bound_by(op, args).iter().map(|&leaf| self.dep_of(leaf)).collect();
         let inherited = args.iter().flat_map(|&arg| self[arg].deps.iter().copied());
-        let mut deps: Vec<_> =
-            inherited.chain(self.own_dep(op)).filter(|d| !bound.contains(d)).collect();
+        let in_stage = self.stage_value(op).map_or(&[][..], |value| &self[value].deps);
+        let arrays = in_stage.iter().copied().filter(|dep| matches!(dep, Dep::Array(_)));
+        let all = inherited.chain(arrays).chain(self.own_dep(op));
+        let mut deps: Vec<_> = all.filter(|d| !bound.contains(d)).collect();
         deps.sort_unstable();
         deps.dedup();
         deps.into()
@@ -125,13 +132,22 @@ impl Graph {
         let mut traits = args.iter().fold(Traits::default(), |all, &arg| all.or(self[arg].traits));
         match op {
             // An index exists only inside its loop, whose bounds were evaluated before it.
-            Op::Index(_) => traits = Traits { data: traits.data, ..Traits::default() },
+            Op::Index(_) => {
+                traits = Traits { data: traits.data, staged: traits.staged, ..Traits::default() }
+            }
             Op::Opaque(..) | Op::Local(_) | Op::Axis(_) => traits.data = true,
             Op::Assume(_) => traits.assumed = true,
             Op::Load { array, guarded } => {
                 traits.data |= !matches!(self.arrays[array.0].storage, Storage::Table(..));
                 traits.pinned |= guarded;
                 traits.effectful = true;
+            }
+            // What its expression assumes, its own branches have tested.
+            Op::Stage { stage, guarded } => {
+                traits =
+                    traits.or(Traits { assumed: false, ..self[self.stages[stage.0].value].traits });
+                traits.pinned |= guarded;
+                traits.staged = true;
             }
             Op::Call(_) => {
                 traits = Traits { data: true, pinned: true, effectful: true, calls: true, ..traits }

@@ -130,6 +130,7 @@ impl Evaluator<'_> {
             Op::Border(_) => {
                 Range::new(0, (self.range(args[1]).hi - 1).clamp(0, Range::SIZE.hi - 1))
             }
+            Op::Stage { stage, .. } => graph[graph.stages[stage.0].value].range,
             Op::Call(id) => graph.externs[id.0].result.range(),
             Op::Load { array, .. } => self.element(&graph.arrays[array.0], args),
             Op::Local(id) => match graph.locals[id.0].model {

@@ -10,7 +10,7 @@ macro_rules! ids {
         pub struct $name(pub usize);
     )*};
 }
-ids!(NodeId, InputId, IndexId, LocalId, ArrayId, ExternId);
+ids!(NodeId, InputId, IndexId, LocalId, ArrayId, ExternId, StageId);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Op {
@@ -30,6 +30,11 @@ pub enum Op {
     /// An element; `args` are its indices. A guarded one is in bounds only inside its branch.
     Load {
         array: ArrayId,
+        guarded: bool,
+    },
+    /// A use of a stage, with an argument for each of its `params`. It is guarded as a `Load` is.
+    Stage {
+        stage: StageId,
         guarded: bool,
     },
     /// `args[0]`, which the enclosing conditions hold within this range.
@@ -222,6 +227,8 @@ pub struct Traits {
     pub has_loop: bool,
     /// It calls an `extern fn`, so evaluating it again may give another value.
     pub calls: bool,
+    /// It uses a stage, if only in the bounds of an index.
+    pub staged: bool,
 }
 
 impl Traits {
@@ -233,6 +240,7 @@ impl Traits {
             effectful: self.effectful | other.effectful,
             has_loop: self.has_loop | other.has_loop,
             calls: self.calls | other.calls,
+            staged: self.staged | other.staged,
         }
     }
 }

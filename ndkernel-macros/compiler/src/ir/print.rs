@@ -136,6 +136,10 @@ impl Printer<'_> {
             Op::Load { array, .. } => {
                 format!("{}[{}]", graph.arrays[array.0].name, self.list(args))
             }
+            Op::Stage { stage, .. } => {
+                let Stage { name, rank, .. } = &graph.stages[stage.0];
+                format!("{name}[{}]", self.list(&args[..*rank]))
+            }
             Op::Neg | Op::Not => format!("{}{}", op.spelling(), self.node(args[0], 9)),
             Op::Convert => {
                 grouping(format!("{} as {}", self.node(args[0], 8), graph[id].elem()), 8)

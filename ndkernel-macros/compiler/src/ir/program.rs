@@ -187,6 +187,9 @@ pub struct Program {
     pub outside: Vec<syn::Path>,
     /// For rustc to confirm that no macro's own variable has captured a name.
     pub rebindings: Vec<Rebinding>,
+    /// The bytes that `#[scratch]` allows, in place of the target's default.
+    #[expect(dead_code)]
+    pub scratch: Option<usize>,
     pub body: Vec<Stmt>,
     pub results: Vec<(NodeId, Elem)>,
 }

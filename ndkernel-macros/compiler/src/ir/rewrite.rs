@@ -132,14 +132,18 @@ impl Graph {
         body.into_iter().map(map).collect()
     }
 
-    /// What marks each of `loads`, which are in ascending order, as safe only inside its branch.
-    pub fn guarding(&mut self, loads: &[NodeId]) -> Substitution {
+    /// What marks each of `reads`, which are in ascending order, as safe only inside its branch.
+    pub fn guarding(&mut self, reads: &[NodeId]) -> Substitution {
         let mut guarding = Substitution::default();
-        for &load in loads {
-            let indices = self[load].args.clone();
+        for &read in reads {
+            let indices = self[read].args.clone();
             let indices = Vec::from_iter(indices.iter().map(|&index| guarding.node(self, index)));
-            let guarded = self.load(self.array_id(load), &indices, true);
-            guarding.insert(self, load, guarded);
+            let op = match self.stage_id(read) {
+                Some(stage) => Op::Stage { stage, guarded: true },
+                None => Op::Load { array: self.array_id(read), guarded: true },
+            };
+            let guarded = self.make(op, &indices, self[read].ty);
+            guarding.insert(self, read, guarded);
         }
         guarding
     }
@@ -163,8 +167,12 @@ impl Graph {
     pub(super) fn without_mutable_reads(&mut self, node: NodeId) -> NodeId {
         let mut substitution = Substitution::default();
         for read in self.reachable([node]) {
-            let is_read = matches!(self[read].op, Op::Local(_) | Op::Load { .. });
-            if is_read && self.is_mutable(self.dep_of(read)) {
+            let may_change = match self[read].op {
+                Op::Local(_) | Op::Load { .. } => self.is_mutable(self.dep_of(read)),
+                Op::Stage { .. } => self.reads_mutable(read),
+                _ => false,
+            };
+            if may_change {
                 let opaque = self.opaque(self[read].ty, self[read].range);
                 substitution.insert(self, read, opaque);
             }

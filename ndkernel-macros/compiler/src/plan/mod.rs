@@ -34,6 +34,7 @@ mod verify;
 use crate::analysis::{dependence, walk};
 use crate::ir::*;
 use crate::normalize;
+use crate::schedule::{self, Refusal};
 use crate::target::Target;
 use crate::vector::VectorLoop;
 use tuning::Tuning;
@@ -58,13 +59,14 @@ pub struct Planner<'g> {
 type Pass<'g> = fn(&mut Planner<'g>, Vec<Stmt>) -> Vec<Stmt>;
 
 /// With `ordered`, float reductions take their terms as they are written.
-pub fn plan(mut program: Program, ordered: bool, target: Target) -> Plan {
+pub fn plan(mut program: Program, ordered: bool, target: Target) -> Result<Plan, Refusal> {
     let mut given = Facts::default();
     program.known.iter().for_each(|&size| given.learn_not_negative(&program.graph, size));
     let (graph, tuning) = (&mut program.graph, Tuning::of(target));
     let mut planner = Planner { graph, target, tuning, ordered, given };
 
-    let checked = planner.call_once(std::mem::take(&mut program.body));
+    let placed = schedule::substituted(planner.graph, std::mem::take(&mut program.body))?;
+    let checked = planner.call_once(placed);
     let results: Vec<_> = program.results.iter().map(|result| result.0).collect();
     let normal = normalize::kernel(planner.graph, checked.clone(), &results);
     let optimised = planner.optimise(normal);
@@ -73,7 +75,7 @@ pub fn plan(mut program: Program, ordered: bool, target: Target) -> Plan {
     let unverified = planner.verify(&plain, &optimised, &program.checks).err();
     program.body = if unverified.is_some() { plain } else { optimised };
     number_namesakes(&mut program.graph, &program.body);
-    Plan { program, unverified }
+    Ok(Plan { program, unverified })
 }
 
 /// Gives the second `sum` the name `sum2`, so that the plan reads without ambiguity.

@@ -33,7 +33,7 @@ fn outline(source: &str) -> String {
         body.iter().filter_map(part).collect::<Vec<_>>().join("; ")
     }
     let (program, ordered) = checked(source);
-    let plan = plan(program, ordered, Target::core("cortex-m3"));
+    let plan = plan(program, ordered, Target::core("cortex-m3")).unwrap();
     assert_eq!(plan.unverified, None);
     block(&plan.program.graph, &plan.program.body)
 }
@@ -187,7 +187,7 @@ fn lanes_do_not_make_a_read_that_an_empty_loop_excused() {
     let (program, ordered) = checked(source);
     let mut target = Target::built_with("");
     target.backend = crate::target::Backend::Dsp;
-    let Program { mut graph, body, .. } = plan(program, ordered, target).program;
+    let Program { mut graph, body, .. } = plan(program, ordered, target).unwrap().program;
     let set_up = loops(&body).into_iter().find(|nest| nest.role == Role::Lanes).unwrap();
     let reason = VectorLoop::of(&mut graph, set_up).unwrap_err();
     assert!(reason.ends_with("exists only if `0 < H`"), "{reason}");

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// Each module with those that it may import, besides `diagnostics` and `limits`.
-const LAYERS: [(&str, &[&str]); 14] = [
+const LAYERS: [(&str, &[&str]); 15] = [
     ("diagnostics", &[]),
     ("limits", &[]),
     ("view", &["syntax"]),
@@ -16,9 +16,10 @@ const LAYERS: [(&str, &[&str]); 14] = [
     ("normalize", &["ir"]),
     ("analysis", &["ir"]),
     ("vector", &["ir", "analysis", "normalize", "target"]),
-    ("plan", &["ir", "analysis", "normalize", "target", "vector"]),
+    ("schedule", &["ir", "analysis", "target"]),
+    ("plan", &["ir", "analysis", "normalize", "schedule", "target", "vector"]),
     ("emit", &["ir", "analysis", "normalize", "target", "vector", "plan", "check"]),
-    ("compile", &["syntax", "check", "plan", "emit", "target"]),
+    ("compile", &["ir", "syntax", "check", "plan", "emit", "target"]),
     ("lib", &[]),
 ];
 const BACK_ENDS: [&str; 3] = ["dsp", "helium", "x86"];

@@ -234,8 +234,11 @@ impl Checker<'_> {
             return;
         }
         let roots = statements(&self.body).into_iter().flat_map(Stmt::nodes);
-        let mut loads = self.graph.accesses(self.graph.reachable_with_bounds(roots));
-        loads.retain(|&load| arrays.contains(&self.graph.dep_of(load)));
+        let mut loads = self.graph.reads(self.graph.reachable_with_bounds(roots));
+        loads.retain(|&load| match self.graph.stage_id(load) {
+            Some(_) => !self.graph.is_invariant(load, &arrays),
+            None => arrays.contains(&self.graph.dep_of(load)),
+        });
         let (mut guarding, body) = (self.graph.guarding(&loads), std::mem::take(&mut self.body));
         self.body = self.graph.map_nodes(body, &mut |graph, node| guarding.node(graph, node));
     }

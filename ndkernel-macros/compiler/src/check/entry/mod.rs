@@ -4,10 +4,12 @@
 //! sizes and parameters tell. An access that a condition keeps in bounds is marked as guarded, so
 //! that no pass takes it out of its branch.
 
+mod deferred;
 mod demands;
 mod fewest;
 mod messages;
 
+pub(super) use deferred::Deferred;
 pub(super) use demands::Entry;
 
 use super::*;

@@ -40,13 +40,16 @@ fn nesting_and_depth() {
 #[test]
 fn whatever_doubles_at_each_level_is_refused() {
     as_rustc_would(|| {
-        let stages = |count| {
-            let stages =
-                chain(count, |i, last| format!("let s{i}[x] = s{last}[x - 1] ^ s{last}[x + 1];"));
-            kernel(&format!("let s0[x] = a[edge(x)]; {stages} out[x] = s{count}[x];"))
+        let stages = |count, step| {
+            let link = |i, last| {
+                format!("let s{i}[x] = s{last}[{step} * x - 1] ^ s{last}[{step} * x + 1];")
+            };
+            kernel(&format!("let s0[x] = a[edge(x)]; {} out[x] = s{count}[x];", chain(count, link)))
         };
-        accepted(&stages(10));
-        refused(&stages(60), "expands to more than");
+        // A stage that is read at an offset counts once.
+        accepted(&stages(60, 1));
+        accepted(&stages(8, 2));
+        refused(&stages(60, 2), "expands to more than");
 
         let helpers =
             chain(60, |i, last| format!("fn h{i}(x: u8) -> u8 {{ h{last}(x) ^ h{last}(x / 2) }}"));
@@ -66,7 +69,7 @@ fn short_loops_in_a_deep_nest_are_not_all_written_out() {
     let nest = chain(25, |i, _| format!("for i{i} in 0..3 {{"));
     let source = kernel(&format!("{nest} wrap(out[0] += 1); {}", "}".repeat(25)));
     let target = crate::target::Target::built_with("");
-    let plan = crate::plan::plan(accepted(&source), false, target);
+    let plan = crate::plan::plan(accepted(&source), false, target).unwrap();
     assert!(crate::ir::statements(&plan.program.body).len() < 5000);
 }
 

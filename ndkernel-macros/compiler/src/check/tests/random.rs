@@ -152,11 +152,13 @@ fn what_is_accepted_is_sound() {
             random.expand('X', depth),
         );
         let sound = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
-            let Ok(kernels) = compile(&source) else { return };
+            let Ok(mut kernels) = compile(&source) else { return };
+            let program = kernels[0].program.as_mut().unwrap();
+            let body = std::mem::take(&mut program.body);
+            program.body = crate::schedule::substituted(&mut program.graph, body).unwrap();
             for _ in 0..20 {
                 let [n, m, h, w, p, s] = [(); 6].map(|()| random.below(5) as i128);
                 let arrays = [&[n][..], &[m], &[h, w], &[n]].map(|shape| random.array(shape));
-                let program = kernels[0].program.as_ref().unwrap();
                 runs += usize::from(
                     interpret::run(program, &[p, s - 2, random.value()], arrays.into()).is_some(),
                 );

@@ -1,0 +1,64 @@
+//! Puts a stage's expression in place of each use. That needs no memory, and is always right, but a
+//! chain of windows then multiplies its operations at each level.
+
+use super::*;
+use crate::diagnostics::grouped;
+use crate::limits::{EXPANSION, LOOPS};
+use std::collections::HashMap;
+
+/// `body` with no use of a stage left in it.
+pub fn substituted(graph: &mut Graph, body: Vec<Stmt>) -> Result<Vec<Stmt>, Refusal> {
+    let mut substitution = Expander::default();
+    let body = graph.map_nodes(body, &mut |graph, node| substitution.node(graph, node, 0));
+    let Some(stage) = substitution.outermost.filter(|_| substitution.is_too_much) else {
+        return Ok(body);
+    };
+    let Stage { name, loc, .. } = &graph.stages[stage.0];
+    let cause = format!(
+        "with `{name}` substituted at each use, this expands to more than {} operations or {LOOPS} \
+         nested loops",
+        grouped(EXPANSION as i128)
+    );
+    let fix = "note: a stage is kept in rows only where its users read it at their own indices, give or take a bounded offset\n\
+               store one level in an array argument";
+    Err(Refusal { loc: *loc, cause, fix: fix.into() })
+}
+
+#[derive(Default)]
+struct Expander {
+    done: HashMap<NodeId, NodeId>,
+    nodes_made: usize,
+    is_too_much: bool,
+    /// The stage whose use is being replaced, or was when it became too much.
+    outermost: Option<StageId>,
+}
+
+impl Expander {
+    /// `loops` is how many indices the reductions around `node` bind.
+    fn node(&mut self, graph: &mut Graph, node: NodeId, loops: usize) -> NodeId {
+        if !graph[node].traits.staged || self.is_too_much {
+            return node;
+        }
+        if let Some(&known) = self.done.get(&node) {
+            return known;
+        }
+        let Node { op, args, .. } = graph[node].clone();
+        let loops = loops + Graph::bound_by(op, &args).len();
+        let args = Vec::from_iter(args.iter().map(|&arg| self.node(graph, arg, loops)));
+        let mut new = graph.with_args(node, &args);
+        if let Some(stage) = graph.stage_id(new).filter(|_| !self.is_too_much) {
+            let (outer, before) = (self.outermost, graph.node_count());
+            self.outermost = outer.or(Some(stage));
+            new = graph.expansion(new);
+            // A node under an `Assume` has a twin without it.
+            self.nodes_made += graph.node_count() - before;
+            self.is_too_much = self.nodes_made > 2 * EXPANSION || loops > LOOPS;
+            new = self.node(graph, new, loops);
+            if !self.is_too_much {
+                self.outermost = outer;
+            }
+        }
+        self.done.insert(node, new);
+        new
+    }
+}
