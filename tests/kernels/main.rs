@@ -10,5 +10,6 @@ mod forms;
 mod golden;
 mod items;
 mod jobs;
+mod modules;
 mod numpy;
 mod types;

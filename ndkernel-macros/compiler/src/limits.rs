@@ -19,3 +19,7 @@ pub const ELEMENTS: i128 = (1 << 31) - 1;
 pub const TABLE: usize = 65_536;
 /// Bytes of `#[scratch]`, and of one kernel's local arrays together.
 pub const STACK_BYTES: usize = 1 << 20;
+/// Modules that one macro uses. Each takes a level of rustc's limit on macros within macros.
+pub const USES: usize = 32;
+/// Modules that one macro brings in, with those that they use.
+pub const MODULES: usize = 128;

@@ -1,9 +1,8 @@
-//! Calls: built-in functions, helpers and `extern fn`.
+//! Calls, and the built-in functions of numbers.
 
-use super::expr::part_locs;
 use super::*;
 use crate::diagnostics::{counted, mistyped, nearest};
-use crate::syntax::{Block, Call, Expr, ExprKind};
+use crate::syntax::{Call, Expr, ExprKind};
 
 const FUNCTIONS: [&str; 10] = [
     "sat",
@@ -24,51 +23,6 @@ pub(super) fn builtins() -> Vec<&'static str> {
 }
 
 impl<'a> Checker<'a> {
-    /// Finds the mistakes in the header, the constants and the helpers, whether or not they are used.
-    pub(super) fn lint_items(&mut self) {
-        let module = self.module;
-        self.check_header();
-        let helpers = || module.functions.iter().filter(|function| !function.is_kernel());
-        self.refuse_repeats(module.constants.iter().map(|constant| &constant.name), "constant");
-        self.refuse_repeats(helpers().map(|helper| &helper.name), "function");
-        let attributes = helpers()
-            .flat_map(|helper| &helper.attributes)
-            .chain(module.constants.iter().flat_map(|constant| &constant.attributes));
-        for attribute in attributes.filter(|attribute| {
-            !["doc", "allow", "inline"].iter().any(|known| attribute.path().is_ident(known))
-        }) {
-            let loc = Loc::new(attribute.pound_token.span, attribute.bracket_token.span.join());
-            self.error(
-                loc,
-                "this attribute has no effect on a helper or a constant",
-                "a kernel is a function with an array parameter; put the attribute there",
-            );
-        }
-        module
-            .constants
-            .iter()
-            .for_each(|constant| drop(self.constant(constant, constant.name.loc)));
-        for helper in helpers() {
-            self.steps = 0;
-            self.refuse_repeats(helper.params.iter().map(|param| &param.name), "parameter");
-            if let Some(bound) = helper.bounds.first() {
-                self.error(
-                    bound.loc,
-                    "a helper takes no `where` clause",
-                    "it is analysed at each call, with the ranges of the arguments there",
-                );
-            }
-            let _ = self.in_mode(Mode::Lint, |this| {
-                let params = all(helper.params.iter().map(|param| this.scalar_type(&param.ty)))?;
-                let any = |&elem: &Elem| {
-                    Value::scalar(this.graph.opaque(elem.ty(), elem.range())).typed(elem)
-                };
-                let args = Vec::from_iter(params.iter().map(any));
-                this.apply(helper, &params, &args, helper.name.loc)
-            });
-        }
-    }
-
     pub(super) fn call(
         &mut self,
         call: &'a Call,
@@ -76,11 +30,7 @@ impl<'a> Checker<'a> {
         loc: Loc,
     ) -> Checked<Item> {
         let name = call.name.text.as_str();
-        let function = self
-            .module
-            .functions
-            .iter()
-            .find(|function| function.name.text == name && !function.is_kernel());
+        let function = self.find_callee(name);
         let reduces = function.is_none()
             && reduce::NAMES.contains(&name)
             && !(matches!(name, "min" | "max") && call.args.len() > 1);
@@ -129,7 +79,7 @@ impl<'a> Checker<'a> {
     }
 
     fn unknown_function<T>(&mut self, call: &'a Call) -> Checked<T> {
-        let (module, name) = (self.module, &call.name);
+        let (module, name) = (self.scope.home, &call.name);
         if self.scope.get(&name.text).is_some() {
             return self.fail(
                 name.loc,
@@ -141,11 +91,20 @@ impl<'a> Checker<'a> {
             return self.fail(
                 name.loc,
                 &format!("`{}` is a kernel, which only Rust can call", name.text),
-                "call one after the other from Rust, or share a helper of scalars",
+                "call one after the other from Rust, or share a function that returns an array",
             );
         }
-        let own = module.functions.iter().filter(|function| !function.is_kernel());
-        let own = own.map(|function| function.name.text.as_str());
+        let own =
+            self.names_near(&name.text, |home| home.callees().map(|callee| &callee.name).collect());
+        if name.text.contains("::") {
+            let fix = format!("note: there are {}", own.join(", "));
+            return self.unknown(
+                name,
+                "the function",
+                nearest(&name.text, own.iter().map(String::as_str)),
+                &fix,
+            );
+        }
         let fix = format!(
             "to call a Rust function, declare it in the macro: `extern fn {}(x: f32) -> f32;`\n\
              note: the language has {}",
@@ -155,12 +114,13 @@ impl<'a> Checker<'a> {
         self.unknown(
             name,
             "the function",
-            mistyped(&name.text, builtins()).or(nearest(&name.text, own)),
+            mistyped(&name.text, builtins())
+                .or(nearest(&name.text, own.iter().map(String::as_str))),
             &fix,
         )
     }
 
-    fn wrong_count<T>(&mut self, call: &Call, expected: usize, loc: Loc) -> Checked<T> {
+    pub(super) fn wrong_count<T>(&mut self, call: &Call, expected: usize, loc: Loc) -> Checked<T> {
         let cause = format!(
             "`{}` takes {}, not {}",
             call.name.text,
@@ -252,138 +212,5 @@ impl<'a> Checker<'a> {
             );
         }
         Value { lineage: Lineage { quotient: None, ..value.lineage }, ..value.with(value.node) }
-    }
-
-    fn call_function(&mut self, function: &'a Function, call: &'a Call, loc: Loc) -> Checked<Item> {
-        if call.args.len() != function.params.len() {
-            return self.wrong_count(call, function.params.len(), loc);
-        }
-        let params = all(function.params.iter().map(|param| self.scalar_type(&param.ty)))?;
-        let values = all(call.args.iter().zip(&function.params).zip(&params).map(
-            |((arg, param), &elem)| {
-                let value = self.value(arg, Some(elem))?;
-                let destination =
-                    format!("the parameter `{}` of `{}`", param.name.text, function.name.text);
-                self.coerce(&value, elem, &destination, arg.loc)
-            },
-        ))?;
-        self.on_elements(&values, loc, |this, args| this.apply(function, &params, args, loc))
-    }
-
-    /// Applies a function of scalars to each element of `values`.
-    pub(super) fn on_elements(
-        &mut self,
-        values: &[Value],
-        loc: Loc,
-        f: impl FnOnce(&mut Self, &[Value]) -> Checked<Item>,
-    ) -> Checked<Item> {
-        let shape = self.broadcast(&Vec::from_iter(values), loc)?;
-        let element = |value: &Value| Value { lineage: value.lineage, ..Value::scalar(value.node) };
-        f(self, &Vec::from_iter(values.iter().map(element)))?.map(&mut |value| match shape
-            .is_empty()
-        {
-            true => Ok(Value { is_view: false, ..value }),
-            false => Ok(Value {
-                node: self.expect_scalar(&value, loc)?,
-                shape: shape.clone(),
-                is_view: false,
-                ..value
-            }),
-        })
-    }
-
-    fn apply(
-        &mut self,
-        function: &'a Function,
-        params: &[Elem],
-        args: &[Value],
-        loc: Loc,
-    ) -> Checked<Item> {
-        let name = function.name.text.as_str();
-        let result = self.result_type(function)?;
-        if result.elems().is_empty() {
-            let fix =
-                "give it a result with `-> u8`; a kernel is a function with an array parameter";
-            return self.fail(
-                function.name.loc,
-                &format!("`{name}` takes only scalars and returns nothing, so it can do nothing"),
-                fix,
-            );
-        }
-        match &function.body {
-            None => self.call_extern(function, params, args, &result),
-            Some(Err(_)) => self.follow_on(),
-            Some(Ok(_)) if self.calls.iter().any(|call| call.0 == name) => self.fail(
-                loc,
-                &format!("`{name}` calls itself"),
-                "helpers are inlined, so use a `for` loop with `let mut`",
-            ),
-            Some(Ok(block)) => self.inline(function, block, params, args, &result, loc),
-        }
-    }
-
-    fn call_extern(
-        &mut self,
-        function: &Function,
-        params: &[Elem],
-        args: &[Value],
-        result: &Declared,
-    ) -> Checked<Item> {
-        let &Declared::Scalar(result) = result else {
-            return self.fail(
-                function.name.loc,
-                "an `extern fn` returns one scalar",
-                "declare one function for each part",
-            );
-        };
-        let externs = &mut self.graph.externs;
-        let id = externs.iter().position(|known| known.name == function.name.ident).unwrap_or_else(
-            || {
-                externs.push(Extern {
-                    name: function.name.ident.clone(),
-                    params: params.to_vec(),
-                    result,
-                });
-                externs.len() - 1
-            },
-        );
-        let args = Vec::from_iter(args.iter().map(|arg| arg.node));
-        let call = self.graph.make(Op::Call(ExternId(id)), &args, result.ty());
-        Ok(Item::One(Value::scalar(call).typed(result)))
-    }
-
-    fn inline(
-        &mut self,
-        helper: &'a Function,
-        block: &'a Block,
-        params: &[Elem],
-        args: &[Value],
-        result: &Declared,
-        loc: Loc,
-    ) -> Checked<Item> {
-        self.calls.push((&helper.name.text, loc));
-        let (scope, slots) = (std::mem::take(&mut self.scope), self.state.slots.len());
-        let outer = std::mem::replace(&mut self.in_expression, true);
-        for ((param, &elem), arg) in helper.params.iter().zip(params).zip(args) {
-            if param.mutable {
-                self.bind_variable(&param.name.text, elem, arg.node)
-            } else {
-                self.bind_item(&param.name.text, Item::One(arg.clone()))
-            }
-        }
-        let item = self.block_value(block, Some(result)).and_then(|item| {
-            let value = block.value.as_deref().ok_or(crate::diagnostics::Reported)?;
-            all(item.values().into_iter().map(|part| self.expect_scalar(part, value.loc)))?;
-            self.coerce_item(
-                item,
-                result,
-                &format!("the result of `{}`", helper.name.text),
-                &part_locs(value),
-            )
-        });
-        (self.scope, self.in_expression) = (scope, outer);
-        self.state.slots.truncate(slots);
-        self.calls.pop();
-        item
     }
 }

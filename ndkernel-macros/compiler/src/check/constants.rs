@@ -1,9 +1,10 @@
 //! Literals, and `const` items.
 
+use super::items::Found;
 use super::*;
 use crate::diagnostics::{counted, grouped, mistyped};
 use crate::limits::TABLE;
-use crate::syntax::{Constant, Expr, ExprKind, Name, TypeKind};
+use crate::syntax::{Expr, ExprKind, Name, TypeKind};
 
 impl<'a> Checker<'a> {
     pub(super) fn literal(&mut self, literal: &syn::Lit, loc: Loc) -> Checked<NodeId> {
@@ -95,6 +96,7 @@ impl<'a> Checker<'a> {
         let node = self.scalar(expr, None)?;
         match self.graph[node].as_int() {
             Some(value) => Ok(value),
+            None if self.may_be_literal_at_a_call(node) => self.follow_on(),
             None => self.fail(
                 expr.loc,
                 &format!("{what} must be an integer that the compiler knows"),
@@ -103,16 +105,26 @@ impl<'a> Checker<'a> {
         }
     }
 
-    pub(super) fn constant(&mut self, constant: &'a Constant, used_at: Loc) -> Checked<Value> {
-        let name = constant.name.text.as_str();
-        match self.constants.get(name).cloned() {
+    /// Whether `node` is unknown only because a function is being checked with no arguments.
+    pub(super) fn may_be_literal_at_a_call(&self, node: NodeId) -> bool {
+        self.is_linting_items()
+            && self.graph[node].deps.iter().any(|dep| matches!(dep, Dep::Opaque(_)))
+    }
+
+    pub(super) fn constant(
+        &mut self,
+        (home, constant): Found<'a, Constant>,
+        used_at: Loc,
+    ) -> Checked<Value> {
+        let (name, key) = (&constant.name.text, std::ptr::from_ref(constant));
+        match self.constants.get(&key).cloned() {
             Some(Some(Ok(value))) => return Ok(value),
             Some(Some(Err(_))) => return self.follow_on(),
             Some(None) => return self.fail(used_at, &format!("`{name}` is defined by itself"), ""),
-            None => self.constants.insert(name, None),
+            None => self.constants.insert(key, None),
         };
         // A constant means the same wherever it is first used.
-        let scope = std::mem::take(&mut self.scope);
+        let scope = std::mem::replace(&mut self.scope, Scope::of(home));
         let (loops, calls) = (std::mem::take(&mut self.loops), std::mem::take(&mut self.calls));
         let (mode, steps) = (std::mem::replace(&mut self.mode, Mode::Real), self.steps);
         let (uses, entry) = (std::mem::take(&mut self.uses), std::mem::take(&mut self.entry));
@@ -120,7 +132,7 @@ impl<'a> Checker<'a> {
         (self.uses, self.entry) = (uses, entry);
         (self.scope, self.loops, self.calls, self.mode, self.steps) =
             (scope, loops, calls, mode, steps);
-        self.constants.insert(name, Some(value.clone()));
+        self.constants.insert(key, Some(value.clone()));
         value
     }
 

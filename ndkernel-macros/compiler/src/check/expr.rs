@@ -108,7 +108,7 @@ impl<'a> Checker<'a> {
             Some(ident) => {
                 self.lookup(&Name { text: ident.to_string(), ident: ident.clone(), loc })
             }
-            None => Ok(Item::One(Value::scalar(self.outside_constant(path)))),
+            None => self.outside_size(path).map(|size| Item::One(Value::scalar(size))),
         }
     }
 

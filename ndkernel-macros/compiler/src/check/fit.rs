@@ -213,7 +213,7 @@ impl Checker<'_> {
             .collect();
         let is_size = |input: &NodeId| match graph.source(*input) {
             Some(Source::Checked(passed)) => {
-                !matches!(graph.source(passed), Some(Source::Argument(..)))
+                !matches!(graph.source(passed), Some(Source::Argument(..) | Source::Constant(..)))
             }
             _ => false,
         };

@@ -257,7 +257,7 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn check_header(&mut self) {
-        let module = self.module;
+        let module = self.scope.home;
         let _ = module.ndim.map(|(ndim, loc)| self.check_rank(ndim, loc));
         let _ = module.layout.as_ref().map(|name| self.layout(name));
     }
@@ -266,7 +266,7 @@ impl<'a> Checker<'a> {
         let TypeKind::Array { borrow, elem, sizes, layout } = &ty.kind else {
             return self.scalar_type(ty).map(ParamKind::Scalar);
         };
-        let module = self.module;
+        let module = self.scope.home;
         let elem = self.elem(elem);
         let layout = layout
             .as_ref()

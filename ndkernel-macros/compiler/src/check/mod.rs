@@ -3,6 +3,7 @@
 //! The checker runs a kernel symbolically. Helpers and stages are substituted as they are met, and
 //! a whole array is one node over `Axis` positions, so `plan` sees only loops over elements.
 
+mod array_functions;
 mod assign;
 mod binders;
 mod branch;
@@ -11,13 +12,17 @@ mod compare;
 mod constants;
 mod convert;
 mod entry;
+mod exports;
 mod expr;
 mod filled;
 mod fit;
 mod floats;
+mod helpers;
 mod interface;
+mod items;
 mod lineage;
 mod operators;
+mod outside;
 mod reduce;
 mod report;
 mod scope;
@@ -32,11 +37,12 @@ mod values;
 mod walk_order;
 mod where_clause;
 
+pub use exports::{Exported, exports};
 pub use interface::{Declared, Interface, ParamKind};
 
 use crate::diagnostics::{Checked, Diagnostics, Loc};
 use crate::ir::*;
-use crate::syntax::{Function, Module};
+use crate::syntax::{Constant, Function, Module};
 use lineage::Lineage;
 use scope::{Binding, Scope, Slot};
 use std::collections::HashMap;
@@ -55,7 +61,9 @@ pub fn check(module: &Module, sink: &mut Diagnostics) -> Vec<Kernel> {
     let (mut checked, mut taken) = (Vec::new(), std::collections::HashSet::new());
     for function in kernels {
         let name = &function.name;
-        let kernel = stages::checked_kernel(module, sink, function);
+        let kernel = stages::checked_kernel(module, sink, function, |checker, function| {
+            checker.kernel(function)
+        });
         if kernel.interface.is_unconditional() && !taken.insert(&name.text) {
             // rustc would say so too, but point at the whole macro call.
             Checker::new(module, sink, "").refuse_repeat(name, "kernel");
@@ -76,9 +84,11 @@ enum Mode {
 }
 
 struct Checker<'a> {
-    module: &'a Module,
     sink: &'a mut Diagnostics,
+    /// Empty while the items are checked apart from any use of them.
     kernel_name: &'a str,
+    /// Whether this is a `pub` helper, checked for its callers in Rust.
+    is_exported: bool,
     graph: Graph,
     mode: Mode,
     failed: bool,
@@ -96,10 +106,10 @@ struct Checker<'a> {
     past_limit: bool,
 
     scope: Scope<'a>,
-    constants: HashMap<&'a str, Option<Checked<Value>>>,
-    outside: Vec<(syn::Path, NodeId)>,
-    /// The helpers being substituted, and where the outermost was called.
-    calls: Vec<(&'a str, Loc)>,
+    constants: HashMap<*const Constant, Option<Checked<Value>>>,
+    outside: Vec<(Outside, Value)>,
+    /// The functions being inlined, outermost first.
+    calls: Vec<helpers::Inlining<'a>>,
     stages: stages::Stages<'a>,
     unsettled: floats::Unsettled,
     reductions: Vec<NodeId>,
@@ -140,9 +150,9 @@ struct State {
 impl<'a> Checker<'a> {
     fn new(module: &'a Module, sink: &'a mut Diagnostics, kernel_name: &'a str) -> Self {
         Self {
-            module,
             sink,
             kernel_name,
+            is_exported: false,
             graph: Graph::new(Loc::at(proc_macro2::Span::call_site())),
             mode: Mode::Real,
             failed: false,
@@ -153,7 +163,7 @@ impl<'a> Checker<'a> {
             depth: 0,
             work: 0,
             past_limit: false,
-            scope: Scope::default(),
+            scope: Scope::of(module),
             constants: HashMap::new(),
             outside: Vec::new(),
             calls: Vec::new(),
@@ -179,28 +189,41 @@ impl<'a> Checker<'a> {
     }
 
     fn kernel(&mut self, function: &'a Function) -> Kernel {
-        let mut interface = self.interface(function);
+        let interface = self.interface(function);
         self.bind_parameters(function, &interface);
         let results = match &function.body {
             Some(Ok(block)) => self.kernel_body(function, block, &interface).ok(),
             _ => None,
         };
+        let rebindings = crate::syntax::rebindings(self.scope.home, Some(function));
+        self.finish(interface, results, rebindings)
+    }
+
+    fn finish(
+        &mut self,
+        mut interface: Interface,
+        results: Option<Vec<(NodeId, Elem)>>,
+        rebindings: Vec<Rebinding>,
+    ) -> Kernel {
         self.drop_unchosen_widths();
         if !interface.options.allow_strided_walk {
             self.check_walk_order();
         }
         let (checks, walks) = if self.failed { Default::default() } else { self.finish_entry() };
+        if self.is_exported {
+            self.refuse_checks(&checks, &walks);
+        }
         if let Some((loc, cause, fix)) = self.unexplained.take().filter(|_| self.sink.is_empty()) {
             self.sink.error(loc, &cause, &fix);
         }
         let program = results.filter(|_| !self.failed).map(|results| Program {
             checks,
             walks,
-            graph: std::mem::replace(&mut self.graph, Graph::new(function.name.loc)),
+            graph: std::mem::replace(&mut self.graph, Graph::new(Loc::at(interface.name.span()))),
             signature_checks: std::mem::take(&mut self.signature_checks),
             known: std::mem::take(&mut self.known),
             outside: self.outside.drain(..).map(|outside| outside.0).collect(),
-            rebindings: crate::syntax::rebindings(self.module, function),
+            rebindings,
             scratch: interface.options.scratch,
             body: std::mem::take(&mut self.body),
             results,

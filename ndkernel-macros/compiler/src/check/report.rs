@@ -17,18 +17,38 @@ impl Checker<'_> {
         }
         let mut fix = fix.to_owned();
         if self.mode == Mode::Real {
-            if let Some((helper, _)) = self.calls.first() {
-                fix += &format!(
-                    "\nnote: with the arguments that `{}` passes to `{helper}`",
-                    self.kernel_name
-                );
+            match self.calls.first().map(|open| &open.function.name.text) {
+                Some(helper) if self.is_exported => {
+                    fix +=
+                        &format!("\nnote: Rust may pass any value to `{helper}`, since it is `pub`")
+                }
+                Some(helper) => {
+                    let kernel = self.kernel_name;
+                    fix +=
+                        &format!("\nnote: with the arguments that `{kernel}` passes to `{helper}`");
+                }
+                None => {}
             }
             if let Some((stage, args)) = self.stages.uses.first() {
                 let args: Vec<_> = args.iter().map(|&arg| self.graph.show(arg)).collect();
                 fix += &format!("\nnote: where `{stage}[{}]` is substituted", args.join(", "));
             }
         }
-        self.sink.error(loc, cause, &fix)
+        let reported = self.sink.error(loc, cause, &fix);
+        self.point_at_call();
+        reported
+    }
+
+    /// The function with the error may be far from the kernel, and right for other arguments.
+    fn point_at_call(&mut self) {
+        let outermost =
+            self.calls.first().filter(|_| !self.is_linting_items() && !self.is_exported);
+        if let Some(&helpers::Inlining { function, call }) = outermost
+            && (function.is_over_arrays() || function.is_in_module)
+        {
+            let cause = format!("`{}` has an error with these arguments", function.name.text);
+            self.sink.error(call, &cause, "note: the other error points at its cause");
+        }
     }
 
     pub(super) fn fail<T>(&mut self, loc: Loc, cause: &str, fix: &str) -> Checked<T> {
@@ -103,8 +123,11 @@ impl Checker<'_> {
     /// Points at the use that started the substitution, and stops all further work on this kernel.
     pub(super) fn over_limit<T>(&mut self, loc: Loc, cause: &str, fix: &str) -> Checked<T> {
         if !std::mem::replace(&mut self.past_limit, true) {
-            let outermost =
-                self.stages.current.map(|stage| stage.2).or(self.calls.first().map(|call| call.1));
+            let outermost = self
+                .stages
+                .current
+                .map(|stage| stage.2)
+                .or(self.calls.first().map(|open| open.call));
             self.sink.error(outermost.unwrap_or(loc), cause, fix);
         }
         self.follow_on()

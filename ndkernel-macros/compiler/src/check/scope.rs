@@ -34,17 +34,25 @@ pub(super) struct Slot {
 }
 
 /// Cheap to copy, so that a stage can keep the one that it was defined in.
-#[derive(Clone, Default)]
-pub(super) struct Scope<'a>(Rc<HashMap<String, Rc<Binding<'a>>>>);
+#[derive(Clone)]
+pub(super) struct Scope<'a> {
+    names: Rc<HashMap<String, Rc<Binding<'a>>>>,
+    /// Where any other name is looked for: the macro, or the module that this code is written in.
+    pub home: &'a Module,
+}
 
 impl<'a> Scope<'a> {
+    pub fn of(home: &'a Module) -> Self {
+        Self { names: Rc::default(), home }
+    }
+
     pub fn get(&self, name: &str) -> Option<Binding<'a>> {
-        self.0.get(name).map(|binding| Binding::clone(binding))
+        self.names.get(name).map(|binding| Binding::clone(binding))
     }
 
     /// Whether some named array has an axis of this length.
     pub fn has_length(&self, size: NodeId) -> bool {
-        self.0.values().any(|binding| match &**binding {
+        self.names.values().any(|binding| match &**binding {
             Binding::Item { item, .. } => {
                 item.values().iter().any(|value| value.shape.contains(&size))
             }
@@ -54,7 +62,7 @@ impl<'a> Scope<'a> {
 
     pub fn bind(&mut self, name: &str, binding: Binding<'a>) {
         if name != "_" {
-            Rc::make_mut(&mut self.0).insert(name.to_owned(), Rc::new(binding));
+            Rc::make_mut(&mut self.names).insert(name.to_owned(), Rc::new(binding));
         }
     }
 }
@@ -83,18 +91,15 @@ impl<'a> Checker<'a> {
 
     pub(super) fn is_defined(&self, name: &str) -> bool {
         self.scope.get(name).is_some()
-            || self.module.constants.iter().any(|constant| constant.name.text == name)
+            || self.find_constant(name).is_some()
+            || self.find_outside(name).is_some()
             || self.is_broken_item(name)
     }
 
     /// Whether `name`, alone in brackets, is more likely a new index than a misspelling.
     pub(super) fn is_unbound_index(&self, name: &str) -> bool {
-        let misspelt = || nearest(name, self.scope.0.keys().map(String::as_str)).is_some();
+        let misspelt = || nearest(name, self.scope.names.keys().map(String::as_str)).is_some();
         !self.is_defined(name) && name == name.to_lowercase() && (name.len() < 3 || !misspelt())
-    }
-
-    pub(super) fn is_broken_item(&self, name: &str) -> bool {
-        self.module.broken.iter().any(|broken| broken.text == name)
     }
 
     pub(super) fn note_store(&mut self, dep: Dep) {
@@ -132,13 +137,7 @@ impl<'a> Checker<'a> {
             Some(Binding::Stage(stage)) => self.stage_as_value(name, &stage),
             Some(Binding::Broken) => self.follow_on(),
             None if self.is_broken_item(&name.text) => self.follow_on(),
-            None => {
-                match self.module.constants.iter().find(|constant| constant.name.text == name.text)
-                {
-                    Some(constant) => self.constant(constant, name.loc).map(Item::One),
-                    None => self.unknown_value(name),
-                }
-            }
+            None => self.item_value(name).map(Item::One),
         }
     }
 
@@ -198,11 +197,20 @@ impl<'a> Checker<'a> {
             return self.follow_on();
         }
         let scope = self.scope.clone();
-        let mut candidates: Vec<_> = scope.0.keys().map(String::as_str).collect();
-        candidates.extend(self.module.constants.iter().map(|constant| constant.name.text.as_str()));
+        let mut candidates: Vec<_> = scope.names.keys().map(String::as_str).collect();
+        let items = self.names_near(text, |home| {
+            home.constants
+                .iter()
+                .map(|constant| &constant.name)
+                .chain(home.outside.iter().map(|outside| &outside.name))
+                .collect()
+        });
+        candidates.extend(items.iter().map(String::as_str));
         candidates.sort_unstable();
         let otherwise = if text.len() > 2 && *text == text.to_uppercase() {
-            format!("a constant from outside the macro goes in braces: `{{{text}}}`")
+            format!(
+                "declare a constant of Rust's in the macro, as in `extern const {text}: u8;`\na size goes in braces: `{{{text}}}`"
+            )
         } else {
             String::new()
         };

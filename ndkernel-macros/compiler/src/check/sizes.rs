@@ -5,7 +5,7 @@
 
 use super::*;
 use crate::limits::ELEMENTS;
-use crate::syntax::{Expr, ExprKind, Operator, TypeKind, spelled};
+use crate::syntax::{Expr, ExprKind, Name, Operator, Part, TypeKind, spelled};
 
 #[derive(Clone, Copy)]
 pub(super) struct Symbol {
@@ -37,6 +37,22 @@ impl Axis<'_> {
             None => Some(format!("shape[{}]", self.position)),
         }
     }
+}
+
+/// The name in `size` that `is_unknown` accepts, if there is just one, and nothing is divided by it.
+pub(super) fn only_unknown(size: &Expr, is_unknown: impl Fn(&str) -> bool) -> Option<&Name> {
+    let (mut found, mut divides) = (Vec::new(), false);
+    size.walk(&mut |part| {
+        let Part::Expr(part) = part else { return };
+        found.extend(part.as_name().filter(|name| is_unknown(&name.text)));
+        if let ExprKind::Binary(Operator::Div, _, divisor) = &*part.kind {
+            divides |= divisor.names().iter().any(|name| is_unknown(name));
+        }
+    });
+    found
+        .first()
+        .copied()
+        .filter(|first| !divides && found.iter().all(|name| name.text == first.text))
 }
 
 impl<'a> Checker<'a> {
@@ -100,11 +116,12 @@ impl<'a> Checker<'a> {
             }
         }
         axes.iter().for_each(|axis| self.name_size(axis, function, &mut symbols));
+        self.solve_sizes(&axes, &mut symbols);
         let valid: Vec<_> = axes.iter().map(|axis| self.check_axis(axis, &symbols)).collect();
         for bound in &function.bounds {
             if self.where_bound(bound, &symbols).is_err() {
                 self.tainted.extend(symbols.named.values().map(|symbol| symbol.checked));
-                self.tainted.extend(self.outside.iter().map(|outside| outside.1));
+                self.tainted.extend(self.outside.iter().map(|outside| outside.1.node));
             }
         }
 
@@ -127,10 +144,11 @@ impl<'a> Checker<'a> {
             };
             self.bind_item(name, Item::One(Value { lineage, ..Value::scalar(symbol.checked) }));
         }
-        for (path, node) in self.outside.clone() {
-            let free =
-                path.get_ident().map(ToString::to_string).filter(|name| !self.is_defined(name));
-            free.into_iter().for_each(|name| self.bind_scalar(&name, node));
+        for (Outside { path, kind }, value) in self.outside.clone() {
+            let name = path.to_string();
+            if kind == OutsideKind::Size && !name.contains("::") && !self.is_defined(&name) {
+                self.bind_scalar(&name, value.node);
+            }
         }
         for (param, (_, kind)) in function.params.iter().zip(&interface.params) {
             if let (true, ParamKind::Scalar(elem)) = (param.mutable, *kind) {
@@ -139,7 +157,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn symbol(&mut self, passed: NodeId, name: String, is_size: bool) -> Symbol {
+    pub(super) fn symbol(&mut self, passed: NodeId, name: String, is_size: bool) -> Symbol {
         let (ty, range) =
             (self.graph[passed].ty, if is_size { Range::SIZE } else { self.graph[passed].range });
         Symbol {
@@ -175,7 +193,7 @@ impl<'a> Checker<'a> {
         {
             let fix = "give the size a name of its own; names of sizes are usable as values";
             self.error(size.loc, &format!("`{name}` is a parameter, so it cannot be a size"), fix);
-        } else if !symbols.named.contains_key(&name) && !self.is_constant(&name) {
+        } else if self.is_free_size(&name, symbols) {
             let array = &self.graph.arrays[axis.array.0].name;
             let origin = format!("axis {} of `{array}`", axis.position);
             let origin = if axis.size.is_some() {
@@ -189,33 +207,82 @@ impl<'a> Checker<'a> {
         }
     }
 
-    pub(super) fn is_constant(&self, name: &str) -> bool {
-        self.module.constants.iter().any(|constant| constant.name.text == name)
-            || self.is_broken_item(name)
+    fn is_free_size(&self, name: &str, symbols: &Symbols) -> bool {
+        !symbols.named.contains_key(name)
+            && !symbols.arrays.iter().any(|array| array == name)
+            && self.may_name_a_size(name)
     }
 
-    /// The checked node of `{CONST}`.
-    pub(super) fn outside_constant(&mut self, path: &syn::Path) -> NodeId {
-        if let Some(known) = self.outside.iter().find(|known| spelled(&known.0) == spelled(path)) {
-            return known.1;
+    /// Whether no item has `name`, so that a signature may give it to a size.
+    pub(super) fn may_name_a_size(&self, name: &str) -> bool {
+        !self.is_constant(name) && self.find_outside(name).is_none() && !name.contains("::")
+    }
+
+    /// Gives a value to each name that one axis determines, as `3 * P` does.
+    fn solve_sizes(&mut self, axes: &[Axis<'a>], symbols: &mut Symbols) {
+        let next = |this: &Self, symbols: &Symbols, tried: &[usize]| {
+            axes.iter().enumerate().filter(|(at, _)| !tried.contains(at)).find_map(|(at, axis)| {
+                let name = only_unknown(axis.size?, |name| this.is_free_size(name, symbols))?;
+                Some((at, axis.size?, name.text.clone()))
+            })
+        };
+        let mut tried = Vec::new();
+        while let Some((at, size, name)) = next(self, symbols, &tried) {
+            tried.push(at);
+            let (axis, trial) = (&axes[at], self.graph.opaque(Ty::Int, Range::SIZE));
+            symbols
+                .named
+                .insert(name.clone(), Symbol { passed: trial, checked: trial, is_size: true });
+            let formula = self.in_mode(Mode::Probe, |this| this.size(size, symbols, true));
+            symbols.named.remove(&name);
+            let Some(passed) =
+                formula.ok().and_then(|formula| self.solved(formula, trial, axis.length))
+            else {
+                continue;
+            };
+            if self.graph[passed].range.hi > ELEMENTS {
+                self.graph.loc = size.loc;
+                self.signature_check(
+                    passed,
+                    Relation::AtMost,
+                    ELEMENTS,
+                    format!("`{name}`"),
+                    "it is a size".into(),
+                );
+                self.blame(axis.array, axis.position);
+            }
+            let array = &self.graph.arrays[axis.array.0].name;
+            symbols
+                .origins
+                .insert(passed, format!("`{name}`, from axis {} of `{array}`", axis.position));
+            let symbol = self.symbol(passed, name.clone(), true);
+            self.graph.restrict(symbol.checked, self.graph[passed].range);
+            symbols.named.insert(name, symbol);
         }
-        let name = format!("{{{}}}", spelled(path));
-        let range = IntTy { bits: 64, signed: true }.range();
-        self.graph.loc = Loc::at(syn::spanned::Spanned::span(path));
-        let passed =
-            self.graph.input(name.clone(), Ty::Int, Source::Outside(self.outside.len()), range);
-        for (relation, limit) in [(Relation::AtLeast, 0), (Relation::AtMost, ELEMENTS)] {
-            self.signature_check(
-                passed,
-                relation,
-                limit,
-                format!("`{name}`"),
-                "a constant in braces is a size, so pass any other value as a parameter".into(),
-            );
+    }
+
+    /// The size `unknown` at which `formula` is `length`, if it has one term in it. Where there is no
+    /// such size, the formula comes to another length, which the caller must check.
+    pub(super) fn solved(
+        &mut self,
+        formula: NodeId,
+        unknown: NodeId,
+        length: NodeId,
+    ) -> Option<NodeId> {
+        let (form, graph) = (self.graph[formula].linear.clone(), &mut self.graph);
+        let factor = form.coefficient(unknown);
+        let rest = form.plus(-factor, &Linear::atom(unknown))?;
+        let rest = graph.node_of(&rest);
+        if factor < 1 || graph[rest].depends_on(graph.dep_of(unknown)) {
+            return None;
         }
-        let checked = self.symbol(passed, name, true).checked;
-        self.outside.push((path.clone(), checked));
-        checked
+        let multiple = graph.gap(length, rest, 0);
+        let multiple = graph.with_int(Op::Max, multiple, 0);
+        Some(graph.with_int(Op::Div, multiple, factor))
+    }
+
+    pub(super) fn is_constant(&self, name: &str) -> bool {
+        self.find_constant(name).is_some() || self.is_broken_item(name)
     }
 
     pub(super) fn signature_check(
@@ -336,13 +403,16 @@ impl<'a> Checker<'a> {
 
     pub(super) fn find_symbol(&mut self, expr: &Expr, symbols: &Symbols) -> Option<Symbol> {
         match &*expr.kind {
-            ExprKind::Name(name) => symbols.named.get(&name.text).copied(),
+            ExprKind::Name(name) => symbols.named.get(&name.text).copied().or_else(|| {
+                self.find_outside(&name.text)?;
+                let checked = self.item_value(name).ok()?.node;
+                self.outside_symbol(checked)
+            }),
             ExprKind::Braced(path)
                 if !path.get_ident().is_some_and(|name| self.is_constant(&name.to_string())) =>
             {
-                let checked = self.outside_constant(path);
-                let Source::Checked(passed) = self.graph.source(checked)? else { return None };
-                Some(Symbol { passed, checked, is_size: true })
+                let checked = self.outside_size(path).ok()?;
+                self.outside_symbol(checked)
             }
             _ => None,
         }
@@ -354,6 +424,13 @@ impl<'a> Checker<'a> {
             (Some(symbol), _) if symbol.is_size => {
                 Ok(if as_passed { symbol.passed } else { symbol.checked })
             }
+            (_, ExprKind::Name(name))
+                if !symbols.named.contains_key(&name.text)
+                    && self.find_outside(&name.text).is_some() =>
+            {
+                let fix = format!("a size from outside goes in braces: `{{{}}}`", name.ident);
+                self.fail(expr.loc, "an `extern` item cannot be part of a size", &fix)
+            }
             (Some(_), _) => self.fail(expr.loc, "a parameter cannot be part of a size", forms),
             (_, ExprKind::Name(name)) if symbols.arrays.contains(&name.text) => {
                 self.fail(expr.loc, "an array cannot be part of a size", forms)
@@ -362,10 +439,7 @@ impl<'a> Checker<'a> {
                 self.follow_on()
             }
             (_, ExprKind::Name(name)) if !self.is_defined(&name.text) => {
-                let cause = format!(
-                    "the size `{}` stands alone on no axis, so nothing gives its value",
-                    name.text
-                );
+                let cause = format!("no axis gives the size `{}` its value", name.text);
                 let known = symbols
                     .named
                     .iter()
@@ -377,7 +451,7 @@ impl<'a> Checker<'a> {
                 ) {
                     Some(near) => format!("did you mean `{near}`?"),
                     None => format!(
-                        "name the whole length and derive the others from it, or write `{{{}}}` for a constant from outside",
+                        "give it an axis where it is the only new name and is not divided, as in `3 * {0} + 2`, or write `{{{0}}}` for a constant from outside",
                         name.text
                     ),
                 };

@@ -69,11 +69,12 @@ pub(super) fn checked_kernel<'a>(
     module: &'a Module,
     sink: &mut Diagnostics,
     function: &'a Function,
+    check: impl for<'c> Fn(&mut Checker<'c>, &'c Function) -> Kernel,
 ) -> Kernel {
     let attempt = |sink: &mut Diagnostics, substitutes: bool| {
         let mut checker = Checker::new(module, sink, &function.name.text);
         checker.stages.substitutes = substitutes;
-        (checker.kernel(function), checker.stages.has_tried, checker.past_limit)
+        (check(&mut checker, function), checker.stages.has_tried, checker.past_limit)
     };
     let mut other_sink = sink.clone();
     let (kernel, has_tried, past_limit) = attempt(sink, false);
@@ -245,7 +246,6 @@ impl<'a> Checker<'a> {
     }
 
     /// A computed array as a stage, so that its elements can be kept for their several uses.
-    #[expect(dead_code)]
     pub(super) fn as_stage(&mut self, name: &Name, array: Value) -> Value {
         if array.is_view || array.shape.is_empty() || self.graph.stage_id(array.node).is_some() {
             return array;

@@ -20,7 +20,7 @@ impl<'a> Checker<'a> {
     ) -> Checked<Vec<(NodeId, Elem)>> {
         self.statements(&block.statements);
         let declared = interface.result.clone()?;
-        let (elems, value) = match (declared.elems(), &block.value) {
+        let value = match (declared.elems(), &block.value) {
             (elems, None) if elems.is_empty() => return Ok(Vec::new()),
             (elems, Some(value)) if elems.is_empty() => {
                 self.outer_item(value, None)?;
@@ -31,18 +31,19 @@ impl<'a> Checker<'a> {
                     fix,
                 );
             }
-            (elems, Some(value)) => (elems, value),
+            (_, Some(value)) => value,
             (_, None) => return self.no_value(block),
         };
         let item = self.outer_item(value, Some(&declared))?;
         all(item.values().into_iter().map(|part| self.expect_scalar(part, value.loc)))?;
         let item = self.coerce_item(item, &declared, "the result", &part_locs(value))?;
-        Ok(item
-            .values()
-            .into_iter()
-            .map(|part| self.snapshot("result", part.node))
-            .zip(elems)
-            .collect())
+        Ok(self.results(&item, &declared))
+    }
+
+    /// A local for each scalar that a function returns to Rust.
+    pub(super) fn results(&mut self, item: &Item, declared: &Declared) -> Vec<(NodeId, Elem)> {
+        let parts = item.values().into_iter().map(|part| self.snapshot("result", part.node));
+        parts.zip(declared.elems()).collect()
     }
 
     pub(super) fn statements(&mut self, statements: &'a [syntax::Stmt]) {

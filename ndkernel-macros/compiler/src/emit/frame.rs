@@ -35,7 +35,7 @@ pub fn outside_item(position: usize) -> Ident {
     private(&format!("OUTSIDE{position}"))
 }
 
-/// The path of a `{CONSTANT}`, which is an `i64`, within the kernel's module.
+/// The path of an outside item within the kernel's module. A `{CONSTANT}` is an `i64`.
 pub fn outside_name(position: usize) -> TokenStream {
     let item = outside_item(position);
     quote!(Kernel::#item)
@@ -64,6 +64,7 @@ pub fn input(graph: &Graph, source: Source, target: Target) -> Value {
             let name = outside_name(position);
             (quote!(#name), Elem::Int(IntTy { bits: 64, signed: true }))
         }
+        Source::Constant(position, elem) => (outside_name(position), elem),
         Source::Checked(_) => unreachable!("it is the input that it checks"),
     };
     Value { tokens, elem }
@@ -83,6 +84,10 @@ pub fn storage(graph: &Graph, used: &BTreeSet<ArrayId>) -> TokenStream {
                         TABLE.as_ptr().cast_mut()
                     };
                 }
+            }
+            Storage::Static(position) => {
+                let name = outside_name(*position);
+                quote!(let #base = core::ptr::from_ref(#name()).cast::<#elem>().cast_mut();)
             }
             Storage::Scratch(_) => {
                 let count = graph[shape[0]].range.hi as usize;

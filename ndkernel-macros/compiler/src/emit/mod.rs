@@ -13,7 +13,7 @@ mod wrapper;
 mod x86;
 
 pub use coder::Coder;
-pub use wrapper::kernel;
+pub use wrapper::{exports, kernel};
 
 use crate::ir::{Elem, Loop, NodeId};
 use crate::target::Backend;

@@ -20,6 +20,8 @@ pub enum Source {
     Stride(ArrayId, usize),
     /// The `{CONST}` at this position among the kernel's.
     Outside(usize),
+    /// The scalar `extern const` at this position among the kernel's outside items.
+    Constant(usize, Elem),
     /// One of the above, once the checks on the signature have narrowed its range.
     Checked(NodeId),
 }
@@ -40,6 +42,8 @@ pub enum Storage {
     Operand(usize),
     /// Literal nodes in row-major order, and their range.
     Table(Vec<NodeId>, Range),
+    /// The `extern static` or `extern const` at this position among the kernel's outside items.
+    Static(usize),
     /// On the stack, for values of this range.
     Scratch(Range),
     /// A row-major array seen with some axes merged.
@@ -70,8 +74,26 @@ pub struct LoopIndex {
 #[derive(Clone, Debug)]
 pub struct Extern {
     pub name: proc_macro2::Ident,
+    /// In the scope of the macro.
+    pub path: proc_macro2::TokenStream,
     pub params: Vec<Elem>,
     pub result: Elem,
+}
+
+/// A value of the surrounding Rust.
+#[derive(Clone, Debug)]
+pub struct Outside {
+    pub path: proc_macro2::TokenStream,
+    pub kind: OutsideKind,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum OutsideKind {
+    /// `{WIDTH}`, of any integer type.
+    Size,
+    Constant(Elem),
+    /// Nested arrays of these lengths in memory, or with none a scalar there.
+    Static(Elem, Vec<usize>),
 }
 
 #[derive(Clone, Debug)]
@@ -184,7 +206,7 @@ pub struct Program {
     pub walks: Vec<IndexWalk>,
     /// Values that the signature's checks make non-negative.
     pub known: Vec<NodeId>,
-    pub outside: Vec<syn::Path>,
+    pub outside: Vec<Outside>,
     /// For rustc to confirm that no macro's own variable has captured a name.
     pub rebindings: Vec<Rebinding>,
     /// The bytes that `#[scratch]` allows, in place of the target's default.
@@ -343,7 +365,7 @@ impl Graph {
     pub fn is_constant(&self, node: NodeId) -> bool {
         self.reachable_with_bounds([node]).into_iter().all(|part| match self.source(part) {
             Some(Source::Checked(passed)) => self.is_constant(passed),
-            Some(source) => matches!(source, Source::Outside(_)),
+            Some(source) => matches!(source, Source::Outside(_) | Source::Constant(..)),
             None => !self[part].traits.data,
         })
     }

@@ -5,9 +5,14 @@ use super::*;
 use crate::ir::Elem;
 use crate::limits::DEPTH;
 use proc_macro2::{Delimiter, Spacing};
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use syn::parse::{Parser, Result};
 use syn::{bracketed, parenthesized, token};
+
+thread_local! {
+    /// The modules that the items in hand use. Only they tell `a[m::K]` from the slice `a[k::step]`.
+    pub(super) static MODULES: RefCell<Vec<String>> = const { RefCell::new(Vec::new()) };
+}
 
 /// Where an expression ends early.
 #[derive(Clone, Copy, PartialEq)]
@@ -73,8 +78,10 @@ pub(super) fn expr(input: ParseStream) -> Result<Expr> {
     let value = climb(input, 0, Stop::Nowhere)?;
     let (cause, fix) = match punctuation(input).as_str() {
         "::" => (
-            "a kernel cannot use a path",
-            "an integer constant goes in braces, as in `{config::WIDTH}`\nwrite a float out, or pass it as a parameter",
+            "a path must start with a module that this macro uses",
+            "for a module of `ndkernel!`, write `use crate::filters;` beside the kernel\n\
+             for a constant of Rust's, import it and declare it: `extern const GAIN: f32;`\n\
+             a size goes in braces, as in `{config::WIDTH}`",
         ),
         "!" if value.as_name().is_some() => {
             ("a kernel cannot use a macro", "to call Rust, declare an `extern fn`")
@@ -283,8 +290,14 @@ fn unsupported(input: ParseStream) -> syn::Error {
 }
 
 fn named(input: ParseStream) -> Result<ExprKind> {
-    let first = name(input)?;
+    let mut first = name(input)?;
     let mut turbofish = None;
+    let is_module = MODULES.with_borrow(|modules| modules.contains(&first.text));
+    if is_module && input.peek(Token![::]) && input.peek3(syn::Ident) {
+        skip(input, 2)?;
+        let Name { text, ident, loc } = name(input)?;
+        first = Name { text: format!("{}::{text}", first.text), ident, loc: first.loc.to(loc) };
+    }
     // In `a[k::2]` the colons belong to the slice.
     if input.peek(Token![::]) && Elem::named(&first.text).is_some() {
         skip(input, 2)?;

@@ -1,6 +1,6 @@
 //! The header and the items. Parsing goes on after a mistake, so that each signature survives.
 
-use super::expr::{expr, operator, skip};
+use super::expr::{MODULES, expr, operator, skip};
 use super::stmt::block;
 use super::*;
 use crate::diagnostics::grouped;
@@ -10,17 +10,24 @@ use proc_macro2::Delimiter;
 use syn::parse::{Parser, Result};
 use syn::{bracketed, parenthesized, token};
 
-pub fn parse(tokens: TokenStream, sink: &mut Diagnostics) -> Module {
-    let mut module = Module::default();
+/// The header, and each item.
+pub(super) fn split(tokens: TokenStream) -> (Option<TokenStream>, Vec<TokenStream>) {
     let mut tokens = fragments::opened(tokens).into_iter().peekable();
-    if tokens.peek().is_some_and(|token| is_punct(token, '<')) {
-        let tokens = take_through(&mut tokens, '>');
+    let has_header = tokens.peek().is_some_and(|token| is_punct(token, '<'));
+    let header = has_header.then(|| take_through(&mut tokens, '>'));
+    let items = std::iter::from_fn(|| tokens.peek().is_some().then(|| take_item(&mut tokens)));
+    (header, items.collect())
+}
+
+/// `module`, which has its imports already, with the header and the items of `outline`.
+pub(super) fn parse_items(outline: &Outline, mut module: Module, sink: &mut Diagnostics) -> Module {
+    MODULES.set(module.imports.iter().map(|import| import.0.text.clone()).collect());
+    if let Some(tokens) = outline.header.clone() {
         let parser = |input: ParseStream| header(input, &mut module);
         let header = check_nesting(tokens.clone()).and_then(|()| parse_all(tokens, parser));
         header.unwrap_or_else(|error| sink.push(error));
     }
-    while tokens.peek().is_some() {
-        let mut tokens = take_item(&mut tokens);
+    for mut tokens in outline.items.iter().cloned() {
         if let Err(error) = check_nesting(tokens.clone()) {
             sink.push(error);
             // Without its body a function has no further error to report, but it has a signature.
@@ -43,7 +50,10 @@ pub fn parse(tokens: TokenStream, sink: &mut Diagnostics) -> Module {
 
 /// syn reports an early end at the closing bracket, or else at the whole macro call. Brackets with
 /// the last token's span make it point there.
-fn parse_all<T>(tokens: TokenStream, parse: impl FnOnce(ParseStream) -> Result<T>) -> Result<T> {
+pub(super) fn parse_all<T>(
+    tokens: TokenStream,
+    parse: impl FnOnce(ParseStream) -> Result<T>,
+) -> Result<T> {
     let mut group = proc_macro2::Group::new(Delimiter::Parenthesis, tokens.clone());
     tokens.into_iter().last().inspect(|last| group.set_span(last.span()));
     let bracketed = |input: ParseStream| {
@@ -104,7 +114,7 @@ fn take_item(tokens: &mut Tokens) -> TokenStream {
 }
 
 fn item_name(tokens: TokenStream) -> Option<Name> {
-    let is_keyword = |token: &TokenTree| matches!(token, TokenTree::Ident(word) if word == "fn" || word == "const");
+    let is_keyword = |token: &TokenTree| matches!(token, TokenTree::Ident(word) if word == "fn" || word == "const" || word == "static");
     let found = tokens
         .into_iter()
         .skip_while(|token| !is_keyword(token))
@@ -141,12 +151,27 @@ fn item(input: ParseStream, module: &mut Module, sink: &mut Diagnostics) -> Resu
         input.parse::<Token![=]>()?;
         let value = expr(input)?;
         input.parse::<Token![;]>()?;
-        module.constants.push(Constant { attributes, name, ty, value });
+        module.constants.push(Constant { attributes, visibility, name, ty, value });
         return Ok(());
     }
     let is_extern = eat::<Token![extern]>(input);
+    if is_extern && (input.peek(Token![const]) || input.peek(Token![static])) {
+        let is_static = input.peek(Token![static]);
+        skip(input, 1)?;
+        if input.peek(Token![mut]) {
+            let fix = "pass it to the kernel as an argument";
+            return Err(error(Loc::at(input.span()), "a kernel cannot name a `static mut`", fix));
+        }
+        let name = name(input)?;
+        input.parse::<Token![:]>()?;
+        let ty = parse_type(input)?;
+        input.parse::<Token![;]>()?;
+        module.outside.push(Outside { attributes, visibility, name, ty, is_static });
+        return Ok(());
+    }
     if !eat::<Token![fn]>(input) {
-        return Err(error(Loc::at(input.span()), "expected `fn`, `const` or `extern fn`", ""));
+        let cause = "expected `fn`, `const`, `extern`, `mod` or `use`";
+        return Err(error(Loc::at(input.span()), cause, ""));
     }
     let name = name(input)?;
     if name.text == "_" {
@@ -158,8 +183,9 @@ fn item(input: ParseStream, module: &mut Module, sink: &mut Diagnostics) -> Resu
     }
     let params = parameters(input, sink)?;
     let result = eat::<Token![->]>(input).then(|| parse_type(input)).transpose()?;
+    let (bounds, is_in_module) = (Vec::new(), module.route.is_some());
     let mut function =
-        Function { attributes, visibility, name, params, result, bounds: Vec::new(), body: None };
+        Function { attributes, visibility, name, params, result, bounds, body: None, is_in_module };
     if is_extern {
         input.parse::<Token![;]>()?;
     } else {

@@ -3,19 +3,27 @@
 mod expr;
 pub mod fragments;
 mod item;
+mod link;
+mod outline;
 mod rebinding;
 mod stmt;
 mod tree;
 
-pub use item::parse;
+pub use link::{Export, Linked, link};
+pub use outline::Outline;
 pub use rebinding::rebindings;
 pub use tree::*;
 
-use crate::diagnostics::{Loc, error};
+use crate::diagnostics::{Diagnostics, Loc, error};
 use crate::limits::NESTING;
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use syn::Token;
 use syn::parse::ParseStream;
+
+/// The items of a macro that is in no module and uses none.
+pub fn parse(tokens: TokenStream, sink: &mut Diagnostics) -> Module {
+    link(&Outline::of(tokens), None, &[], sink).module
+}
 
 /// Refuses brackets nested deeply enough to exhaust the stack of whatever recurses over them.
 fn check_nesting(tokens: TokenStream) -> syn::Result<()> {
@@ -66,5 +74,5 @@ fn eat<T: syn::parse::Parse + syn::token::Token>(input: ParseStream) -> bool {
 fn name(input: ParseStream) -> syn::Result<Name> {
     let ident: Ident =
         if input.peek(Token![_]) { input.parse::<Token![_]>()?.into() } else { input.parse()? };
-    Ok(Name { text: ident.to_string(), loc: Loc::at(ident.span()), ident })
+    Ok(Name::of(ident))
 }

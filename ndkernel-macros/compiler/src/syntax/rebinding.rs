@@ -7,12 +7,12 @@
 use super::*;
 use crate::ir::Rebinding;
 
-/// Those of `function` and of every helper in `module`. It is empty if no use is in doubt.
-pub fn rebindings(module: &Module, function: &Function) -> Vec<Rebinding> {
+/// Those of `kernel` and of all that `module` inlines. It is empty if no use is in doubt.
+pub fn rebindings(module: &Module, kernel: Option<&Function>) -> Vec<Rebinding> {
     let mut walk = Walk::default();
     module.constants.iter().for_each(|constant| walk.bind(&constant.name));
-    let helpers = module.functions.iter().filter(|function| !function.is_kernel());
-    helpers.chain([function]).for_each(|function| walk.function(function));
+    module.outside.iter().for_each(|outside| walk.bind(&outside.name));
+    module.callees().chain(kernel).for_each(|function| walk.function(function));
     let is_use = |step: &Rebinding| matches!(step, Rebinding::Use(..));
     if walk.steps.iter().any(is_use) { walk.steps } else { Vec::new() }
 }
@@ -121,6 +121,7 @@ impl<'a> Walk<'a> {
 
     fn expr(&mut self, expr: &'a Expr) {
         match &*expr.kind {
+            ExprKind::Name(name) if name.text.contains("::") => {}
             ExprKind::Name(name) => self.mention(&name.ident),
             ExprKind::Braced(path) => {
                 path.get_ident().into_iter().for_each(|name| self.mention(name))

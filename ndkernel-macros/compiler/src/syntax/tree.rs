@@ -1,13 +1,21 @@
 //! The syntax tree. Names of types, layouts and functions are resolved later.
 
 use crate::diagnostics::{Checked, Loc};
-use proc_macro2::Ident;
+use proc_macro2::{Ident, TokenStream};
+use std::rc::Rc;
 
 #[derive(Clone)]
 pub struct Name {
+    /// For an item of another module this is `module::item`, and `ident` is the item.
     pub text: String,
     pub ident: Ident,
     pub loc: Loc,
+}
+
+impl Name {
+    pub fn of(ident: Ident) -> Self {
+        Self { text: ident.to_string(), loc: Loc::at(ident.span()), ident }
+    }
 }
 
 #[derive(Default)]
@@ -16,8 +24,47 @@ pub struct Module {
     pub layout: Option<Name>,
     pub functions: Vec<Function>,
     pub constants: Vec<Constant>,
+    pub outside: Vec<Outside>,
+    /// The modules that it names with `use`, each under the name that it has here.
+    pub imports: Vec<(Name, Rc<Module>)>,
+    /// `None` for the items that stand directly in a macro.
+    pub route: Option<Route>,
     /// Items that could not be parsed. Their uses are not further errors.
     pub broken: Vec<Name>,
+}
+
+/// How the macro in hand reaches the Rust items of a `mod`.
+#[derive(Clone)]
+pub struct Route {
+    /// Tells the module from every other, by whatever path it is reached.
+    pub id: Ident,
+    /// A path with its last `::`, or nothing inside the module itself.
+    pub prefix: TokenStream,
+}
+
+impl Route {
+    /// The hidden item through which other macros reach the module's `extern` item `name`.
+    pub fn hidden(&self, name: &Ident) -> Ident {
+        quote::format_ident!("{}_{}", self.id, name, span = name.span())
+    }
+}
+
+impl Module {
+    /// The path by which generated code names the `extern` item `name`.
+    pub fn path_of(&self, name: &Ident) -> TokenStream {
+        match &self.route {
+            Some(route) => {
+                let (prefix, hidden) = (&route.prefix, route.hidden(name));
+                quote::quote!(#prefix #hidden)
+            }
+            None => quote::quote!(#name),
+        }
+    }
+
+    /// All that is inlined or called from a kernel.
+    pub fn callees(&self) -> impl Iterator<Item = &Function> {
+        self.functions.iter().filter(|function| !function.is_kernel())
+    }
 }
 
 pub struct Function {
@@ -29,13 +76,25 @@ pub struct Function {
     pub bounds: Vec<Expr>,
     /// `None` for an `extern fn`.
     pub body: Option<Checked<Block>>,
+    pub is_in_module: bool,
 }
 
 impl Function {
+    fn has_array_parameter(&self) -> bool {
+        self.params.iter().any(|param| param.ty.may_have_array())
+    }
+
     pub fn is_kernel(&self) -> bool {
-        let is_array =
-            |param: &Param| matches!(param.ty.kind, TypeKind::Array { .. } | TypeKind::Broken);
-        self.body.is_some() && self.params.iter().any(is_array)
+        self.body.is_some() && self.has_array_parameter() && !self.is_over_arrays()
+    }
+
+    /// Whether it is a function of arrays, which is inlined as a helper is.
+    pub fn is_over_arrays(&self) -> bool {
+        let takes_any = |param: &Param| matches!(&param.ty.kind, TypeKind::Array { elem, .. } if elem.text == "_");
+        self.body.is_some()
+            && (self.result.as_ref().is_some_and(Type::may_have_array)
+                || self.params.iter().any(takes_any)
+                || self.is_in_module && self.has_array_parameter())
     }
 }
 
@@ -45,8 +104,18 @@ pub struct Param {
     pub ty: Type,
 }
 
+/// An `extern const` or an `extern static`.
+pub struct Outside {
+    pub attributes: Vec<syn::Attribute>,
+    pub visibility: syn::Visibility,
+    pub name: Name,
+    pub ty: Type,
+    pub is_static: bool,
+}
+
 pub struct Constant {
     pub attributes: Vec<syn::Attribute>,
+    pub visibility: syn::Visibility,
     pub name: Name,
     pub ty: Type,
     pub value: Expr,
@@ -55,6 +124,16 @@ pub struct Constant {
 pub struct Type {
     pub kind: TypeKind,
     pub loc: Loc,
+}
+
+impl Type {
+    pub fn may_have_array(&self) -> bool {
+        match &self.kind {
+            TypeKind::Scalar(_) => false,
+            TypeKind::Tuple(parts) => parts.iter().any(Self::may_have_array),
+            TypeKind::Array { .. } | TypeKind::Broken => true,
+        }
+    }
 }
 
 pub enum TypeKind {

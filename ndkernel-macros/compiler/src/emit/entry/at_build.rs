@@ -95,9 +95,9 @@ impl<'a> AtBuild<'a> {
             }
             (Op::Input(_), _) => match graph.source(node)? {
                 Source::Checked(passed) => self.operation(passed)?,
-                Source::Outside(position) => {
+                Source::Outside(position) | Source::Constant(position, _) => {
                     let constant = frame::outside_name(position);
-                    quote!(#constant as i128)
+                    if is_integer { quote!(#constant as i128) } else { constant }
                 }
                 _ => return None,
             },

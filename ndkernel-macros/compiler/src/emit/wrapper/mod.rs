@@ -18,6 +18,7 @@
 //! in nested modules as well, until another `impl` begins.
 
 mod attributes;
+pub mod exports;
 mod outside;
 mod passing;
 mod signature;
@@ -51,7 +52,8 @@ pub fn kernel(
         let doc = format!("How `{name}` was compiled.");
         quote!(#cfg #[doc = #doc] #visibility const #constant: &'static #root::scope::str = #text;)
     });
-    let [compiled, documented] = [Names::Reserved, Names::Plain].map(|it| wrapper.signature(it));
+    let [compiled, documented] =
+        [Names::Reserved, Names::Plain].map(|it| wrapper.signature(it, &wrapper.result_type()));
     // Clippy raises some lints even in a macro's output, which the user cannot change.
     quote! {
         #[cfg(doc)] #(#attributes)* #visibility #documented { loop {} }

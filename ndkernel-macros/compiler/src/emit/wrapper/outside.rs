@@ -1,6 +1,7 @@
 //! The user's own constants and functions, which only the user's scope can name.
 
 use super::Wrapper;
+use super::signature::nested_arrays;
 use crate::emit::frame;
 use crate::ir::*;
 use proc_macro2::{Span, TokenStream};
@@ -13,16 +14,26 @@ impl Wrapper<'_> {
         // If an item has another type, rustc then points at its name.
         let at = |name: Span| Span::mixed_site().located_at(name);
         let mut items = TokenStream::new();
-        for (position, path) in program.outside.iter().enumerate() {
+        for (position, Outside { path, kind }) in program.outside.iter().enumerate() {
             let (own, span) = (frame::outside_item(position), at(path.span()));
             let mut root = self.root.clone();
             root.set_span(root.span().located_at(span));
-            items.extend(quote_spanned! {span=>
-                const #own: #root::scope::i64 =
-                    #root::scope::constant(#path, #path as #root::scope::i128);
+            items.extend(match kind {
+                OutsideKind::Size => quote_spanned! {span=>
+                    const #own: #root::scope::i64 =
+                        #root::scope::constant(#path, #path as #root::scope::i128);
+                },
+                OutsideKind::Constant(elem) => quote_spanned!(span=> const #own: #root::scope::#elem = #path;),
+                OutsideKind::Static(elem, shape) => {
+                    let ty = nested_arrays(&root, *elem, shape);
+                    quote_spanned! {span=>
+                        #[inline(always)] #[allow(non_snake_case)] fn #own() -> &'static #ty { &#path }
+                    }
+                }
             });
         }
-        for (position, Extern { name, params, result }) in program.graph.externs.iter().enumerate()
+        for (position, Extern { name, path, params, result }) in
+            program.graph.externs.iter().enumerate()
         {
             let (own, span) = (frame::extern_item(ExternId(position)), at(name.span()));
             let argument = |position| format_ident!("__ndkernel_{position}", span = span);
@@ -30,7 +41,7 @@ impl Wrapper<'_> {
             let types = params.iter().map(|&elem| self.primitive(elem));
             let result = self.primitive(*result);
             items.extend(quote_spanned! {span=>
-                #[inline(always)] fn #own(#(#args: #types),*) -> #result { #name(#(#args),*) }
+                #[inline(always)] fn #own(#(#args: #types),*) -> #result { #path(#(#args),*) }
             });
         }
         items

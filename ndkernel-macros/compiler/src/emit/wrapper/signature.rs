@@ -4,7 +4,7 @@ use super::Wrapper;
 use crate::check::{Declared, ParamKind};
 use crate::emit::private;
 use crate::ir::Elem;
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::{format_ident, quote};
 use syn::ext::IdentExt;
 
@@ -97,7 +97,7 @@ impl Wrapper<'_> {
         generic.map(declare).unzip()
     }
 
-    pub(super) fn signature(&self, names: Names) -> TokenStream {
+    pub(super) fn signature(&self, names: Names, result: &TokenStream) -> TokenStream {
         let params = self.interface.params.iter().enumerate().map(|(position, param)| {
             let (name, ty) = (self.parameter_name(position, names), names.type_parameter(position));
             let ty = match param.1 {
@@ -108,7 +108,7 @@ impl Wrapper<'_> {
         });
         let (_, mut generics) = self.generics(names);
         generics.extend(self.interface.result.is_err().then(|| quote!(Output)));
-        let (name, result) = (&self.interface.name, self.result_type());
+        let name = &self.interface.name;
         quote!(fn #name<#(#generics),*>(#(#params),*) -> #result)
     }
 }
@@ -125,4 +125,9 @@ pub(super) fn nested(
             quote!((#(#parts,)*))
         }
     }
+}
+
+/// Rust's type for an array of `shape`: `[[u8; 3]; 2]`.
+pub(super) fn nested_arrays(root: &TokenTree, elem: Elem, shape: &[usize]) -> TokenStream {
+    shape.iter().rev().fold(quote!(#root::scope::#elem), |inner, length| quote!([#inner; #length]))
 }
