@@ -23,3 +23,5 @@ pub const STACK_BYTES: usize = 1 << 20;
 pub const USES: usize = 32;
 /// Modules that one macro brings in, with those that they use.
 pub const MODULES: usize = 128;
+/// Entries in a list within a function, each of which is a choice in the code.
+pub const LIST: usize = 64;

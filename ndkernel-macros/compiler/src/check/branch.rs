@@ -49,7 +49,7 @@ impl<'a> Checker<'a> {
     }
 
     /// Runs `f` for each arm. Neither sees what the other changes, and what follows sees both.
-    fn arms<T>(
+    pub(super) fn arms<T>(
         &mut self,
         condition: Checked<NodeId>,
         mut f: impl FnMut(&mut Self, bool) -> T,
@@ -79,7 +79,7 @@ impl<'a> Checker<'a> {
         [then, otherwise]
     }
 
-    fn condition(&mut self, expr: &'a Expr) -> Checked<NodeId> {
+    pub(super) fn condition(&mut self, expr: &'a Expr) -> Checked<NodeId> {
         let node = self.scalar(expr, None)?;
         self.expect_type(node, Ty::Bool, "a condition", expr.loc).map(|()| node)
     }
@@ -100,7 +100,7 @@ impl<'a> Checker<'a> {
         Ok(())
     }
 
-    fn branch(&mut self, condition: NodeId, then: Vec<Stmt>, otherwise: Vec<Stmt>) {
+    pub(super) fn branch(&mut self, condition: NodeId, then: Vec<Stmt>, otherwise: Vec<Stmt>) {
         match self.graph[condition].op {
             Op::Bool(taken) => self.body.extend(if taken { then } else { otherwise }),
             _ if then.is_empty() && otherwise.is_empty() => {}
@@ -179,7 +179,11 @@ impl<'a> Checker<'a> {
 
     /// Evaluates the whole right side of a statement, where an `if` or a block may also store.
     pub(super) fn outer_item(&mut self, expr: &'a Expr, want: Option<&Declared>) -> Checked<Item> {
-        let stores = |block: &Block| !self.in_expression && !self.assigned_by(block).0.is_empty();
+        let stores = |block: &Block| {
+            let has_storage =
+                block.statements.iter().any(|stmt| matches!(stmt, crate::syntax::Stmt::Local(_)));
+            !self.in_expression && (has_storage || !self.assigned_by(block).0.is_empty())
+        };
         match &*expr.kind {
             ExprKind::Block(block) if stores(block) => self.storing_block(block, want),
             ExprKind::If(condition, then, Some(otherwise)) if stores(then) || stores(otherwise) => {

@@ -77,20 +77,34 @@ impl<'a> Checker<'a> {
             ExprKind::TypeConstant(ty, name) => self.type_constant(ty, name).map(typed(&ty.text)),
             ExprKind::Name(name) => self.lookup(name),
             ExprKind::Braced(path) => self.braced(path, loc),
-            ExprKind::Negate(operand) => self.elementwise(operand, |this, value| this.negate(value, loc)),
-            ExprKind::Not(operand) => self.elementwise(operand, |this, value| this.invert(value, None, loc)),
-            ExprKind::Cast(operand, ty) => self.elementwise(operand, |this, value| this.cast(value, ty, loc)),
+            ExprKind::Negate(operand) => {
+                self.elementwise(operand, |this, value| this.negate(value, loc))
+            }
+            ExprKind::Not(operand) => {
+                self.elementwise(operand, |this, value| this.invert(value, None, loc))
+            }
+            ExprKind::Cast(operand, ty) => {
+                self.elementwise(operand, |this, value| this.cast(value, ty, loc))
+            }
             ExprKind::Binary(operator, a, b) => self.binary(*operator, a, b, loc).map(Item::One),
             ExprKind::Call(call) => self.call(call, want, loc),
             ExprKind::Index(base, subscripts) => self.index(base, subscripts, loc),
             ExprKind::Member(base, name, args) => self.member(base, name, args.as_deref(), loc),
-            ExprKind::Tuple(parts) => all(parts.iter().enumerate().map(|(at, part)| self.item(part, part_of(want, at)))).map(Item::Tuple),
-            ExprKind::If(condition, then, otherwise) => self.choice(condition, then, otherwise.as_ref(), want, loc),
-            ExprKind::Block(block) => self.block_value(block, want),
-            ExprKind::Closure(..) => self.fail(loc, "indices between bars belong to a reduction", "for example `sum(|k| a[k] * b[k])`"),
-            ExprKind::List(_) | ExprKind::Repeat(..) => {
-                self.fail(loc, "a list can only be the value of a `const`", "declare it beside the kernel: `const K: [u8; 3] = [1, 2, 1];`\nor take scratch space as a `&mut` parameter")
+            ExprKind::Tuple(parts) => {
+                all(parts.iter().enumerate().map(|(at, part)| self.item(part, part_of(want, at))))
+                    .map(Item::Tuple)
             }
+            ExprKind::If(condition, then, otherwise) => {
+                self.choice(condition, then, otherwise.as_ref(), want, loc)
+            }
+            ExprKind::Block(block) => self.block_value(block, want),
+            ExprKind::Closure(..) => self.fail(
+                loc,
+                "indices between bars belong to a reduction",
+                "for example `sum(|k| a[k] * b[k])`",
+            ),
+            ExprKind::List(items) => self.list(items, want, loc).map(Item::One),
+            ExprKind::Repeat(item, count) => self.repeated(item, count, want, loc).map(Item::One),
         }
     }
 
@@ -181,6 +195,7 @@ impl<'a> Checker<'a> {
 
     pub(super) fn no_value<T>(&mut self, block: &Block) -> Checked<T> {
         if matches!(block.statements.last(), Some(crate::syntax::Stmt::Expr(last)) if last.gives_value())
+            || block.always_exits()
         {
             return self.follow_on();
         }

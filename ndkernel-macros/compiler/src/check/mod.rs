@@ -21,6 +21,9 @@ mod helpers;
 mod interface;
 mod items;
 mod lineage;
+mod lists;
+mod local_arrays;
+mod loops;
 mod operators;
 mod outside;
 mod reduce;
@@ -124,6 +127,8 @@ struct Checker<'a> {
     elementwise_branches: usize,
     loops: Vec<NodeId>,
     written_loops: usize,
+    /// The stack that the local arrays take so far.
+    local_bytes: i128,
     folds: Vec<walk_order::Fold>,
     uses: Vec<binders::Use>,
     /// For messages: the array and the axis that gave a loop its end.
@@ -177,6 +182,7 @@ impl<'a> Checker<'a> {
             elementwise_branches: 0,
             loops: Vec::new(),
             written_loops: 0,
+            local_bytes: 0,
             folds: Vec::new(),
             uses: Vec::new(),
             axes_by_end: HashMap::new(),

@@ -78,15 +78,20 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn bind_variable(&mut self, name: &str, elem: Elem, initial: NodeId) {
+        let variable = self.new_variable(name, elem, initial);
+        self.scope.bind(name, variable);
+    }
+
+    pub(super) fn new_variable(&mut self, name: &str, elem: Elem, initial: NodeId) -> Binding<'a> {
         if self.in_expression {
             self.state.clock += 1;
             let now = self.state.clock;
             self.state.slots.push(Slot { elem, node: initial, declared_at: now, assigned_at: now });
-            return self.scope.bind(name, Binding::Slot(self.state.slots.len() - 1));
+            return Binding::Slot(self.state.slots.len() - 1);
         }
         let (local, node) = self.graph.variable(name, elem.ty(), elem.range());
         self.body.push(Stmt::bind(local, initial));
-        self.scope.bind(name, Binding::Variable(elem, node));
+        Binding::Variable(elem, node)
     }
 
     pub(super) fn is_defined(&self, name: &str) -> bool {

@@ -1,9 +1,8 @@
-//! Statements other than assignment. In the kernel's body they become IR statements; inside an
+//! Statements other than assignments and loops. In the kernel's body they become IR statements; inside an
 //! expression they only change which nodes its variables name.
 
-use super::binders::{Index, indices_of};
+use super::binders::indices_of;
 use super::expr::part_locs;
-use super::walk_order::Fold;
 use super::*;
 use crate::syntax::{self, Block, Expr, ExprKind, Part, Pattern, Type};
 use std::collections::BTreeSet;
@@ -58,6 +57,11 @@ impl<'a> Checker<'a> {
                 syntax::Stmt::For { binders, body, loc } => {
                     self.step(*loc, |this| this.for_loop(&indices_of(binders), body, *loc))
                 }
+                syntax::Stmt::While { condition, body, loc } => {
+                    self.step(*loc, |this| this.while_loop(condition, body, *loc))
+                }
+                syntax::Stmt::Exit(exit, loc) => self.stray_exit(*exit, *loc),
+                syntax::Stmt::Local(local) => self.local_array(local),
                 syntax::Stmt::Expr(expr) => {
                     self.step(expr.loc, |this| this.expression_statement(expr))
                 }
@@ -72,7 +76,7 @@ impl<'a> Checker<'a> {
         });
     }
 
-    fn unused(&mut self, expr: &'a Expr) -> Checked<()> {
+    pub(super) fn unused(&mut self, expr: &'a Expr) -> Checked<()> {
         self.in_mode(Mode::Lint, |this| {
             this.item(expr, Some(&Declared::Scalar(Elem::Int(IntTy::I32))))
         })?;
@@ -104,19 +108,30 @@ impl<'a> Checker<'a> {
         kept
     }
 
-    fn binding(&mut self, pattern: &'a Pattern, ty: Option<&Type>, value: &'a Expr) -> Checked<()> {
+    fn binding(
+        &mut self,
+        pattern: &'a Pattern,
+        ty: Option<&'a Type>,
+        value: &'a Expr,
+    ) -> Checked<()> {
         let (mark, statements) = (self.entry.mark(), self.body.len());
-        let declared = ty.map(|ty| self.declared(ty)).transpose();
-        let item = declared.clone().and_then(|declared| {
-            let item = self.outer_item(value, declared.as_ref())?;
-            let destination = if let [name] = pattern.names()[..] {
-                format!("`{}`", name.text)
-            } else {
-                "the pattern".into()
-            };
-            declared.map_or(Ok(item.clone()), |declared| {
+        let destination = match pattern.names()[..] {
+            [name] => format!("`{}`", name.text),
+            _ => "the pattern".into(),
+        };
+        let arrays = ty.filter(|ty| ty.may_have_array());
+        let declared = ty.filter(|_| arrays.is_none()).map(|ty| self.declared(ty)).transpose();
+        let item = declared.clone().and_then(|declared| match (arrays, declared) {
+            (Some(ty), _) => {
+                let want = self.wanted(ty)?;
+                let item = self.outer_item(value, want.as_ref())?;
+                self.with_type(item, ty, None, &destination, value.loc)
+            }
+            (_, Some(declared)) => {
+                let item = self.outer_item(value, Some(&declared))?;
                 self.coerce_item(item, &declared, &destination, &part_locs(value))
-            })
+            }
+            _ => self.outer_item(value, None),
         });
         // Statements in the value's block run whether or not the value has elements.
         if let Ok(Item::One(Value { shape, is_view: false, .. })) = &item
@@ -152,6 +167,17 @@ impl<'a> Checker<'a> {
                     "a view needs no `mut`",
                     "it can be stored through whenever its array is `&mut`",
                 );
+            }
+            (Pattern::Name { name, .. }, Item::One(value), None) if !value.shape.is_empty() => {
+                let cause = format!(
+                    "the array `{}` needs a type, which gives the stack that it takes",
+                    name.text
+                );
+                let fix = format!(
+                    "state it: `let mut {}: [u32; 256] = ..;`\nor remove `mut`, to name the expression and store nothing",
+                    name.text
+                );
+                return self.fail(name.loc, &cause, &fix);
             }
             (Pattern::Name { name, .. }, ..) => {
                 let cause = format!(
@@ -260,8 +286,9 @@ impl<'a> Checker<'a> {
                     names.extend(assign.target.root().map(|name| name.text.clone()))
                 }
                 // It may name a view, of any array that it does not merely read for an index.
-                syntax::Stmt::Let { pattern, value, ty: None }
-                    if pattern.names().iter().any(|name| names.contains(&name.text)) =>
+                syntax::Stmt::Let { pattern, value, ty }
+                    if ty.as_ref().is_none_or(Type::may_have_array)
+                        && pattern.names().iter().any(|name| names.contains(&name.text)) =>
                 {
                     names.extend(
                         value.root().map_or_else(|| value.names(), |root| vec![root.text.clone()]),
@@ -292,71 +319,5 @@ impl<'a> Checker<'a> {
             }
         }
         (deps, slots)
-    }
-
-    fn for_loop(&mut self, indices: &[Index<'a>], body: &'a Block, loc: Loc) -> Checked<()> {
-        self.written_loops += 1;
-        let sizes = self.infer_sizes(indices, &mut |this| this.block_statements(body));
-        self.nest(indices, &sizes, body, loc);
-        self.written_loops -= 1;
-        Ok(())
-    }
-
-    fn nest(
-        &mut self,
-        indices: &[Index<'a>],
-        sizes: &[Option<NodeId>],
-        block: &'a Block,
-        loc: Loc,
-    ) {
-        let Some((&first, inner)) = indices.split_first() else {
-            return self.block_statements(block);
-        };
-        let (deps, slots) = self.assigned_by(block);
-        self.scoped(|this| {
-            let index = this.open_loop(first, sizes[0]);
-            // From the second iteration on, the body's stores come before its start.
-            deps.into_iter().for_each(|dep| this.note_store(dep));
-            let mut carried = Vec::new();
-            for &slot in &slots {
-                let Slot { elem, node: initial, .. } = this.state.slots[slot];
-                let current = this.graph.opaque(elem.ty(), elem.range());
-                this.set_slot(slot, current);
-                carried.push((slot, current, initial));
-            }
-            let mode = this.mode_within(&[index]);
-            let rest = |this: &mut Self| {
-                this.nest(inner, &sizes[1..], block, loc);
-                Ok(())
-            };
-            let (_, body) = this.collecting(|this| this.in_mode(mode, |this| this.step(loc, rest)));
-            this.loops.pop();
-            if !this.in_expression {
-                return this.body.push(Stmt::For(Loop {
-                    index,
-                    kind: LoopKind::Written,
-                    role: Role::Whole,
-                    loc,
-                    body,
-                }));
-            }
-            let parts = carried.iter().flat_map(|&(slot, current, initial)| {
-                [current, initial, this.state.slots[slot].node]
-            });
-            let args: Vec<_> = [index].into_iter().chain(parts).collect();
-            this.graph.loc = loc;
-            let fold = this.graph.make(Op::Fold, &args, Ty::Bool);
-            if this.mode == Mode::Real {
-                this.folds.push(Fold {
-                    indices: [&this.loops[..], &[index]].concat(),
-                    node: fold,
-                    loc,
-                });
-            }
-            for (at, &(slot, current, _)) in carried.iter().enumerate() {
-                let last = this.graph.make(Op::Project(at), &[fold], this.graph[current].ty);
-                this.set_slot(slot, last);
-            }
-        });
     }
 }

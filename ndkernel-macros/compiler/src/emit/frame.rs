@@ -89,8 +89,9 @@ pub fn storage(graph: &Graph, used: &BTreeSet<ArrayId>) -> TokenStream {
                 let name = outside_name(*position);
                 quote!(let #base = core::ptr::from_ref(#name()).cast::<#elem>().cast_mut();)
             }
-            Storage::Scratch(_) => {
-                let count = graph[shape[0]].range.hi as usize;
+            Storage::Scratch(_) | Storage::Local => {
+                let count: usize =
+                    shape.iter().map(|&size| graph[size].range.hi as usize).product();
                 quote! {
                     let mut #base = core::mem::MaybeUninit::<[#elem; #count]>::uninit();
                     let #base = #base.as_mut_ptr().cast::<#elem>();

@@ -219,6 +219,19 @@ impl Graph {
         self.intern(Op::Index(IndexId(self.indices.len() - 1)), &[lo, hi], Ty::Int)
     }
 
+    /// The index of a `while`, which has more iterations than any run could reach. Its end names the
+    /// flag that stops it, so no pass takes two of them for loops over one range.
+    pub fn endless_index(&mut self, running: NodeId) -> NodeId {
+        let (zero, most) = (self.int(0), self.int(1 << 112));
+        let end = self.select(running, most, zero);
+        self.new_index("turn", zero, end)
+    }
+
+    /// Whether a loop over `index` ends only by an exit. So does one over the blocks of such a loop.
+    pub fn is_endless(&self, index: NodeId) -> bool {
+        self.count_range(&[index]).hi >= 1 << 72
+    }
+
     /// Do so before making a reduction over `index`.
     pub fn set_guarded(&mut self, index: NodeId, guarded: bool) {
         let id = self.index_id(index);

@@ -22,6 +22,9 @@ impl Graph {
 
     /// `y in 0..H`
     pub fn show_range(&self, index: NodeId) -> String {
+        if self.is_endless(index) {
+            return format!("each {} until it stops", self.index_name(index));
+        }
         let (lo, hi) = self.loop_bounds(index);
         format!("{} in {}..{}", self.index_name(index), self.show(lo), self.show(hi))
     }

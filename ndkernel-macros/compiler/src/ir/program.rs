@@ -44,6 +44,8 @@ pub enum Storage {
     Table(Vec<NodeId>, Range),
     /// The `extern static` or `extern const` at this position among the kernel's outside items.
     Static(usize),
+    /// A `let mut` array of the user's, on the stack.
+    Local,
     /// On the stack, for values of this range.
     Scratch(Range),
     /// A row-major array seen with some axes merged.

@@ -7,6 +7,7 @@
 
 use super::dependence::*;
 use super::*;
+use crate::analysis::exits::exit_of;
 
 /// Fusing is quadratic in the size of a body, and a huge one gains little from growing.
 const MOST_OPERATIONS: usize = 2000;
@@ -56,6 +57,8 @@ impl Planner<'_> {
         if !ours.iter().zip(theirs.iter()).all(|(&a, &b)| self.graph.same_value(a, b))
             || self.weight(&first.body) + self.weight(&second.body) > MOST_OPERATIONS
             || statements(&first.body).len() >= MOST_STATEMENTS
+            // Joined to another, it could no longer stop early.
+            || [first, second].into_iter().any(|nest| exit_of(self.graph, nest).is_some())
         {
             return None;
         }

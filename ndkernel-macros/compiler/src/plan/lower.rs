@@ -289,7 +289,9 @@ impl Planner<'_> {
             }
             updates.push(Stmt::set(variable, next));
         }
-        self.push_loops(node, &args[..1], [body, updates].concat(), block);
+        // The end of a `while` names its flag.
+        let index = current.node(self.graph, args[0]);
+        self.push_loops(node, &[index], [body, updates].concat(), block);
         variables
     }
 }

@@ -31,6 +31,7 @@ mod unroll;
 mod unswitch;
 mod verify;
 
+use crate::analysis::exits::verify_exits;
 use crate::analysis::{dependence, walk};
 use crate::ir::*;
 use crate::normalize;
@@ -73,6 +74,7 @@ pub fn plan(mut program: Program, ordered: bool, target: Target) -> Result<Plan,
     let optimised = planner.drop_unused(optimised, &results);
     let plain = planner.without_reductions(checked, |_, body| body);
     let unverified = planner.verify(&plain, &optimised, &program.checks).err();
+    let unverified = unverified.or_else(|| verify_exits(planner.graph, &optimised).err());
     program.body = if unverified.is_some() { plain } else { optimised };
     number_namesakes(&mut program.graph, &program.body);
     Ok(Plan { program, unverified })

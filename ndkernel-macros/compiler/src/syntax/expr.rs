@@ -31,7 +31,7 @@ fn too_deep(loc: Loc) -> syn::Error {
     )
 }
 
-fn node(kind: ExprKind, loc: Loc) -> Result<Expr> {
+pub(super) fn node(kind: ExprKind, loc: Loc) -> Result<Expr> {
     let blocks = kind.blocks().into_iter().map(Block::depth);
     let depth = 1 + kind.parts().iter().map(|part| part.depth).chain(blocks).max().unwrap_or(0);
     if depth > DEPTH {
@@ -275,11 +275,11 @@ fn list(input: ParseStream) -> Result<ExprKind> {
 fn unsupported(input: ParseStream) -> syn::Error {
     let word = input.cursor().ident().map(|(word, _)| word.to_string()).unwrap_or_default();
     let fix = match word.as_str() {
-        "while" | "loop" => "every loop has a bound: write `for i in 0..n { if .. { .. } }`",
-        "continue" => "put the rest of the loop's body in an `if`",
-        "break" => {
-            "declare `let mut done: bool = false;` before the loop, set it here, and put all the body in `if !done { .. }`"
+        "while" | "for" | "break" | "continue" => {
+            let cause = format!("`{word}` is a statement, and gives no value");
+            return error(Loc::at(input.span()), &cause, "keep the value in a `let mut` variable");
         }
+        "loop" => "write `while true { .. }`",
         "return" => {
             "the last expression is the result; to leave early, put all that follows in an `else`"
         }

@@ -40,7 +40,7 @@ fn is_punct(token: &TokenTree, mark: char) -> bool {
 /// Also of an item. An `if` with no `else` is a statement, and any other may be an operand.
 fn is_statement(parts: &[TokenTree]) -> bool {
     let is_word = |token: &TokenTree, words: &[&str]| matches!(token, TokenTree::Ident(word) if words.iter().any(|known| word == known));
-    is_word(&parts[0], &["const", "extern", "fn", "for", "let", "mod", "pub", "use"])
+    is_word(&parts[0], &["const", "extern", "fn", "for", "let", "mod", "pub", "use", "while"])
         || is_punct(&parts[0], '#')
         || is_word(&parts[0], &["if"]) && !parts.iter().any(|part| is_word(part, &["else"]))
         || is_assignment(parts)

@@ -102,6 +102,15 @@ impl<'a> Walk<'a> {
                 this.expr(&assign.value);
             }),
             Stmt::For { binders, body, .. } => self.over(binders, |this| this.block(body)),
+            Stmt::Local(LocalArray { name, fill, .. }) => {
+                self.expr(&fill.value);
+                self.bind(name);
+            }
+            Stmt::While { condition, body, .. } => {
+                self.expr(condition);
+                self.block(body);
+            }
+            Stmt::Exit(..) => {}
             Stmt::Expr(expr) => self.expr(expr),
         }
     }

@@ -1,7 +1,7 @@
 //! Blocks and statements.
 
 use super::expr::{
-    Stop, binder, binders, block_like, braced_path, expr, operator, punctuation, skip,
+    Stop, binder, binders, block_like, braced_path, expr, node, operator, punctuation, skip,
 };
 use super::item::parse_type;
 use super::*;
@@ -20,7 +20,7 @@ pub(super) fn block(input: ParseStream) -> Result<Block> {
         let stmt = statement(&inner)?;
         let closed = match &stmt {
             Stmt::Expr(value) => matches!(*value.kind, ExprKind::If(..) | ExprKind::Block(_)),
-            other => matches!(other, Stmt::For { .. }),
+            other => matches!(other, Stmt::For { .. } | Stmt::While { .. }),
         };
         match stmt {
             Stmt::Expr(value) if inner.is_empty() && value.gives_value() => {
@@ -44,6 +44,22 @@ fn statement(input: ParseStream) -> Result<Stmt> {
         let binders = binders(input, Stop::Nowhere)?;
         let loc = since(start, input);
         return Ok(Stmt::For { binders, body: block(input)?, loc });
+    }
+    if eat::<Token![while]>(input) {
+        let condition = expr(input)?;
+        let loc = since(start, input);
+        return Ok(Stmt::While { condition, body: block(input)?, loc });
+    }
+    if input.peek(Token![break]) || input.peek(Token![continue]) {
+        let exit = if input.peek(Token![break]) { Exit::Break } else { Exit::Continue };
+        skip(input, 1)?;
+        if !input.is_empty() && !input.peek(Token![;]) {
+            return Err(no_label(Loc::at(input.span())));
+        }
+        return Ok(Stmt::Exit(exit, Loc::at(start)));
+    }
+    if input.peek(syn::Lifetime) {
+        return Err(no_label(Loc::at(start)));
     }
     if input.peek(Token![const]) || input.peek(Token![fn]) {
         return Err(error(
@@ -75,6 +91,12 @@ fn statement(input: ParseStream) -> Result<Stmt> {
     } else {
         Ok(Stmt::Expr(first))
     }
+}
+
+fn no_label(loc: Loc) -> syn::Error {
+    let fix =
+        "to leave several loops, write them as one `for y, x`, or set a `let mut` flag and test it";
+    error(loc, "`break` and `continue` take no label and no value", fix)
 }
 
 fn assignment_follows(input: ParseStream) -> bool {
@@ -127,7 +149,22 @@ fn binding(input: ParseStream) -> Result<Stmt> {
     let pattern = pattern(input)?;
     let ty = eat::<Token![:]>(input).then(|| parse_type(input)).transpose()?;
     input.parse::<Token![=]>()?;
-    Ok(Stmt::Let { pattern, ty, value: expr(input)? })
+    let value = expr(input)?;
+    Ok(match (pattern, ty) {
+        (
+            Pattern::Name { name, mutable: true },
+            Some(ty @ Type { kind: TypeKind::Array { .. }, .. }),
+        ) => Stmt::Local(LocalArray { fill: filling(&name, value)?, name, ty }),
+        (pattern, ty) => Stmt::Let { pattern, ty, value },
+    })
+}
+
+fn filling(array: &Name, value: Expr) -> Result<Assign> {
+    let hidden = Name { text: format!("let mut {}", array.text), ..array.clone() };
+    let whole =
+        ExprKind::Index(node(ExprKind::Name(hidden), array.loc)?, vec![Subscript::Rest(array.loc)]);
+    let (target, loc) = (node(whole, array.loc)?, array.loc.to(value.loc));
+    Ok(Assign { target, operator: None, value, overflow: None, loc })
 }
 
 fn pattern(input: ParseStream) -> Result<Pattern> {

@@ -168,6 +168,7 @@ pub enum Stmt {
         ty: Option<Type>,
         value: Expr,
     },
+    Local(LocalArray),
     Stage(Stage),
     Assign(Assign),
     For {
@@ -175,8 +176,29 @@ pub enum Stmt {
         body: Block,
         loc: Loc,
     },
+    While {
+        condition: Expr,
+        body: Block,
+        loc: Loc,
+    },
+    Exit(Exit, Loc),
     /// An `if` or a block that gives no value, or an expression that was left unused.
     Expr(Expr),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Exit {
+    Break,
+    Continue,
+}
+
+/// `let mut bins: [u32; 256] = 0;`
+pub struct LocalArray {
+    pub name: Name,
+    pub ty: Type,
+    /// The store of its first value. That value may read an older `bins`, so the target has a name
+    /// that no user can write: `let mut bins`.
+    pub fill: Assign,
 }
 
 /// `let s[y, x] = e;`, or with a shape `let s[y in 0..H, x in 0..W] = e;`
@@ -420,7 +442,7 @@ impl ExprKind {
         }
     }
 
-    pub(super) fn blocks(&self) -> Vec<&Block> {
+    pub fn blocks(&self) -> Vec<&Block> {
         match self {
             Self::If(_, then, otherwise) => [then].into_iter().chain(otherwise).collect(),
             Self::Block(block) => vec![block],
@@ -437,7 +459,11 @@ impl Block {
             Stmt::Stage(Stage { indices, value, .. }) => {
                 range_ends(indices).map(|end| end.depth).fold(value.depth, usize::max)
             }
-            Stmt::Assign(assign) => assign.target.depth.max(assign.value.depth),
+            Stmt::Assign(assign) | Stmt::Local(LocalArray { fill: assign, .. }) => {
+                assign.target.depth.max(assign.value.depth)
+            }
+            Stmt::While { condition, body, .. } => condition.depth.max(body.depth()),
+            Stmt::Exit(..) => 0,
             Stmt::For { binders, body, .. } => {
                 range_ends(binders).map(|end| end.depth).fold(body.depth(), usize::max)
             }
@@ -456,6 +482,12 @@ impl Block {
                 Stmt::Assign(assign) => {
                     [&assign.target, &assign.value].into_iter().for_each(|part| part.walk(visit))
                 }
+                Stmt::Local(local) => local.fill.value.walk(visit),
+                Stmt::While { condition, body, .. } => {
+                    condition.walk(visit);
+                    body.walk(visit);
+                }
+                Stmt::Exit(..) => {}
                 Stmt::For { binders, body, .. } => {
                     range_ends(binders).for_each(|end| end.walk(visit));
                     body.walk(visit);
@@ -463,6 +495,30 @@ impl Block {
             }
         }
         self.value.iter().for_each(|value| value.walk(visit));
+    }
+}
+
+impl Stmt {
+    /// The blocks that run as statements of the same loop: the arms of an `if`, or a bare block.
+    fn arms(&self) -> Vec<&Block> {
+        if let Self::Expr(expr) = self { expr.kind.blocks() } else { Vec::new() }
+    }
+
+    /// Whether it has an `exit` for the loop that it stands in.
+    pub fn may_exit(&self, exit: Exit) -> bool {
+        matches!(self, Self::Exit(own, _) if *own == exit)
+            || self.arms().iter().flat_map(|arm| &arm.statements).any(|stmt| stmt.may_exit(exit))
+    }
+}
+
+impl Block {
+    /// Whether every path through it ends at a `break` or a `continue`.
+    pub fn always_exits(&self) -> bool {
+        self.statements.iter().any(|stmt| match stmt {
+            Stmt::Exit(..) => true,
+            Stmt::Expr(expr) if matches!(*expr.kind, ExprKind::If(_, _, None)) => false,
+            _ => !stmt.arms().is_empty() && stmt.arms().into_iter().all(Self::always_exits),
+        })
     }
 }
 

@@ -1,6 +1,7 @@
 //! Statements, and loops that go one iteration at a time.
 
 use super::value::literal;
+use crate::analysis::exits::{Exit, exit_of, has_while};
 use crate::emit::coder::{Coder, Value};
 use crate::emit::dsp::float_extremes;
 use crate::emit::offer;
@@ -120,13 +121,22 @@ impl Coder<'_> {
                 code.find_reciprocals(nest);
             }
             let quiet = code.notes.go_quiet();
-            let offered = if slow { None } else { offer(code, nest) };
+            // A back end would run all the iterations that a `while` is given.
+            let is_counted = !has_while(code.graph, nest);
+            let offered = match is_counted {
+                _ if slow => None,
+                true => offer(code, nest),
+                false => {
+                    code.target.backend.is_simd().then(|| Err("a `while` has no count".into()))
+                }
+            };
             code.notes.speak(quiet);
             match offered {
                 Some(Ok(how)) => code.notes.vectorised(code.graph, &opened, nest, how),
                 _ => {
                     let scalar = |code: &mut Coder, nest: &Loop| code.portable_loop(nest, slow);
-                    let special = (!slow).then(|| float_extremes(code, nest, scalar)).flatten();
+                    let special =
+                        (!slow && is_counted).then(|| float_extremes(code, nest, scalar)).flatten();
                     let copies = special.unwrap_or_else(|| scalar(code, nest));
                     let reason = offered.and_then(Result::err);
                     let aside = code.notes.wanted.then(|| code.without_back_end(nest)).flatten();
@@ -179,6 +189,10 @@ impl Coder<'_> {
                 self.value(node, self.graph[node].elem());
             }
         }
+        if let Some(exit) = exit_of(self.graph, nest) {
+            self.exiting_loop(nest, exit);
+            return 1;
+        }
         let unrolled = if slow { None } else { self.unrolled_loop(nest) };
         unrolled.unwrap_or_else(|| {
             self.rolled_loop(nest);
@@ -221,6 +235,21 @@ impl Coder<'_> {
         self.push(
             quote!(while #index < #end { #keep_rolled #body #index = #index.wrapping_add(1); }),
         );
+    }
+
+    fn exiting_loop(&mut self, nest: &Loop, Exit { flag, goes_on_if }: Exit) {
+        let flag = &self.bound[&flag].tokens;
+        let mut goes_on = if goes_on_if { quote!(#flag) } else { quote!(!#flag) };
+        let is_read = self.graph.used_by(&nest.body).contains(&self.graph.dep_of(nest.index));
+        let step = (is_read || !self.graph.is_endless(nest.index)).then(|| {
+            let (Value { tokens: index, .. }, end) = self.counter(nest.index);
+            goes_on = quote!(#goes_on && #index < #end);
+            quote!(#index = #index.wrapping_add(1);)
+        });
+        self.forget(&self.graph.varying_in(nest));
+        let (body, keep_rolled) =
+            (self.block(|code| code.statements(&nest.body)), self.keep_rolled());
+        self.push(quote!(while #goes_on { #keep_rolled #body #step }));
     }
 
     /// What each loop starts with on a small core: see `keep_rolled` in ndkernel-rt. An outer loop
