@@ -12,6 +12,7 @@ import acceptance
 import cousins
 import everyday
 import forms
+import habits
 import jobs
 import numpy as np
 from inputs import REFERENCES, Inputs
@@ -45,7 +46,7 @@ def main() -> None:
     parser.add_argument("--check", action="store_true", help="compare with the files, not write")
     check = parser.parse_args().check
     warnings.filterwarnings("ignore", "All-NaN")
-    for module in (acceptance, cousins, everyday, forms, jobs):
+    for module in (acceptance, cousins, everyday, forms, habits, jobs):
         path, text = GOLDENS / f"{module.__name__}.txt", "\n".join(cases(module)) + "\n"
         if not check:
             path.write_text(text)

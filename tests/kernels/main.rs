@@ -2,12 +2,14 @@
 #![forbid(unsafe_code)]
 
 mod acceptance;
+mod control;
 mod cousins;
 mod entry;
 mod everyday;
 mod floats;
 mod forms;
 mod golden;
+mod habits;
 mod items;
 mod jobs;
 mod modules;

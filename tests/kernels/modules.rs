@@ -32,7 +32,7 @@ mod board {
 mod library {
     ndkernel::ndkernel! {
         pub mod rows {
-            use crate::board::sensor;
+            use crate::modules::board::sensor;
 
             const STEP: u8 = 2;
 
@@ -43,7 +43,7 @@ mod library {
 
         pub mod totals {
             use super::rows;
-            use crate::board::sensor as camera;
+            use crate::modules::board::sensor as camera;
 
             pub fn brightness(raw: &[u8; N]) -> _ { sum(rows::developed(raw)) + camera::WEIGHTS[1, 1] }
         }

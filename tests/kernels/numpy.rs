@@ -130,3 +130,13 @@ against_numpy! { jobs:
     crc32(bytes: In<u8, 1>);
     sort(values: Out<i16, 1>);
 }
+
+against_numpy! { habits:
+    medians(src: In<u8, 2>, square: Out<u8, 2>, line: Out<u8, 2>);
+    middle_frame(frames: In<f32, 2>, out: Out<f32, 1>);
+    spreads(whole: In<u32, 2>, real: In<f32, 2>, columns: Out<f32, 1>);
+    masked(a: Out<i16, 2>, b: In<i8, 2>);
+    ends(a: In<u8, 2>);
+    digits(a: In<u32, 1>, out: Out<u16, 2>);
+    angles(a: In<f32, 1>, out: Out<f32, 2>);
+}

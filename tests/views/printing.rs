@@ -70,3 +70,19 @@ fn ndinfo_prints_the_descriptor() -> Result<(), Error> {
     assert!(flat.contains("shape: (6,)\nstrides: (1,)\n") && flat.ends_with("type: uint8"));
     Ok(())
 }
+
+#[test]
+fn the_alternate_form_leaves_no_element_out() {
+    let data = [7u8; 1001];
+    assert_eq!(format!("{:#}", data.view()).matches('7').count(), 1001);
+    assert!(format!("{:#?}", data.view()).ends_with("[7 7 7 ... 7 7 7]"));
+}
+
+#[test]
+fn widths_and_radixes_apply_to_each_element() {
+    let (whole, real) = ([-5i16, 120], [-1.5f32, f32::NAN]);
+    assert_eq!(format!("{0:5} {0:05}", whole.view()), "[   -5   120] [-0005 00120]");
+    assert_eq!(format!("{0:x} {0:#07X}", whole.view()), "[fffb   78] [0x0FFFB 0x00078]");
+    assert_eq!(format!("{0:6} {0:06}", real.view()), "[  -1.5    nan] [-001.5    nan]");
+    assert_eq!(format!("{:b}", [u64::MAX].view()), format!("[{:b}]", u64::MAX));
+}

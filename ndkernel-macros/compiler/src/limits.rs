@@ -25,3 +25,5 @@ pub const USES: usize = 32;
 pub const MODULES: usize = 128;
 /// Entries in a list within a function, each of which is a choice in the code.
 pub const LIST: usize = 64;
+/// Terms of a `median`, whose code grows faster than their number.
+pub const MEDIAN: usize = 81;

@@ -63,6 +63,7 @@ functions! {
     sqrt() = sqrt or sqrtf, sqrt;
     exp() = exp or expf, exp;
     ln() = ln or logf, log;
+    log2() = log2 or log2f, log2;
     log10() = log10 or log10f, log10;
     sin() = sin or sinf, sin;
     cos() = cos or cosf, cos;

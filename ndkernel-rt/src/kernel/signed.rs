@@ -7,6 +7,8 @@ pub trait Signed {
     fn periodic(self, size: Self) -> Self;
     /// The index `self`, mirrored at both ends of an axis of length `size`.
     fn reflect(self, size: Self) -> Self;
+    /// As `reflect`, with each end repeated.
+    fn symmetric(self, size: Self) -> Self;
 }
 
 macro_rules! signed {
@@ -41,6 +43,16 @@ macro_rules! signed {
                 let phase = distance.checked_rem(last << 1).unwrap_or(0);
                 last.wrapping_sub(last.abs_diff(phase)).cast_signed()
             }
+
+            #[inline]
+            fn symmetric(self, size: Self) -> Self {
+                let (distance, size) = (self.max(!self).cast_unsigned(), size.max(1).cast_unsigned());
+                if distance < size {
+                    return distance.cast_signed();
+                }
+                let phase = distance.checked_rem(size << 1).unwrap_or(0);
+                phase.min((size << 1).wrapping_add(!phase)).cast_signed()
+            }
         }
     )*};
 }
@@ -57,6 +69,8 @@ mod tests {
         let at = |border: fn(i32, i32) -> i32| core::array::from_fn(|i| border(i as i32 - 5, 3));
         assert_eq!(at(Signed::reflect), [1, 0, 1, 2, 1, 0, 1, 2, 1, 0, 1, 2, 1]);
         assert_eq!(at(Signed::periodic), [1, 2, 0, 1, 2, 0, 1, 2, 0, 1, 2, 0, 1]);
+        assert_eq!(at(Signed::symmetric), [1, 2, 2, 1, 0, 0, 1, 2, 2, 1, 0, 0, 1]);
+        assert_eq!((7i32.symmetric(1), i32::MIN.symmetric(i32::MAX)), (0, i32::MAX - 1));
         assert_eq!((7i32.reflect(1), i32::MIN.reflect(i32::MAX)), (0, i32::MAX - 3));
     }
 

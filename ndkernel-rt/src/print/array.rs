@@ -24,6 +24,10 @@ impl Shown {
         Self { count, hidden: len - count }
     }
 
+    fn all(len: usize) -> Self {
+        Self { count: len, hidden: 0 }
+    }
+
     fn index(self, position: usize) -> usize {
         if position < EDGE { position } else { position + self.hidden }
     }
@@ -109,27 +113,79 @@ impl Printer<'_, '_> {
     }
 }
 
-/// Prints what NumPy's `print` does. A precision, as in `{:.3}`, limits the digits of floats.
+impl<T: Element, const N: usize, L> View<'_, T, N, L> {
+    fn shown(&self, is_whole: bool) -> [Shown; N] {
+        self.shape()
+            .map(|len| if is_whole { Shown::all(len) } else { Shown::new(len, self.size()) })
+    }
+
+    /// Prints the `word` of each element that is shown, as wide as `least` and as `f` asks.
+    fn print(
+        &self,
+        f: &mut Formatter<'_>,
+        axes: [Shown; N],
+        least: usize,
+        word: impl Fn(T) -> Result<Word, fmt::Error>,
+    ) -> fmt::Result {
+        let (width, zeros) = (f.width().unwrap_or(0).max(least), f.sign_aware_zero_pad());
+        let mut values = shown_values(*self, axes);
+        let next_word = &mut || word(values.next().ok_or(fmt::Error)?)?.padded(width, zeros);
+        match N {
+            0 => f.write_str(next_word()?.as_str()),
+            _ if self.size() == 0 => f.write_str("[]"),
+            _ => Printer { f, ndim: N, next_word }.block(&axes),
+        }
+    }
+
+    fn print_as_numpy(&self, f: &mut Formatter<'_>, is_whole: bool) -> fmt::Result {
+        if let (0, None, Some(only)) = (N, f.width(), self.iter().next()) {
+            return only.print_alone(f);
+        }
+        let axes = self.shown(is_whole);
+        let style =
+            T::style(shown_values(*self, axes), f.precision().unwrap_or(DEFAULT_PRECISION))?;
+        self.print(f, axes, 0, |value| value.word(&style))
+    }
+}
+
+/// Prints what NumPy's `print` does. A precision, as in `{:.3}`, limits the digits of floats, a
+/// width applies to each element, and `{:#}` leaves none out.
 impl<T: Element, const N: usize, L> fmt::Display for View<'_, T, N, L> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        match self.iter().next() {
-            None => return f.write_str("[]"),
-            Some(only) if N == 0 => return only.print_alone(f),
-            Some(_) => {}
-        }
-        let axes = self.shape().map(|len| Shown::new(len, self.size()));
-        let mut values = shown_values(*self, axes);
-        let style = T::style(values.clone(), f.precision().unwrap_or(DEFAULT_PRECISION))?;
-        let next_word = &mut || values.next().ok_or(fmt::Error)?.word(&style);
-        Printer { f, ndim: N, next_word }.block(&axes)
+        self.print_as_numpy(f, f.alternate())
     }
 }
 
 impl<T: Element, const N: usize, L> fmt::Display for ViewMut<'_, T, N, L> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        self.view().fmt(f)
+        fmt::Display::fmt(&self.view(), f)
     }
 }
+
+macro_rules! radixes {
+    ($($radix:ident $plain:literal $prefixed:literal,)*) => {$(
+        /// The format applies to each element. With `#` each has its prefix, and none is left out.
+        impl<T: Element + fmt::$radix, const N: usize, L> fmt::$radix for View<'_, T, N, L> {
+            fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+                let (is_prefixed, axes) = (f.alternate(), self.shown(f.alternate()));
+                let word = |value: T| match is_prefixed {
+                    true => Word::new(format_args!($prefixed, value)),
+                    false => Word::new(format_args!($plain, value)),
+                };
+                let widest = shown_values(*self, axes).try_fold(0, |widest, value| Ok(word(value)?.len.max(widest)))?;
+                self.print(f, axes, widest, word)
+            }
+        }
+
+        impl<T: Element + fmt::$radix, const N: usize, L> fmt::$radix for ViewMut<'_, T, N, L> {
+            fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+                fmt::$radix::fmt(&self.view(), f)
+            }
+        }
+    )*};
+}
+
+radixes!(LowerHex "{:x}" "{:#x}", UpperHex "{:X}" "{:#X}", Binary "{:b}" "{:#b}",);
 
 macro_rules! debug {
     ($($view:ident)*) => {$(
@@ -137,7 +193,8 @@ macro_rules! debug {
             fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
                 write!(f, "{}<{}, {}>", stringify!($view), T::DTYPE, L::NAME)?;
                 writeln!(f, " shape {} strides {}", Tuple(&self.shape()), Tuple(&self.strides()))?;
-                fmt::Display::fmt(self, f)
+                // `dbg!` asks for `{:#?}`, and should not print a whole frame.
+                self.view().print_as_numpy(f, false)
             }
         }
     )*};

@@ -27,15 +27,34 @@ message!(<T> for Tuple<'_, T>, |tuple, f| {
 
 /// The text of one number, held on the stack so that it can be measured.
 pub struct Word {
-    bytes: [u8; 48],
+    bytes: [u8; Self::CAPACITY],
     len: usize,
 }
 
 impl Word {
+    /// Enough for 64 binary digits and their prefix.
+    const CAPACITY: usize = 66;
+
     fn new(text: fmt::Arguments<'_>) -> Result<Self, fmt::Error> {
-        let mut word = Self { bytes: [0; 48], len: 0 };
+        let mut word = Self { bytes: [0; Self::CAPACITY], len: 0 };
         word.write_fmt(text)?;
         Ok(word)
+    }
+
+    /// This text at the right of `width` columns, as far as a word has room. `zeros` go after a
+    /// number's sign or prefix.
+    fn padded(self, width: usize, zeros: bool) -> Result<Self, fmt::Error> {
+        let (width, text) = (width.min(Self::CAPACITY).max(self.len), self.as_str().trim_start());
+        let lead =
+            ["-", "0x", "0b"].into_iter().find(|lead| text.starts_with(lead)).unwrap_or_default();
+        let (digits, room) = (text.strip_prefix(lead).unwrap_or(text), width - lead.len());
+        match zeros
+            && digits.starts_with(|first: char| first.is_ascii_hexdigit())
+            && digits != "False"
+        {
+            true => Self::new(format_args!("{lead}{digits:0>room$}")),
+            false => Self::new(format_args!("{text:>width$}")),
+        }
     }
 
     fn as_str(&self) -> &str {

@@ -17,8 +17,12 @@ const FUNCTIONS: [&str; 10] = [
     "inside",
 ];
 
+/// The float functions that are made of others, and so have vector forms wherever those do.
+const ANGLES: [&str; 4] = ["tan", "asin", "acos", "atan"];
+
 pub(super) fn builtins() -> Vec<&'static str> {
     let names = FUNCTIONS.into_iter().chain(reduce::NAMES);
+    let names = names.chain(Natural::ALL.map(Natural::name)).chain(ANGLES);
     names.chain(Math::ALL.map(|math| math.name)).chain(Border::ALL.map(Border::name)).collect()
 }
 
@@ -70,8 +74,12 @@ impl<'a> Checker<'a> {
                 };
                 self.overflow(&call.name, &value, elem?, loc).map(Item::One)
             }
-            (_, "edge" | "reflect" | "periodic") => {
+            (_, "edge" | "reflect" | "periodic" | "symmetric") => {
                 self.fail(loc, &format!("`{name}` takes its length from an axis, so it must be a whole index of an array"), &format!("write `a[{name}(i + 1)]`; in a stage, put it on the array that the stage reads"))
+            }
+            _ if ANGLES.contains(&name) => self.angle(call, loc).map(Item::One),
+            _ if let Some(function) = Natural::ALL.into_iter().find(|function| function.name() == name) => {
+                self.natural(function, call, loc).map(Item::One)
             }
             _ if builtins().contains(&name) => self.function(call, loc).map(Item::One),
             _ => self.unknown_function(call),
@@ -141,7 +149,7 @@ impl<'a> Checker<'a> {
     /// A built-in function of numbers.
     fn function(&mut self, call: &'a Call, loc: Loc) -> Checked<Value> {
         let name = call.name.text.as_str();
-        let math = Math::ALL.into_iter().find(|math| math.name == name);
+        let math = Math::named(name);
         let arity = match name {
             "min" | "max" => call.args.len(),
             "abs" => 1,
@@ -195,6 +203,57 @@ impl<'a> Checker<'a> {
             }),
         };
         Ok(self.derived(node, shape, &Vec::from_iter(&values), loc))
+    }
+
+    fn angle(&mut self, call: &'a Call, loc: Loc) -> Checked<Value> {
+        let ([arg], name) = (self.arguments(call, loc)?, call.name.text.as_str());
+        let value = self.value(arg, None)?;
+        let x = self.unify(&[value.node], Ty::Float, &format!("`{name}`"), loc)?[0];
+        let (ty, graph) = (self.graph[x].ty, &mut self.graph);
+        graph.loc = loc;
+        let one = graph.literal(1, ty);
+        let math = |graph: &mut Graph, name, args: &[NodeId]| {
+            graph.make(Op::Math(Math::named(name).expect("a function of the language")), args, ty)
+        };
+        let node = match name {
+            "tan" => {
+                let [sine, cosine] = ["sin", "cos"].map(|part| math(graph, part, &[x]));
+                graph.binary(Op::Div, sine, cosine)
+            }
+            "atan" => math(graph, "atan2", &[x, one]),
+            _ => {
+                // As a product, `1 - x * x` keeps its digits near 1.
+                let [below, above] = [Op::Sub, Op::Add].map(|op| graph.binary(op, one, x));
+                let square = graph.binary(Op::Mul, below, above);
+                let other = math(graph, "sqrt", &[square]);
+                math(graph, "atan2", &if name == "asin" { [x, other] } else { [other, x] })
+            }
+        };
+        Ok(self.derived(node, value.shape.clone(), &[&value], loc))
+    }
+
+    fn natural(&mut self, function: Natural, call: &'a Call, loc: Loc) -> Checked<Value> {
+        let ([arg], name, least) =
+            (self.arguments(call, loc)?, function.name(), function.least_argument());
+        let value = self.value(arg, None)?;
+        self.expect_type(value.node, Ty::Int, &format!("the argument of `{name}`"), arg.loc)?;
+        self.require_exact(&[value.node], arg.loc);
+        let node = self.require_within(value.node, Range::new(least, i128::MAX), arg.loc, |held| {
+            let fix = match function {
+                Natural::CountOnes => {
+                    "name the type whose bits to count, as in `wrap::<u32>(..)`".into()
+                }
+                _ => format!("test it first, or write `max(.., {least})` to give 0 there"),
+            };
+            (
+                format!("`{name}` needs a value that cannot be below {least}, and this one {held}"),
+                fix,
+            )
+        });
+        let node = self.graph.unary(Op::Natural(function), node);
+        let value = self.derived(node, value.shape.clone(), &[&value], loc);
+        // No float has these functions, so their author means an integer.
+        Ok(Value { lineage: Lineage { quotient: None, ..value.lineage }, ..value })
     }
 
     /// `round`, `floor`, `ceil` or `trunc` of an integer, which is that integer.

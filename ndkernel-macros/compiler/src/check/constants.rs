@@ -71,6 +71,7 @@ impl<'a> Checker<'a> {
             ("INFINITY", f32::INFINITY, f64::INFINITY),
             ("NEG_INFINITY", f32::NEG_INFINITY, f64::NEG_INFINITY),
             ("NAN", f32::NAN, f64::NAN),
+            ("PI", std::f32::consts::PI, std::f64::consts::PI),
         ];
         let names =
             &floats.map(|float| float.0)[..if elem.ty().is_float() { floats.len() } else { 2 }];

@@ -39,6 +39,10 @@ impl<'a> Checker<'a> {
         if value.shape.is_empty() {
             return Ok(value.node);
         }
+        if !self.selected.is_empty() {
+            let cause = "a whole array cannot meet the elements that a mask selects";
+            return self.fail(loc, cause, "select from it with the same mask");
+        }
         let cause = format!(
             "expected a scalar, found an array of shape {}",
             self.graph.show_shape(&value.shape)
@@ -88,6 +92,9 @@ impl<'a> Checker<'a> {
             }
             ExprKind::Binary(operator, a, b) => self.binary(*operator, a, b, loc).map(Item::One),
             ExprKind::Call(call) => self.call(call, want, loc),
+            ExprKind::Index(..) if let Some(element) = self.selected_element(expr) => {
+                Ok(Item::One(element))
+            }
             ExprKind::Index(base, subscripts) => self.index(base, subscripts, loc),
             ExprKind::Member(base, name, args) => self.member(base, name, args.as_deref(), loc),
             ExprKind::Tuple(parts) => {

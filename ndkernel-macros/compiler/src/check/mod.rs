@@ -24,6 +24,7 @@ mod lineage;
 mod lists;
 mod local_arrays;
 mod loops;
+mod masks;
 mod operators;
 mod outside;
 mod reduce;
@@ -32,6 +33,7 @@ mod scope;
 mod sizes;
 mod slices;
 mod stages;
+mod statistics;
 mod stmt;
 mod subscript;
 #[cfg(test)]
@@ -116,6 +118,8 @@ struct Checker<'a> {
     stages: stages::Stages<'a>,
     unsettled: floats::Unsettled,
     reductions: Vec<NodeId>,
+    /// What each `array[mask]` stands for, inside the loop over its mask.
+    selected: Vec<(*const crate::syntax::Expr, Value)>,
 
     state: State,
     /// Whether this is inside an expression, where statements only rename values.
@@ -175,6 +179,7 @@ impl<'a> Checker<'a> {
             stages: stages::Stages::default(),
             unsettled: floats::Unsettled::default(),
             reductions: Vec::new(),
+            selected: Vec::new(),
             state: State::default(),
             in_expression: false,
             sealed_slots: 0,

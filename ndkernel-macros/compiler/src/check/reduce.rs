@@ -6,20 +6,20 @@ use super::*;
 use crate::diagnostics::counted;
 use crate::syntax::{Binder, Call, Expr, ExprKind};
 
-pub(super) const NAMES: [&str; 12] = [
+pub(super) const NAMES: [&str; 15] = [
     "sum", "prod", "min", "max", "nanmin", "nanmax", "mean", "count", "any", "all", "argmin",
-    "argmax",
+    "argmax", "median", "var", "std",
 ];
 
 /// How many recent reductions a new one is compared with.
 const REMEMBERED: usize = 8;
 
 /// A term, and the indices to reduce it over.
-struct Terms {
-    term: Value,
-    indices: Vec<NodeId>,
+pub(super) struct Terms {
+    pub term: Value,
+    pub indices: Vec<NodeId>,
     /// The array and the axis that each index runs along, if there is one.
-    origins: Vec<Option<(String, usize)>>,
+    pub origins: Vec<Option<(String, usize)>>,
 }
 
 impl<'a> Checker<'a> {
@@ -38,6 +38,7 @@ impl<'a> Checker<'a> {
                     "for several, write `axis = (0, 1)`",
                 );
             }
+            (_, []) if let Some(terms) = self.selected_terms(name, operand, loc) => terms?,
             (_, axis) => self.array_terms(name, operand, axis.first().map(|axis| &axis.1))?,
         };
         let Terms { term, indices, origins } = terms;
@@ -50,6 +51,8 @@ impl<'a> Checker<'a> {
             } else {
                 term.node
             }
+        } else if self.graph[term.node].ty == Ty::Bool && name.starts_with("arg") {
+            self.graph.make(Op::Convert, &[term.node], Ty::Int)
         } else if self.graph[term.node].ty == Ty::Bool {
             let fix = "use `count`, `any` or `all`, or write `(..) as u8` to make it 0 or 1";
             return self.fail(
@@ -62,9 +65,12 @@ impl<'a> Checker<'a> {
         } else {
             term.node
         };
+        if name == "median" {
+            return self.median(&term, &indices, loc).map(Item::One);
+        }
         let float = self.graph[node].ty.is_float();
         let kind = match name {
-            "sum" | "count" | "mean" => Reduction::Sum,
+            "sum" | "count" | "mean" | "var" | "std" => Reduction::Sum,
             "prod" => Reduction::Prod,
             "nanmin" if float => Reduction::NanMin,
             "nanmax" if float => Reduction::NanMax,
@@ -75,7 +81,7 @@ impl<'a> Checker<'a> {
             "argmin" => Reduction::ArgMin,
             _ => Reduction::ArgMax,
         };
-        if name == "mean"
+        if matches!(name, "mean" | "var" | "std")
             || !matches!(kind, Reduction::Sum | Reduction::Prod | Reduction::Any | Reduction::All)
         {
             self.require_exact(&[node], operand.loc);
@@ -84,6 +90,9 @@ impl<'a> Checker<'a> {
             self.in_mode(mode, |this| this.require_terms(name, &indices, &origins, loc));
         }
 
+        if matches!(name, "var" | "std") {
+            return self.spread(name, &term, &indices, loc).map(Item::One);
+        }
         let mut result = self.reduce(kind, node, &indices);
         if kind.gives_index() {
             let mut parts: Vec<_> = (0..indices.len())
@@ -206,7 +215,7 @@ impl<'a> Checker<'a> {
     }
 
     /// The node for a reduction: an earlier one if that differs only in the names of its indices.
-    fn reduce(&mut self, kind: Reduction, term: NodeId, indices: &[NodeId]) -> NodeId {
+    pub(super) fn reduce(&mut self, kind: Reduction, term: NodeId, indices: &[NodeId]) -> NodeId {
         // A loop inside that moves with these has indices of its own, which no renaming matches.
         let graph = &self.graph;
         let moves =
@@ -263,7 +272,7 @@ impl<'a> Checker<'a> {
         efforts.get(&node).copied().unwrap_or(0)
     }
 
-    fn count_of(&mut self, indices: &[NodeId]) -> NodeId {
+    pub(super) fn count_of(&mut self, indices: &[NodeId]) -> NodeId {
         let one = self.graph.int(1);
         let dependent = |index: &NodeId| {
             indices.iter().any(|other| {

@@ -53,7 +53,9 @@ impl<'a> Checker<'a> {
                     self.binding(pattern, ty.as_ref(), value)
                 }
                 syntax::Stmt::Stage(stage) => self.define_stage(stage),
-                syntax::Stmt::Assign(assign) => self.assignment(assign),
+                syntax::Stmt::Assign(assign) => {
+                    self.masked_store(assign).unwrap_or_else(|| self.assignment(assign))
+                }
                 syntax::Stmt::For { binders, body, loc } => {
                     self.step(*loc, |this| this.for_loop(&indices_of(binders), body, *loc))
                 }

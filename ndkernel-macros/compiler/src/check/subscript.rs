@@ -45,8 +45,9 @@ impl<'a> Checker<'a> {
         }
         let value = self.value(index, None)?;
         if self.graph[value.node].ty == Ty::Bool && !value.shape.is_empty() {
-            let fix = "choose with `if`: `sum(if mask { a } else { 0 })`, `count(mask)`, or `a[..] = if mask { 0 } else { a };`";
-            return self.fail(index.loc, "an array of `bool` cannot select elements", fix);
+            let fix = "a mask stands alone in brackets, under a reduction or on the left: `sum(a[mask])`, `a[mask] = 0;`\n\
+                       elsewhere choose with `if`: `if mask { a } else { 0 }`";
+            return self.fail(index.loc, "an array of `bool` cannot select elements here", fix);
         }
         self.expect_type(value.node, Ty::Int, "an index", index.loc)?;
         self.require_exact(&[value.node], index.loc);
@@ -71,7 +72,7 @@ impl<'a> Checker<'a> {
                 let parts = subscripts.iter().filter_map(|subscript| {
                     if let Subscript::Index(index) = subscript { Some(index) } else { None }
                 });
-                parts.for_each(|index| drop(self.index_value(border_form(index).1)));
+                parts.for_each(|index| drop(self.index_value(self.border_form(index).1)));
                 return Err(reported);
             }
         };
@@ -192,7 +193,7 @@ impl<'a> Checker<'a> {
         bounded: &mut Bounded,
         guarded: &mut bool,
     ) -> Checked<Value> {
-        let (border, inner) = border_form(expr);
+        let (border, inner) = self.border_form(expr);
         let value = self.index_value(inner)?;
         let mut index = value.node;
         if self.mode == Mode::Probe && border.is_none() {
@@ -204,12 +205,14 @@ impl<'a> Checker<'a> {
                 stored: false,
             });
         }
-        // In a view, as in NumPy, a literal `-1` is the last.
-        if !is_element
-            && border.is_none()
-            && matches!(*expr.kind, ExprKind::Negate(_))
-            && self.graph[index].as_int().is_some_and(|at| at < 0)
-        {
+        // As in NumPy, a literal `-1` is the last. To `pad` and `inside` an element there is outside.
+        let counts_from_end = match (&*expr.kind, is_element) {
+            (ExprKind::Negate(magnitude), true) => {
+                matches!((&*magnitude.kind, &bounded), (ExprKind::Literal(_), Bounded::Proved))
+            }
+            (kind, _) => matches!(kind, ExprKind::Negate(_)),
+        };
+        if counts_from_end && self.graph[index].as_int().is_some_and(|at| at < 0) {
             index = self.graph.binary(Op::Add, site.size, index);
         }
         let (index, needs_branch) = match (border, bounded) {
@@ -371,15 +374,17 @@ impl<'a> Checker<'a> {
         let node = self.graph.select(exists, within, beyond);
         Ok(self.derived(node, shape, &[&element, &outside], loc))
     }
-}
 
-/// `edge(i)` as the form and `i`.
-fn border_form(index: &Expr) -> (Option<Border>, &Expr) {
-    if let ExprKind::Call(call) = &*index.kind
-        && let ([inner], []) = (&call.args[..], &call.keywords[..])
-        && let Some(border) = Border::ALL.into_iter().find(|border| border.name() == call.name.text)
-    {
-        return (Some(border), inner);
+    /// `edge(i)` as the form and `i`. A function of the user's that is named `symmetric` comes first.
+    fn border_form(&self, index: &'a Expr) -> (Option<Border>, &'a Expr) {
+        if let ExprKind::Call(call) = &*index.kind
+            && let ([inner], []) = (&call.args[..], &call.keywords[..])
+            && let Some(border) =
+                Border::ALL.into_iter().find(|border| border.name() == call.name.text)
+            && (border != Border::Symmetric || self.find_callee(border.name()).is_none())
+        {
+            return (Some(border), inner);
+        }
+        (None, index)
     }
-    (None, index)
 }

@@ -114,6 +114,7 @@ impl Evaluator<'_> {
             Op::Neg => self.range(args[0]).neg(),
             Op::Not => self.range(args[0]).not(),
             Op::Abs => self.range(args[0]).abs(),
+            Op::Natural(function) => function.range(self.range(args[0])),
             Op::Int(value) => Range::exactly(value),
             Op::Input(id) => self.bounds.inputs[id.0],
             Op::Axis(_) => Range::new(0, Range::SIZE.hi - 1),

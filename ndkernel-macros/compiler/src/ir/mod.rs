@@ -10,6 +10,7 @@ mod extremes;
 mod graph;
 mod interval;
 mod linear;
+mod median;
 mod node;
 mod print;
 mod products;

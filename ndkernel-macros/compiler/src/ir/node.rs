@@ -67,6 +67,7 @@ pub enum Op {
     /// To the node's own type.
     Convert,
     Math(Math),
+    Natural(Natural),
     /// The index `args[0]`, brought onto an axis of length `args[1]`.
     Border(Border),
     /// Whether the index `args[0]` is on an axis of length `args[1]`.
@@ -94,16 +95,53 @@ pub enum Border {
     Edge,
     Reflect,
     Periodic,
+    Symmetric,
 }
 
 impl Border {
-    pub const ALL: [Self; 3] = [Self::Edge, Self::Reflect, Self::Periodic];
+    pub const ALL: [Self; 4] = [Self::Edge, Self::Reflect, Self::Periodic, Self::Symmetric];
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Edge => "edge",
             Self::Reflect => "reflect",
             Self::Periodic => "periodic",
+            Self::Symmetric => "symmetric",
+        }
+    }
+}
+
+/// A function of an integer that is not negative. Outside its domain it gives 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Natural {
+    CountOnes,
+    Isqrt,
+    Ilog2,
+}
+
+impl Natural {
+    pub const ALL: [Self; 3] = [Self::CountOnes, Self::Isqrt, Self::Ilog2];
+
+    /// In kernels, and of Rust's method.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::CountOnes => "count_ones",
+            Self::Isqrt => "isqrt",
+            Self::Ilog2 => "ilog2",
+        }
+    }
+
+    pub fn least_argument(self) -> i128 {
+        (self == Self::Ilog2).into()
+    }
+
+    pub fn range(self, argument: Range) -> Range {
+        let [lo, hi] = [argument.lo, argument.hi].map(|end| end.max(self.least_argument()));
+        match self {
+            Self::Isqrt => Range::new(lo.isqrt(), hi.isqrt()),
+            Self::Ilog2 => Range::new(lo.ilog2().into(), hi.ilog2().into()),
+            Self::CountOnes if lo == hi => Range::exactly(lo.count_ones().into()),
+            Self::CountOnes => Range::new(lo.min(1), (hi.ilog2() + 1).into()),
         }
     }
 }
@@ -154,7 +192,7 @@ impl Math {
     pub const FLOOR: Self = Self::of("floor", 1);
     pub const CEIL: Self = Self::of("ceil", 1);
     pub const FMA: Self = Self::of("fma", 3);
-    pub const ALL: [Self; 14] = [
+    pub const ALL: [Self; 15] = [
         Self::ROUND,
         Self::FLOOR,
         Self::CEIL,
@@ -162,6 +200,7 @@ impl Math {
         Self::of("sqrt", 1),
         Self::of("exp", 1),
         Self::of("ln", 1),
+        Self::of("log2", 1),
         Self::of("log10", 1),
         Self::of("sin", 1),
         Self::of("cos", 1),
@@ -170,6 +209,10 @@ impl Math {
         Self::of("atan2", 2),
         Self::FMA,
     ];
+
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|math| math.name == name)
+    }
 
     /// Whether it gives a whole number next to its argument.
     pub fn rounds(self) -> bool {

@@ -92,6 +92,7 @@ impl Op {
             Self::Sat(ty) => format!("sat::<{ty}>"),
             Self::Wrap(ty) => format!("wrap::<{ty}>"),
             Self::Math(math) => math.name.into(),
+            Self::Natural(function) => function.name().into(),
             Self::Border(border) => border.name().into(),
             Self::Reduce(kind) => format!("{kind:?}").to_lowercase(),
             _ => self

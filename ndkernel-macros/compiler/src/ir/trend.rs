@@ -113,7 +113,7 @@ impl Trends<'_> {
         let Node { op, args, .. } = self.graph[atom].clone();
         let range = |at: usize| self.graph[args[at]].range;
         match (op, &args[..]) {
-            (Op::Sat(_), &[a]) => self.of(a),
+            (Op::Sat(_) | Op::Natural(Natural::Isqrt | Natural::Ilog2), &[a]) => self.of(a),
             (Op::Min | Op::Max, &[a, b]) => self.of(a)?.with(self.of(b)?),
             (Op::Mul | Op::Div | Op::DivTrunc, &[a, b]) if !self.moves(b) => {
                 let factor = range(1);

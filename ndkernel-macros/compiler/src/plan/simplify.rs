@@ -204,6 +204,7 @@ impl Known<'_> {
                 let (mirrored, twice) = (graph.gap(zero, at, 0), graph.with_int(Op::Mul, size, 2));
                 let images = match border {
                     Border::Reflect => [mirrored, graph.gap(twice, at, -2)],
+                    Border::Symmetric => [graph.gap(zero, at, -1), graph.gap(twice, at, -1)],
                     _ => [graph.gap(size, mirrored, 0), graph.gap(at, size, 0)],
                 };
                 images.into_iter().find(|&image| facts.proves_inside(graph, image, size))

@@ -32,6 +32,12 @@ pub const fn reflect(index: i128, length: i128) -> i128 {
     if phase < length { phase } else { period.wrapping_sub(phase) }
 }
 
+pub const fn symmetric(index: i128, length: i128) -> i128 {
+    let period = length.wrapping_mul(2);
+    let phase = mod_floor(index, period);
+    if phase < length || period == 0 { phase } else { period.wrapping_add(!phase) }
+}
+
 /// From 2^52 on, every `f64` is whole.
 pub const fn trunc(x: f64) -> f64 {
     if x.abs() < (1u64 << 52) as f64 { (x as i64 as f64).copysign(x) } else { x }
@@ -77,6 +83,7 @@ mod tests {
         let around = [-2, -1, 0, 1, 2, 3, 4];
         assert_eq!(around.map(|at| edge(at, 3)), [0, 0, 0, 1, 2, 2, 2]);
         assert_eq!(around.map(|at| reflect(at, 3)), [2, 1, 0, 1, 2, 1, 0]);
+        assert_eq!(around.map(|at| symmetric(at, 3)), [1, 0, 0, 1, 2, 2, 1]);
         assert_eq!(around.map(|at| periodic(at, 3)), [1, 2, 0, 1, 2, 0, 1]);
     }
 }

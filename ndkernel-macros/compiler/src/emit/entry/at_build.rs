@@ -122,6 +122,10 @@ impl<'a> AtBuild<'a> {
             (Op::Neg, [a]) => quote!(-#a),
             (Op::Abs, [a]) if is_integer => quote!(#a.wrapping_abs()),
             (Op::Abs, [a]) => quote!(#a.abs()),
+            (Op::Natural(function), [a]) => {
+                let (method, least) = (private(function.name()), function.least_argument());
+                quote!((if #a > #least { #a } else { #least }).#method() as i128)
+            }
             (Op::AbsDiff, [a, b]) => quote!(#a.abs_diff(#b) as i128),
             (Op::Min, [a, b]) => quote!(if #b < #a || #b != #b { #b } else { #a }),
             (Op::Max, [a, b]) => quote!(if #b > #a || #b != #b { #b } else { #a }),

@@ -124,6 +124,16 @@ impl Coder<'_> {
                 return Value { tokens: quote!(#a.unsigned_abs()), elem: unsigned };
             }
             (Op::Abs, [a]) => a.clone(),
+            (Op::Natural(function), [a]) => {
+                let zero = literal(Op::Int(0), elem);
+                let whole = quote!(((if #a > #zero { #a } else { #zero }) as #unsigned));
+                let result = match function {
+                    Natural::CountOnes => quote!(#whole.count_ones()),
+                    Natural::Isqrt => quote!(#whole.isqrt()),
+                    Natural::Ilog2 => quote!(#whole.checked_ilog2().unwrap_or(0)),
+                };
+                return Value { tokens: quote!(#result as #unsigned), elem: unsigned };
+            }
             (Op::Min, [a, b]) => quote!(if #a < #b { #a } else { #b }),
             (Op::Max, [a, b]) => quote!(if #a > #b { #a } else { #b }),
             // As the larger less the smaller, which keeps narrow lanes where `abs_diff` widens them.

@@ -168,9 +168,8 @@ impl Planner<'_> {
 /// The name of the function that `node` calls, if there is a formula for it.
 fn function(graph: &Graph, node: NodeId) -> Option<&'static str> {
     match graph[node].op {
-        Op::Math(math) if graph[node].ty == Ty::F32 && !math.is_cheap() && math.name != "sqrt" => {
-            Some(math.name)
-        }
+        Op::Math(Math { name: "sqrt" | "log2", .. }) => None,
+        Op::Math(math) if graph[node].ty == Ty::F32 && !math.is_cheap() => Some(math.name),
         _ => None,
     }
 }
