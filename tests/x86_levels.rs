@@ -87,6 +87,14 @@ cases! {
     widening: i8 => i32 [H, W] { b[y, x] = a[y, x] * x + (abs(a[y, x]) << (x & 7)); }
     dealt_index: u8 => u8 [H, W] { b[y, x] = wrap((a[y, x] * x * 77) >> 9); }
     division: u16 => u16 [H, W] { b[y, x] = wrap(a[y, x] / 10 + a[y, x] % 7 + a[y, x] * 255 / max(b[y, x], 1)); }
+    signed_division: i16 => i16 [H, W] {
+        b[y, x] = wrap(div_floor(a[y, x], 7) + div_trunc(b[y, x], 100) + mod_floor(a[y, x], 9));
+    }
+    q15_products: i16 => i16 [H, W] {
+        b[y, x] = sat::<i16>((a[y, x] * b[y, x] + 16384) >> 15) ^ sat::<i16>((a[y, x] * a[y, x]) >> 15);
+    }
+    two_words: i32 => i32 [H, W] { b[y, x] = ((a[y, x] * b[y, x]) >> 33) ^ ((a[y, x] + b[y, x]) >> 3); }
+    high_words: u32 => u32 [H, W] { b[y, x] = ((a[y, x] * b[y, x]) >> 32) ^ ((a[y, x] + b[y, x]) >> 1) ^ (a[y, x] / 10); }
     mirrored: u16 => u8 [H, W] { b[y, x] = if a[y, W - 1 - x] > a[y, x] { 1 } else { 200 }; }
     rounding: f32 => i8 [H, W] { b[y, x] = sat(round(a[y, x])); }
     truncating: f32 => i32 [H, W] { b[y, x] = sat(max(a[y, x], -1e12)); }

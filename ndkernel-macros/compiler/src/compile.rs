@@ -86,7 +86,8 @@ pub fn plans(source: TokenStream, build: &str) -> Result<Vec<String>, String> {
     let module = syntax::parse(source, &mut sink);
     let kernels = check::check(&module, &mut sink);
     let listing = |check::Kernel { interface, program }| {
-        Some(planned(program, &interface, target, &mut sink)?.listing())
+        let mut plan = planned(program, &interface, target, &mut sink)?;
+        Some(plan.listing() + &plan.vector_listing(target))
     };
     let listings = kernels.into_iter().filter_map(listing).collect();
     let errors = sink.into_tokens();

@@ -45,6 +45,8 @@ pub struct Coder<'a> {
     pub(super) lazy: HashMap<NodeId, bool>,
     /// Whether LLVM must not see where the result of a float comparison comes from.
     pub(super) hides_comparisons: bool,
+    /// Whether float arithmetic must run in the order in which it is emitted.
+    pub(super) keeps_order: bool,
     names: usize,
 }
 
@@ -61,6 +63,7 @@ impl<'a> Coder<'a> {
             touched: BTreeSet::new(),
             lazy: HashMap::new(),
             hides_comparisons: false,
+            keeps_order: false,
             names: 0,
         }
     }

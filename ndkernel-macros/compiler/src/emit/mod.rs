@@ -9,6 +9,7 @@ mod helium;
 mod portable;
 mod rebindings;
 mod stated_sizes;
+mod two_passes;
 mod wrapper;
 mod x86;
 

@@ -47,7 +47,21 @@ impl Planner<'_> {
             });
         let enough = graph.count_range(&[nest.index]).hi >= factor;
         let small = self.weight(&child.body) <= MOST_OPERATIONS;
-        (shares_a_load && enough && small && self.can_interleave(nest)).then_some(factor)
+        (shares_a_load && enough && small && self.can_interleave(&self.without_ending(nest)))
+            .then_some(factor)
+    }
+
+    /// `nest` up to its inner loop, if that far it has nothing to do with what any iteration does
+    /// afterwards. The endings keep their order, so they may carry a value, as a search does.
+    fn without_ending(&self, nest: &Loop) -> Loop {
+        let has_loop = |stmt: &Stmt| !loops(std::slice::from_ref(stmt)).is_empty();
+        let length = nest.body.iter().rposition(has_loop).map_or(0, |last| last + 1);
+        let (graph, (start, ending)) = (&*self.graph, nest.body.split_at(length));
+        let own = declared_in(start);
+        let is_own = |dep: &Dep| matches!(dep, Dep::Index(_)) || own.contains(dep);
+        let is_apart = graph.changed_by(start).iter().all(is_own)
+            && graph.changed_by(ending).is_disjoint(&graph.used_by(start));
+        nest.like(nest.index, nest.role, if is_apart { start.to_vec() } else { nest.body.clone() })
     }
 
     fn tile_rows(&self, nest: &Loop) -> i128 {
@@ -89,7 +103,10 @@ impl Planner<'_> {
             Stmt::For(inner) => graph.is_invariant(inner.index, &differing),
             _ => stmt.blocks().iter().all(|block| loops(block).is_empty()),
         };
-        is_independent(graph, nest) && statements(&nest.body).into_iter().all(alike)
+        // A remainder is too short to be cut into groups again.
+        nest.role != Role::Remainder
+            && is_independent(graph, nest)
+            && statements(&nest.body).into_iter().all(alike)
     }
 
     fn interleaved(&mut self, body: &[Stmt], copies: &mut [Substitution]) -> Vec<Stmt> {

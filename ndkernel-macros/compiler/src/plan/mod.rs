@@ -12,7 +12,9 @@ mod guards;
 mod histogram;
 mod hoist;
 mod jam;
+mod joined_rows;
 mod listing;
+mod long_dots;
 mod lower;
 mod narrow_sums;
 mod parity;
@@ -29,6 +31,7 @@ mod tile;
 pub mod tuning;
 mod unroll;
 mod unswitch;
+mod vector_listing;
 mod verify;
 
 use crate::analysis::exits::verify_exits;
@@ -75,7 +78,7 @@ pub fn plan(mut program: Program, ordered: bool, target: Target) -> Result<Plan,
     let plain = planner.without_reductions(checked, |_, body| body);
     let unverified = planner.verify(&plain, &optimised, &program.checks).err();
     let unverified = unverified.or_else(|| verify_exits(planner.graph, &optimised).err());
-    program.body = if unverified.is_some() { plain } else { optimised };
+    program.body = if unverified.is_some() { plain } else { planner.join_rows(optimised) };
     number_namesakes(&mut program.graph, &program.body);
     Ok(Plan { program, unverified })
 }
@@ -103,6 +106,7 @@ fn number_namesakes(graph: &mut Graph, body: &[Stmt]) {
 
 impl<'g> Planner<'g> {
     fn optimise(&mut self, body: Vec<Stmt>) -> Vec<Stmt> {
+        let body = self.write_out_long_dots(body);
         let body = self.unroll(body);
         let body = self.normalize(body);
         let body = self.fuse(body);

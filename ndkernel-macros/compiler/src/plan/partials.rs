@@ -7,6 +7,7 @@
 
 use super::dependence::*;
 use super::*;
+use crate::analysis::exits::exit_of;
 use std::collections::BTreeSet;
 
 /// The fewest terms for which a narrow partial sum is worth a loop over blocks.
@@ -59,7 +60,8 @@ impl Planner<'_> {
                 }
             }
         }
-        if !shared && longest == count {
+        // Blocks would hide where a `break` or a `while` leaves the loop.
+        if !shared && longest == count || exit_of(self.graph, &nest).is_some() {
             return vec![Stmt::For(nest)];
         }
         if longest == count {

@@ -1,52 +1,15 @@
-//! An innermost loop as pure data flow, whose iterations can run side by side.
+//! Proves that an innermost loop's iterations can run side by side, and gives it as pure data flow.
 //!
 //! ```text
 //! for x { if a[x] > t { m[x] = 255; n += 1 } else { m[x] = 0 } }
 //!     store m[x] = if a[x] > t { 255 } else { 0 }      total n += if a[x] > t { 1 } else { 0 }
 //! ```
 
+use super::{Search, Store, Total, VectorLoop};
 use crate::analysis::dependence::*;
 use crate::ir::*;
 use crate::normalize::Respelling;
 use std::collections::{BTreeMap, HashMap};
-
-/// Every `Load` in here means the memory as it was before the iteration's own stores.
-#[derive(Clone, Debug)]
-pub struct VectorLoop {
-    pub index: NodeId,
-    /// To different elements, so in any order, once all loads are done.
-    pub stores: Vec<Store>,
-    pub totals: Vec<Total>,
-    pub searches: Vec<Search>,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Store {
-    pub place: NodeId,
-    /// Taken modulo the element's type.
-    pub value: NodeId,
-    /// The place must be left alone, and may not exist, unless this holds.
-    pub condition: Option<NodeId>,
-}
-
-/// `place = place op term`, modulo the place's type, in any order. `place` is a `Local`.
-#[derive(Clone, Copy, Debug)]
-pub struct Total {
-    pub place: NodeId,
-    pub op: Op,
-    pub term: NodeId,
-}
-
-/// If an integer `term` beats `best` by `op` (`Min` or `Max`), it becomes `best`, and `position`,
-/// which is the loop's index, becomes `at`. Of equal terms the earliest wins.
-#[derive(Clone, Copy, Debug)]
-pub struct Search {
-    pub best: NodeId,
-    pub at: NodeId,
-    pub op: Op,
-    pub term: NodeId,
-    pub position: NodeId,
-}
 
 impl VectorLoop {
     /// The data flow of `nest`, or why its iterations must run one after another.

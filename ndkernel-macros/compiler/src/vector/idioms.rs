@@ -4,7 +4,7 @@
 //! `Assume` that is only inside its branch, so a back end whose lanes can disturb each other passes
 //! `bare` nodes.
 
-use crate::ir::{Graph, NodeId, Ty};
+use crate::ir::{Graph, IntTy, NodeId, Ty};
 pub use crate::normalize::{Clamp, Sum, gcd, unassumed};
 
 /// `node` as `value >> count`, which a division by a power of two also is.
@@ -52,6 +52,21 @@ impl<T: Copy + Eq> Blend<T> {
             };
             Some(Self { first, steps: (0..count).map(step).collect() })
         })
+    }
+}
+
+impl<T> Blend<T> {
+    /// The steps that each instruction does, in `lanes`. One shift does a run that adds nothing.
+    pub fn runs(&self, lanes: IntTy) -> impl Iterator<Item = &[Halving<T>]> {
+        let runs = self.steps.chunk_by(|a, b| a.term.is_none() && b.term.is_none() && !a.rounds);
+        runs.flat_map(move |run| run.chunks(lanes.bits as usize))
+    }
+
+    pub fn terms(&self) -> Vec<T>
+    where
+        T: Copy,
+    {
+        self.steps.iter().filter_map(|step| step.term).chain([self.first]).collect()
     }
 }
 

@@ -1,8 +1,32 @@
-//! What the SIMD back ends share.
+//! What the SIMD back ends share: a loop as data flow, other forms of that loop, and the form in
+//! which each of its values is best computed.
+//!
+//! All of it is plain data about nodes. A back end adds what is its own: which of those forms it can
+//! do, what they cost, registers, and the order of instructions.
 
+mod body;
+mod channels;
+mod columns;
+mod expansions;
+mod fields;
 mod flow;
+mod forms;
+mod groups;
 pub mod idioms;
+mod isa;
+mod listing;
+mod merge;
+mod rows;
+mod searches;
 #[cfg(test)]
 mod tests;
+mod words;
 
-pub use flow::{Search, Store, Total, VectorLoop};
+pub use body::{Recurrence, Recurrences, Search, Store, Total, VectorLoop, neutral};
+pub use fields::Field;
+pub use forms::{Form, Forms, Shift};
+pub use groups::Group;
+pub use isa::{Idiom, Isa};
+pub use listing::listing;
+pub use rows::{RowSum, RowSums};
+pub use searches::Passes;

@@ -1,6 +1,7 @@
 //! What the x86-64 back end's code calls.
 
 mod floats;
+mod integers;
 mod level;
 mod memory;
 mod shuffles;
@@ -8,6 +9,7 @@ mod transpose;
 
 pub use core::arch::x86_64 as arch;
 pub use floats::*;
+pub use integers::*;
 pub use level::Level;
 pub use memory::*;
 pub use shuffles::*;

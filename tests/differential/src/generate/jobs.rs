@@ -139,6 +139,7 @@ impl Generator {
             Family::Reduce if self.chance(5) => stmts.push(self.triangular_search()),
             Family::Reduce | Family::Mixed => {}
             Family::Rows => stmts.extend(self.rows(shape)),
+            Family::Product if self.chance(25) => stmts.push(self.row_sum()),
             Family::Product if self.chance(30) => stmts.push(self.convolution()),
             Family::Product => stmts.push(self.products()),
             Family::Sequential => stmts.extend(self.sequential(shape)),
@@ -203,6 +204,7 @@ impl Generator {
         let channel = Size::literal(count);
         let interleaved = [frame, std::slice::from_ref(&channel)].concat();
         match self.rng.u8(..7) {
+            0 if self.chance(50) => vec![self.channel_sums(frame, &channel)],
             0 | 1 => vec![self.map(frame)],
             2 => vec![self.map(&interleaved)],
             3 => {

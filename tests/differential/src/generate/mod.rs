@@ -15,6 +15,7 @@ mod patterns;
 mod quotients;
 mod reduce;
 mod regions;
+mod row_sums;
 mod stmt;
 mod typed;
 mod whole;

@@ -27,9 +27,18 @@ pub fn long_parts(terms: &Terms, term: Term) -> Option<Vec<(Term, i128)>> {
 
 impl Selector<'_> {
     pub fn sum_across(&mut self, sum: Term) -> Word {
-        let start = Tally { word: self.words.constant(0), owed: 0, long: false };
-        let tally = self.add_up(start, &self.terms.parts(sum));
-        self.settle(tally)
+        let parts = self.terms.parts(sum);
+        let constant =
+            parts.iter().find_map(|part| self.terms.as_constant(part.0)).filter(|&it| it != 0);
+        // In a register, a constant can start a chain of multiply-adds at no cost.
+        let from = |first: i128| {
+            let start =
+                Tally { word: self.words.constant(first as u32), owed: -first, long: false };
+            let tally = self.add_up(start, &parts);
+            self.settle(tally)
+        };
+        let candidates = Vec::from_iter([0].into_iter().chain(constant).map(from));
+        self.words.cheapest_word(&candidates)
     }
 
     /// `sum >> count`, where `sum` needs 64 bits.

@@ -2,11 +2,13 @@
 
 use super::across::Tally;
 use super::body::{Body, Store, Total, combining};
+use super::channel_sums::ChannelSums;
 use super::select::{Form, Selector, Style};
 use super::shuffle::{Order, Place};
 use super::term::{Kind, Spot, Term, holder};
 use super::word::{Inst, UNIT, Word, Words};
 use crate::ir::IntTy;
+use crate::vector::neutral;
 use std::collections::BTreeMap;
 
 pub const GROUP: i64 = 4;
@@ -60,6 +62,8 @@ impl Block {
             long: total.long,
         };
         let mut tallies: Vec<_> = body.totals.iter().enumerate().map(carried).collect();
+        let mut channels = ChannelSums::of(selector.terms, &mut selector.words, &body.totals)
+            .filter(|_| style.packs);
         let (mut groups, mut extreme) = (Vec::new(), None);
         for first in (0..iterations).step_by(GROUP as usize) {
             let mut writes = Vec::new();
@@ -70,20 +74,27 @@ impl Block {
                 selector.words.pay(&values(&chosen));
                 writes.extend(chosen);
             }
-            for (total, tally) in body.totals.iter().zip(&mut tallies) {
-                *tally = selector.totalled(total, *tally, first);
-                selector.words.pay(&[tally.word]);
+            let mut running = Vec::new();
+            for (at, (total, tally)) in body.totals.iter().zip(&mut tallies).enumerate() {
+                if !channels.as_ref().is_some_and(|channels| channels.totals.contains(&at)) {
+                    *tally = selector.totalled(total, *tally, first);
+                    selector.words.pay(&[tally.word]);
+                    running.push(tally.word);
+                }
+            }
+            if let Some(channels) = &mut channels {
+                channels.add_group(&mut selector.words, first);
+                running.extend(&channels.halves);
             }
             if let Some((search, term)) = body.search {
                 let kind = combining(search.op).expect("a search is for a minimum or a maximum");
                 extreme = Some(selector.folded(&kind, term, extreme, first));
                 selector.words.pay(extreme.as_slice());
             }
-            groups.push(Group {
-                writes,
-                running: tallies.iter().map(|t| t.word).chain(extreme).collect(),
-            });
+            running.extend(extreme);
+            groups.push(Group { writes, running });
         }
+        channels.iter().for_each(|channels| channels.finish(&mut selector.words, &mut tallies));
 
         let totals = body.totals.iter().zip(tallies).enumerate();
         let accumulators: Vec<_> =
@@ -163,12 +174,7 @@ impl Selector<'_> {
             return Accumulator { identity: None, next: self.settle(tally), result: carried };
         };
         let ty = self.lane_type(total.term);
-        let identity = match kind {
-            Kind::Min => ty.range().hi,
-            Kind::Max => ty.range().lo,
-            _ => -i128::from(kind == Kind::And),
-        };
-        let identity = Some(super::opcode::splat(ty.bits, identity));
+        let identity = Some(super::opcode::splat(ty.bits, neutral(total.op, ty.range())));
         Accumulator { identity, next: tally.word, result: self.fold_lanes(&kind, ty, carried) }
     }
 

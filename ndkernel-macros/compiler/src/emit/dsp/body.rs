@@ -33,6 +33,8 @@ pub struct Body {
     pub search: Option<(Search, Term)>,
     /// Whether some array is both read and stored to.
     pub in_place: bool,
+    /// Whether two blocks may overlap.
+    pub is_repeatable: bool,
     /// The first node that only the portable back end can compute.
     pub obstacle: Option<NodeId>,
 }
@@ -57,12 +59,14 @@ impl Body {
         if !ranges.iter().all(|&range| IntTy::I32.range().contains(range)) {
             return Err("its index may need more than 32 bits".into());
         }
-        let roots = without_conditions(graph, &mut lanes)?;
-        let is_read =
-            |place: NodeId| roots.iter().any(|&root| graph[root].depends_on(graph.dep_of(place)));
-        let in_place = lanes.stores.iter().any(|store| is_read(store.place));
+        lanes.store_back(graph, |_, _| true);
+        if let Some(store) = lanes.stores.iter().find(|store| store.condition.is_some()) {
+            return Err(format!("`{}` may be outside its array", graph.show(store.place)));
+        }
+        let lanes = lanes.with_values(&mut |value| without_branch_ranges(graph, value));
+        let (in_place, is_repeatable) = (lanes.is_in_place(graph), lanes.is_repeatable(graph));
         let varying = graph.varying_in(nest);
-        let mut lowering = Lowering::new(graph, Some(nest.index), varying, &roots);
+        let mut lowering = Lowering::new(graph, Some(nest.index), varying, &lanes.roots());
 
         let mut stores = Vec::new();
         for store in &lanes.stores {
@@ -89,7 +93,7 @@ impl Body {
             _ => return Err("it searches for a position while it does other work".into()),
         };
         let Lowering { terms, obstacle, .. } = lowering;
-        let body = Self { terms, stores, totals, search, in_place, obstacle };
+        let body = Self { terms, stores, totals, search, in_place, is_repeatable, obstacle };
         match body.terms.reachable(body.roots()).len() {
             ..=MOST_TERMS => Ok(body),
             _ => Err("its body is too long".into()),
@@ -107,35 +111,10 @@ impl Body {
     pub fn is_indexed(&self) -> bool {
         self.terms.streams.len() > MOST_POINTERS
     }
-
-    /// Whether running an iteration again changes nothing, so that two blocks may overlap.
-    pub fn is_repeatable(&self) -> bool {
-        !self.in_place && self.totals.iter().all(|total| !matches!(total.op, Op::Add | Op::Xor))
-    }
 }
 
 fn too_wide(elem: Elem) -> String {
     format!("a register has no room for two `{elem}`")
-}
-
-/// Makes each value of `lanes` bare and each store unconditional, and gives the values.
-fn without_conditions(graph: &mut Graph, lanes: &mut VectorLoop) -> Result<Vec<NodeId>, String> {
-    for store in &mut lanes.stores {
-        if graph[store.place].traits.pinned && store.condition.is_some() {
-            return Err(format!("`{}` may be outside its array", graph.show(store.place)));
-        }
-        if let Some(condition) = store.condition.take() {
-            store.value = graph.select(condition, store.value, store.place);
-        }
-    }
-    let stored = lanes.stores.iter_mut().map(|store| &mut store.value);
-    let totalled = lanes.totals.iter_mut().map(|total| &mut total.term);
-    let searched = lanes.searches.iter_mut().map(|search| &mut search.term);
-    let make_bare = |value: &mut NodeId| {
-        *value = without_branch_ranges(graph, *value);
-        *value
-    };
-    Ok(stored.chain(totalled).chain(searched).map(make_bare).collect())
 }
 
 impl Total {

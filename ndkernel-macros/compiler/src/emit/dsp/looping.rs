@@ -20,7 +20,7 @@ pub fn emit(code: &mut Coder, nest: &Loop, body: &Body, stages: &[Stage]) {
     let (lo, hi) = code.graph.loop_bounds(nest.index);
     let count = code.graph.gap(hi, lo, 0);
     let count = code.graph.with_int(Op::Max, count, 0);
-    if !body.is_repeatable() {
+    if !body.is_repeatable {
         return in_turn(code, nest, body, stages, (lo, count));
     }
     let (length, least) =
@@ -186,7 +186,7 @@ impl<'a> Packed<'a> {
             if at > 0 || self.is_short {
                 code.push(hidden(&turns));
             }
-            if at + 1 < self.stages.len() || !self.body.is_repeatable() {
+            if at + 1 < self.stages.len() || !self.body.is_repeatable {
                 return code.push(turning);
             }
             let back = code.block(|code| {

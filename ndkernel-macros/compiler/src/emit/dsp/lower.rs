@@ -4,7 +4,8 @@ use super::across::long_parts;
 use super::opcode::I16;
 use super::term::{Kind, Spot, Step, Stream, Term, Terms, holder};
 use crate::ir::*;
-use crate::vector::idioms::{Clamp, Reciprocal, Sum, right_shift};
+use crate::vector::idioms::{Clamp, Reciprocal, Sum};
+use crate::vector::{Form, Forms, Isa, Shift};
 use std::collections::{BTreeSet, HashMap};
 
 /// Steps and distances past this are left to run time, so that offsets stay small.
@@ -15,8 +16,7 @@ pub struct Lowering<'g> {
     pub terms: Terms,
     /// Without a loop, every access is a stream that stands still.
     index: Option<NodeId>,
-    varying: BTreeSet<Dep>,
-    uses: HashMap<NodeId, usize>,
+    forms: Forms,
     done: HashMap<NodeId, Term>,
     choices: HashMap<(NodeId, Term, Term), Term>,
     /// The first node that had no term.
@@ -32,21 +32,14 @@ impl<'g> Lowering<'g> {
         varying: BTreeSet<Dep>,
         roots: &[NodeId],
     ) -> Self {
-        let mut uses = HashMap::new();
-        let nodes = graph.reachable(roots.to_vec());
-        for &arg in nodes.iter().flat_map(|&node| graph[node].args.iter()).chain(roots) {
-            *uses.entry(arg).or_default() += 1;
-        }
+        let mut forms = Forms::new(&Isa::DSP, varying);
+        forms.count_uses(graph, roots);
         let (terms, done, choices) = Default::default();
-        Self { graph, terms, index, varying, uses, done, choices, obstacle: None }
-    }
-
-    fn is_shared(&self, node: NodeId) -> bool {
-        self.uses.get(&node).is_some_and(|&uses| uses > 1)
+        Self { graph, terms, index, forms, done, choices, obstacle: None }
     }
 
     fn is_uniform(&self, node: NodeId) -> bool {
-        self.graph.is_invariant(node, &self.varying)
+        self.graph.is_invariant(node, &self.forms.varying)
     }
 
     /// Where `access` is, if it moves by the same amount in each iteration.
@@ -56,7 +49,7 @@ impl<'g> Lowering<'g> {
         let (step, walked) = match self.index {
             Some(index) => {
                 let steady = |term: &(NodeId, i128)| {
-                    term.0 == index || graph.is_invariant(term.0, &self.varying)
+                    term.0 == index || graph.is_invariant(term.0, &self.forms.varying)
                 };
                 indices.iter().all(|&at| graph[at].linear.terms.iter().all(steady)).then_some(())?;
                 (graph.byte_step(access, index)?, *graph.axes_walked(access, index).first()?)
@@ -126,18 +119,17 @@ impl<'g> Lowering<'g> {
     fn operation(&mut self, node: NodeId) -> Option<Term> {
         let Node { op, ty, range, traits, .. } = self.graph[node];
         let args = self.graph[node].args.clone();
-        if let Some(Clamp { value, limits }) = Clamp::of(self.graph, node) {
-            let [value] = self.exact([value])?;
-            return Some(self.terms.clamp(value, limits));
-        }
-        if let Some((value, count)) = right_shift(self.graph, node) {
-            let narrower =
-                self.recentred(value, count).or_else(|| self.with_word_apart(value, count));
-            if let Some(narrower) = narrower {
-                return Some(self.term(narrower));
+        match if ty == Ty::Int { self.forms.of(self.graph, node) } else { Form::Plain } {
+            Form::Same(same) => return self.stand_in(node, same),
+            Form::Clamp(Clamp { value, limits }) => {
+                let [value] = self.exact([value])?;
+                return Some(self.terms.clamp(value, limits));
             }
-            let value = self.term(value);
-            return self.shifted(value, count);
+            Form::Shift(Shift { value, count, .. }) => {
+                let value = self.term(value);
+                return self.shifted(value, count);
+            }
+            _ => {}
         }
         Some(match op {
             // Only the portable back end can leave a read out. Any other read is always made.
@@ -147,7 +139,6 @@ impl<'g> Lowering<'g> {
                 let spot = self.spot(node)?;
                 self.terms.op(Kind::Load(spot, ty), &[])
             }
-            Op::Assume(_) => self.term(args[0]),
             Op::Index(_) if self.index == Some(node) => self.terms.make(Kind::Index(0), &[], range),
             Op::Select => {
                 let arms = [self.term(args[1]), self.term(args[2])];
@@ -177,7 +168,6 @@ impl<'g> Lowering<'g> {
                 is_exact.then(|| self.terms.op(Kind::Shr, &[value, count]))?
             }
             Op::Div => self.quotient(args[0], self.graph[args[1]].as_int()?)?,
-            Op::Mod => self.remainder(args[0], self.graph[args[1]].as_int()?)?,
             Op::And => self.chain(node, Kind::And)?,
             Op::Or => self.chain(node, Kind::Or)?,
             Op::Xor => self.chain(node, Kind::Xor)?,
@@ -191,7 +181,7 @@ impl<'g> Lowering<'g> {
                 let [value] = self.exact([args[0]])?;
                 let sides = self.terms.sides(value);
                 let apart =
-                    !self.is_shared(args[0]) && holder(16, self.terms.hull(&sides)).is_some();
+                    !self.forms.is_shared(args[0]) && holder(16, self.terms.hull(&sides)).is_some();
                 let sides = if apart { sides } else { [value, self.terms.constant(0)] };
                 self.terms.op(Kind::AbsDiff, &sides)
             }
@@ -206,38 +196,19 @@ impl<'g> Lowering<'g> {
         })
     }
 
-    /// `value >> count`, where `value` only just passes one end of an `i32`, as a sum of two Q15
-    /// products does. A multiple of `2^count` is taken off before the shift and put back after it.
-    fn recentred(&mut self, value: NodeId, count: u32) -> Option<NodeId> {
-        let (graph, word) = (&mut *self.graph, IntTy::I32.range());
-        let range = Some(graph[value].range).filter(|&range| holder(32, range).is_none())?;
-        (count < 32 && IntTy { bits: 34, signed: true }.range().contains(range)).then_some(())?;
-        let steps = match range.hi > word.hi {
-            true => -((word.hi - range.hi) >> count),
-            false => (range.lo - word.lo) >> count,
+    /// The term of `same` for `node`, unless it has a part that the portable back end would compute
+    /// no sooner than all of `node`.
+    fn stand_in(&mut self, node: NodeId, same: NodeId) -> Option<Term> {
+        let (obstacle, term) = (self.obstacle, self.term(same));
+        let is_new = |part: Term| {
+            matches!(self.terms[part].kind, Kind::Foreign { node: foreign, .. }
+                if !self.graph.reachable([node]).contains(&foreign))
         };
-        let centred = graph.add_int(value, -(steps << count));
-        word.contains(graph[centred].range).then_some(())?;
-        let shifted = graph.with_int(Op::Shr, centred, count.into());
-        Some(graph.add_int(shifted, steps))
-    }
-
-    /// `(word + rest) >> count`, with no 64-bit sum for the sake of one term, such as a bias.
-    fn with_word_apart(&mut self, value: NodeId, count: u32) -> Option<NodeId> {
-        let graph = &mut *self.graph;
-        let Node { op: Op::Add, ref args, range, .. } = graph[value] else { return None };
-        let mask = (1 << count) - 1;
-        let suits = |&[word, rest]: &[NodeId; 2]| {
-            let low = graph[rest].range.add(Range::new(0, mask));
-            [graph[word].range, low].iter().all(|&part| holder(32, part).is_some())
-        };
-        let orders = [[args[0], args[1]], [args[1], args[0]]];
-        let [word, rest] =
-            orders.into_iter().find(suits).filter(|_| holder(32, range).is_none())?;
-        let low = graph.with_int(Op::And, word, mask);
-        let low = graph.binary(Op::Add, low, rest);
-        let [high, low] = [word, low].map(|part| graph.with_int(Op::Shr, part, count.into()));
-        Some(graph.binary(Op::Add, high, low))
+        if self.obstacle.is_some() && self.terms.reachable([term]).into_iter().any(is_new) {
+            self.obstacle = obstacle;
+            return None;
+        }
+        Some(term)
     }
 
     fn shifted(&mut self, value: Term, count: u32) -> Option<Term> {
@@ -252,8 +223,9 @@ impl<'g> Lowering<'g> {
 
     fn sum(&mut self, node: NodeId) -> Option<Term> {
         let has_several_terms = |part: NodeId| self.graph[part].linear.terms.len() > 1;
-        let sum =
-            Sum::down_to(self.graph, node, &|part| self.is_shared(part) && has_several_terms(part));
+        let sum = Sum::down_to(self.graph, node, &|part| {
+            self.forms.is_shared(part) && has_several_terms(part)
+        });
         let small = |weight: i128| weight.unsigned_abs() < 1 << 63;
         sum.terms.iter().all(|&(part, weight)| part != node && small(weight)).then_some(())?;
         let (fixed, moving): (Vec<_>, Vec<_>) =
@@ -264,7 +236,9 @@ impl<'g> Lowering<'g> {
             let term = self.term(part);
             // An inner sum that was only given its range goes on into this one.
             match (self.graph[part].op, weight) {
-                (Op::Assume(_), 1) if !self.is_shared(part) => parts.extend(self.terms.parts(term)),
+                (Op::Assume(_), 1) if !self.forms.is_shared(part) => {
+                    parts.extend(self.terms.parts(term))
+                }
                 _ => parts.push((term, weight)),
             }
         }
@@ -279,7 +253,7 @@ impl<'g> Lowering<'g> {
         while let Some(part) = pending.pop() {
             let continues =
                 self.graph[part].op == self.graph[node].op && Clamp::of(self.graph, part).is_none();
-            match continues && !self.is_shared(part) && !self.is_uniform(part) {
+            match continues && !self.forms.is_shared(part) && !self.is_uniform(part) {
                 true => pending.extend(self.graph[part].args.iter()),
                 false => operands.push(self.term(part)),
             }
@@ -301,8 +275,12 @@ impl<'g> Lowering<'g> {
             && hi < (divisor + 2) * divisor
         {
             // One step of 1 / (2^k - 1) = 2^-k + 2^-2k + .. is exact this far, and needs no product.
-            let (high, one) = (self.terms.shr(value, bits), self.terms.constant(1));
-            let sum = self.terms.sum(&[(value, 1), (high, 1), (one, 1)]);
+            // The 1 that it adds joins any constant that the dividend has.
+            let next = self.graph.add_int(dividend, 1);
+            let next = self.term(next);
+            self.terms.restrict(next, Range::new(1, hi + 1));
+            let high = self.terms.shr(next, bits);
+            let sum = self.terms.sum(&[(next, 1), (high, 1)]);
             return self.shifted(sum, bits);
         }
         // The top half of a product is the cheapest part to take.
@@ -313,16 +291,6 @@ impl<'g> Lowering<'g> {
         self.shifted(scaled, shift).filter(|_| shift < 64)
     }
 
-    fn remainder(&mut self, dividend: NodeId, divisor: i128) -> Option<Term> {
-        let value = self.term(dividend);
-        if divisor > 0 && divisor.count_ones() == 1 {
-            let mask = self.terms.constant(divisor - 1);
-            return Some(self.terms.op(Kind::And, &[value, mask]));
-        }
-        let quotient = self.quotient(dividend, divisor)?;
-        Some(self.terms.sum(&[(value, 1), (quotient, -divisor)]))
-    }
-
     /// `if condition { yes } else { no }`
     pub fn choice(&mut self, condition: NodeId, yes: Term, no: Term) -> Term {
         if let Some(&known) = self.choices.get(&(condition, yes, no)) {
@@ -331,7 +299,8 @@ impl<'g> Lowering<'g> {
         // A shared condition is computed once, or nested ones would multiply.
         let is_compound =
             self.graph[condition].args.iter().any(|&arg| self.graph[arg].ty == Ty::Bool);
-        let inline = !(self.is_uniform(condition) || is_compound && self.is_shared(condition));
+        let inline =
+            !(self.is_uniform(condition) || is_compound && self.forms.is_shared(condition));
         let term = inline.then(|| self.test(condition, yes, no)).flatten().unwrap_or_else(|| {
             let (zero, bit) = (self.terms.constant(0), self.term(condition));
             self.terms.op(Kind::IfAtLeast, &[zero, bit, no, yes])

@@ -10,6 +10,7 @@ mod arithmetic;
 mod bits;
 mod block;
 mod body;
+mod channel_sums;
 mod clamp;
 mod columns;
 mod encode;
@@ -41,6 +42,10 @@ use stages::Stage;
 
 /// Emits `nest` in packed arithmetic and says how, or emits nothing and says why.
 pub fn take(code: &mut Coder, nest: &Loop) -> Result<String, String> {
+    packed(code, nest).or_else(|reason| code.in_two_passes(nest, packed).ok_or(reason))
+}
+
+fn packed(code: &mut Coder, nest: &Loop) -> Result<String, String> {
     let (body, stages) = choose(code.graph, nest, code.target.dual_issue)?;
     looping::emit(code, nest, &body, &stages);
     let Stage { block, schedule, style, .. } = &stages[0];
@@ -60,7 +65,11 @@ fn choose(graph: &mut Graph, nest: &Loop, dual_issue: bool) -> Result<(Body, Vec
     if count.hi < block::GROUP.into() {
         return Err(format!("it has fewer than {} iterations", block::GROUP));
     }
-    let stages = stages::stages(&mut body, count, nest.role, dual_issue);
+    // With no access of its own, it would only pack what scalar code has worked out.
+    let stages = match body.obstacle.is_some() && body.terms.streams.is_empty() {
+        true => Vec::new(),
+        false => stages::stages(&mut body, count, nest.role, dual_issue),
+    };
     match body.obstacle {
         _ if !stages.is_empty() => Ok((body, stages)),
         Some(node) if matches!(graph[node].op, Op::Load { .. }) => {

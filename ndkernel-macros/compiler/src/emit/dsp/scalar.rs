@@ -23,6 +23,7 @@ pub fn scalar_instruction(code: &mut Coder, node: NodeId) -> Option<(TokenStream
             watched_step(code, node).or_else(|| float(code, node)).map(|tokens| (tokens, Elem::F32))
         }
         _ if !code.target.backend.is_simd() => None,
+        (_, Ty::Bool) => test_of_bits(code, node).map(|tokens| (tokens, Elem::Bool)),
         // LLVM must see through whatever a loop's bounds and addresses are made of.
         _ if !traits.data => None,
         (Op::Sat(_) | Op::Min | Op::Max, Ty::Int) => clamped(code, node),
@@ -40,6 +41,39 @@ fn clamped(code: &mut Coder, node: NodeId) -> Option<(TokenStream, Elem)> {
         right_shift(code.graph, value).filter(|&(inner, count)| fits(inner) && count < 32);
     let (value, shift) = shifted.unwrap_or((value, 0));
     Some((saturated(code.part(value, I32), shift, to), I32))
+}
+
+/// Whether an `f32` is between two positive literals, or its size is within one, from its bits.
+/// The FPU is slow to hand over the result of each of its own.
+fn test_of_bits(code: &mut Coder, node: NodeId) -> Option<TokenStream> {
+    let graph = &*code.graph;
+    // Floats that are not negative have the order of their bits, and every other has higher bits.
+    let literal = |side: NodeId| match (graph[side].op, graph[side].ty) {
+        (Op::Float(bits, _), Ty::F32) => {
+            (1..=f32::INFINITY.to_bits()).contains(&bits).then_some(bits)
+        }
+        _ => None,
+    };
+    let ordered = |test: NodeId| match graph[test].op {
+        Op::Compare(kind @ (Comparison::Less | Comparison::LessEqual)) => {
+            Some((graph[test].args[0], u32::from(kind == Comparison::Less), graph[test].args[1]))
+        }
+        _ => None,
+    };
+    let (value, least, most, mask) = match (graph[node].op, &graph[node].args[..]) {
+        (Op::And, &[a, b]) => [(a, b), (b, a)].into_iter().find_map(|(lower, upper)| {
+            let ((lo, above, value), (same, below, hi)) = (ordered(lower)?, ordered(upper)?);
+            (value == same).then_some((value, literal(lo)? + above, literal(hi)? - below, u32::MAX))
+        })?,
+        _ => {
+            let (size, below, hi) = ordered(node).filter(|test| graph[test.0].op == Op::Abs)?;
+            (graph[size].args[0], 0, literal(hi)? - below, u32::MAX >> 1)
+        }
+    };
+    let value = (least <= most).then(|| code.part(value, Elem::F32))?;
+    let bits = code.bind("bits", quote!(#value.to_bits() & #mask));
+    // LLVM joins such tests of a sign, where it would keep each comparison's flag apart.
+    Some(quote!((#bits.wrapping_sub(#least) | #most.wrapping_sub(#bits)) as i32 >= 0))
 }
 
 fn saturated(value: TokenStream, shift: u32, to: IntTy) -> TokenStream {
@@ -115,6 +149,9 @@ fn float(code: &mut Coder, node: NodeId) -> Option<TokenStream> {
         Op::Math(Math { name: "trunc", .. }) => ("vrintz", Fpu::V5),
         Op::NanMin if code.target.float_operands => ("vminnm", Fpu::V5),
         Op::NanMax if code.target.float_operands => ("vmaxnm", Fpu::V5),
+        Op::Add if code.keeps_order => ("vadd", Fpu::V4),
+        Op::Sub if code.keeps_order => ("vsub", Fpu::V4),
+        Op::Mul if code.keeps_order => ("vmul", Fpu::V4),
         _ => return None,
     };
     (code.target.fpu >= needs).then_some(())?;
@@ -128,7 +165,8 @@ fn float(code: &mut Coder, node: NodeId) -> Option<TokenStream> {
         }
     };
     let operands: Vec<_> = args.iter().map(operand).collect();
-    Some(on_floats(code, name, &operands, Elem::F32, Placing::Free))
+    let placing = if code.keeps_order { Placing::Fixed } else { Placing::Free };
+    Some(on_floats(code, name, &operands, Elem::F32, placing))
 }
 
 /// The element that `node` is a copy of, if that cannot have changed since.

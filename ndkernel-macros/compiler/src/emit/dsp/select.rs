@@ -70,10 +70,13 @@ pub struct Style {
     pub avoided: Option<Form>,
     /// Whether what several iterations need is moved between lanes instead of computed again.
     pub realigns: bool,
+    /// Whether a packed instruction is priced at a whole cycle, in which two plain ones could run.
+    pub shuns_packed: bool,
 }
 
 impl Style {
-    pub const PACKED: Self = Self { packs: true, avoided: None, realigns: false };
+    pub const PACKED: Self =
+        Self { packs: true, avoided: None, realigns: false, shuns_packed: false };
     pub const SCALAR: Self = Self { packs: false, ..Self::PACKED };
 }
 
@@ -96,7 +99,7 @@ impl<'t> Selector<'t> {
                 read.extend((0..i64::from(ty.bits / 8)).map(|byte| spot.plus(byte)));
             }
         }
-        let (words, columns, best, direct) = Default::default();
+        let (words, (columns, best, direct)) = (Words::new(style.shuns_packed), Default::default());
         Self { terms, words, style, read, columns, best, direct }
     }
 

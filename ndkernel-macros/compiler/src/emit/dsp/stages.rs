@@ -71,6 +71,9 @@ fn groups(body: &mut Body, dual_issue: bool) -> Vec<Stage> {
     for avoided in [Form::Spread, Form::Words].map(Some) {
         attempt(body, &|style| Style { avoided, ..style });
     }
+    if dual_issue {
+        attempt(body, &|style| Style { shuns_packed: true, ..style });
+    }
     tried
 }
 
@@ -99,8 +102,22 @@ pub fn stages(body: &mut Body, count: Range, role: Role, dual_issue: bool) -> Ve
     }
     // Plain instructions pair up more freely than packed ones, so more of them may take less time.
     candidates.extend(dual_issue.then_some(scalar));
-    let single =
-        candidates.into_iter().min_by_key(|stage| stage.cost(dual_issue)).expect("a group");
+    candidates.sort_by_key(|stage| stage.cost(dual_issue));
+    // One group overlaps less than its block will, so the runner-up is tried in a block too.
+    candidates.dedup_by_key(|stage| (stage.instructions, stage.cycles));
+    let finalists = candidates.into_iter().take(1 + usize::from(dual_issue));
+    let ways = finalists.map(|single| in_blocks(body, single, count, role, dual_issue));
+    ways.min_by_key(|stages| stages[0].cycles + stages[0].instructions / 8).expect("a group")
+}
+
+/// The loops for `count` iterations in the style of the group `single`.
+fn in_blocks(
+    body: &mut Body,
+    single: Stage,
+    count: Range,
+    role: Role,
+    dual_issue: bool,
+) -> Vec<Stage> {
     // The block that wins a search is searched again, and a long block leaves much of a row to the tail.
     let fills_a_row =
         role != Role::Merged && !body.stores.is_empty() && single.schedule.instructions > 6;

@@ -86,7 +86,15 @@ impl Selector<'_> {
         });
         let plain = [plus.range, minus.range, range].iter().all(|&range| room.has_no_carry(range));
         let subtract = if plain { Opcode::Sub } else { Opcode::SubLanes(room.ty, Overflow::Wrap) };
-        self.each(subtract, &[&plus.words, &minus.words])
+        let difference = self.each(subtract, &[&plus.words, &minus.words]);
+        if plain || room.ty.bits != 16 || minus.range == Range::exactly(0) {
+            return difference;
+        }
+        // `sxtab16` adds as it widens, and a negation serves all that take the same thing away.
+        let zero = self.splat(32, 0);
+        let words = self.each(subtract, &[&zero, &minus.words]);
+        let sum = self.add(&plus, &Part { words, range: minus.range.neg() }, room).words;
+        self.words.cheapest([sum, difference]).expect("a candidate")
     }
 
     fn add(&mut self, a: &Part, b: &Part, room: Room) -> Part {
@@ -94,8 +102,11 @@ impl Selector<'_> {
         let plain = [a.range, b.range, range].iter().all(|&range| room.has_no_carry(range));
         let add = if plain { Opcode::Add } else { Opcode::AddLanes(room.ty, Overflow::Wrap) };
         let sums = self.each(add, &[&a.words, &b.words]).into_iter();
-        let words =
-            sums.map(|sum| self.widening(sum, add).filter(|_| room.ty.bits == 16).unwrap_or(sum));
+        let shortest = |sum: Word| match self.widening(sum, add).filter(|_| room.ty.bits == 16) {
+            Some(widening) if self.style.shuns_packed => self.words.cheapest_word(&[sum, widening]),
+            widening => widening.unwrap_or(sum),
+        };
+        let words = sums.map(shortest);
         Part { words: words.collect(), range }
     }
 

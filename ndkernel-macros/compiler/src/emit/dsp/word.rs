@@ -50,6 +50,7 @@ pub struct Words {
     entries: Vec<Entry>,
     interned: HashMap<Inst, Word>,
     visit: u32,
+    shuns_packed: bool,
 }
 
 impl std::ops::Index<Word> for Words {
@@ -69,6 +70,11 @@ fn is_shifted_sum(factor: u32) -> bool {
 }
 
 impl Words {
+    /// See `Style` for `shuns_packed`.
+    pub fn new(shuns_packed: bool) -> Self {
+        Self { shuns_packed, ..Self::default() }
+    }
+
     pub fn intern(&mut self, inst: Inst) -> Word {
         if let Some(word) = self.find(&inst) {
             return word;
@@ -359,6 +365,29 @@ impl Words {
         }
     }
 
+    /// Whether an M7 can start the instruction for `word` only as the first of a pair.
+    fn is_packed(&self, word: Word) -> bool {
+        use Opcode::*;
+        match self.opcode(word) {
+            Some(Extend { signed: false, odd: false }) => {
+                self.as_constant(self.args(word)[0]) != Some(0)
+            }
+            Some(Choose(ty)) => ty.bits < 32,
+            Some(opcode) => matches!(
+                opcode,
+                Rev | Field { .. }
+                    | AddLanes(..)
+                    | SubLanes(..)
+                    | Extend { .. }
+                    | PackLeft(_)
+                    | PackRight(_)
+                    | Saturate { .. }
+                    | AddDistances
+            ),
+            None => false,
+        }
+    }
+
     /// Adds to `all` the words that the instruction for `word` reads.
     fn read_by(&self, word: Word, all: &mut Vec<Word>) {
         let args = self.args(word);
@@ -394,6 +423,15 @@ impl Words {
                     } else {
                         UNIT * 5 / 4
                     }
+                }
+                _ if self.shuns_packed && self.is_packed(word) => {
+                    UNIT * (self.instructions(word) + 1) + 1
+                }
+                // Its operand is due a cycle sooner, and the pair has only one shifter.
+                _ if self.shuns_packed
+                    && self.folded_operand(word).is_some_and(|it| self.is_literal_shift(it)) =>
+                {
+                    UNIT * 5 / 4
                 }
                 _ => UNIT * self.instructions(word),
             };

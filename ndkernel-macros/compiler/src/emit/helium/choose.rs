@@ -1,14 +1,14 @@
 //! Compiles an innermost loop in each way that suits it, and keeps the cheapest.
 
 use super::homes::{Allocated, allocate};
-use super::loops::{Shape, roots};
+use super::loops::Shape;
 use super::machine::{Import, Routine};
+use super::scalar_cost::beats_scalar_code;
 use super::schedule::{least_time, scheduled, time};
-use super::select::{Recurrences, Selected, Selector};
-use super::{channels, wide, windows};
+use super::select::{Selected, Selector};
 use crate::emit::Coder;
 use crate::ir::*;
-use crate::vector::{Total, VectorLoop};
+use crate::vector::{Recurrences, Total, VectorLoop};
 
 /// The fewest iterations that repay setting up a vector loop.
 pub const SHORTEST_LOOP: i128 = 4;
@@ -44,8 +44,8 @@ pub struct Compiled {
     pub after: Vec<Stmt>,
     /// In instructions, and in cycles, with what the Rust around it does.
     pub cost: f64,
-    cycles: f64,
-    works_in_words: bool,
+    pub cycles: f64,
+    splits_words: bool,
 }
 
 pub fn has_many_sums(graph: &Graph, flow: &VectorLoop) -> bool {
@@ -99,12 +99,13 @@ pub fn cheapest(code: &mut Coder, nest: &Loop, expected: f64) -> Selected<(Choic
     if code.graph.count_range(&[nest.index]).hi < SHORTEST_LOOP || nest.role == Role::Border {
         return Err("it is too short".into());
     }
-    let flat = channels::flattened(code.graph, &flow).map(|flat| {
+    let flat = flow.by_channels(code.graph).map(|flat| {
         let channels =
             code.graph.count_range(&[flat.0.index]).hi / code.graph.count_range(&[nest.index]).hi;
         (flat, channels.max(1) as f64)
     });
-    let by_columns = windows::by_columns(code.graph, &flow).map(|columns| (columns, 1.0));
+    let by_columns =
+        flow.by_columns(code.graph, &[Op::Add, Op::Min, Op::Max]).map(|columns| (columns, 1.0));
     let mut contest = Contest::default();
     for ((flow, recurrences), scale) in
         flat.into_iter().chain(by_columns).chain([((flow, Recurrences::new()), 1.0)])
@@ -135,7 +136,7 @@ pub fn cheapest(code: &mut Coder, nest: &Loop, expected: f64) -> Selected<(Choic
     }
     let (_, choice, compiled) = contest.best.ok_or(contest.reason)?;
     let each = compiled.cost / choice.expected;
-    if compiled.works_in_words && !wide::beats_scalar_code(code.graph, &choice.flow, each) {
+    if compiled.splits_words && !beats_scalar_code(code.graph, &choice.flow, each) {
         return Err(
             "it needs lanes of more than 32 bits, and two for each value would be slower".into()
         );
@@ -151,8 +152,8 @@ pub fn compile(code: &mut Coder, nest: &Loop, choice: &Choice) -> Selected<Compi
 fn select<'g>(code: &'g mut Coder, nest: &Loop, choice: &Choice) -> Selected<Selector<'g>> {
     let Choice { flow, recurrences, shape, trusts_strides, expected } = choice;
     let mut selector = Selector::new(code.graph, nest, code.target.vector_floats);
-    selector.varying.insert(selector.graph.dep_of(flow.index));
-    (selector.trusts_strides, selector.recurrences) = (*trusts_strides, recurrences.clone());
+    selector.forms.varying.insert(selector.graph.dep_of(flow.index));
+    (selector.trusts_strides, selector.forms.recurrences) = (*trusts_strides, recurrences.clone());
     selector.body.index = flow.index;
     selector.watches_invalid = flow.stores.is_empty().then_some(false);
     if nest.is_innermost() {
@@ -161,7 +162,7 @@ fn select<'g>(code: &'g mut Coder, nest: &Loop, choice: &Choice) -> Selected<Sel
         let (lo, hi) = selector.graph.loop_bounds(flow.index);
         let loads_by_row = selector
             .graph
-            .reachable(roots(flow))
+            .reachable(flow.roots())
             .into_iter()
             .any(|node| selector.is_scalar_load(node));
         if !selector.is_fixed(lo)
@@ -185,7 +186,7 @@ fn select<'g>(code: &'g mut Coder, nest: &Loop, choice: &Choice) -> Selected<Sel
 pub fn finish(mut selector: Selector) -> Selected<Compiled> {
     selector.finish_totals();
     let spoilt = (selector.watches_invalid == Some(true)).then(|| selector.met_signalling_nan());
-    let works_in_words = selector.works_in_words;
+    let splits_words = selector.splits_words;
     let Selector { graph, program, mut needs_work, needs_work_to_read, conditions, after, .. } =
         selector;
     let allocated = allocate(&program).ok_or("it needs more registers than there are")?;
@@ -207,6 +208,6 @@ pub fn finish(mut selector: Selector) -> Selected<Compiled> {
         after,
         cost,
         cycles,
-        works_in_words,
+        splits_words,
     })
 }

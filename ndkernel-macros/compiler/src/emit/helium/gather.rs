@@ -23,6 +23,7 @@ impl Selector<'_> {
         match self.graph.byte_step(access, self.body.index) {
             Some(step) => match self.graph[step].as_int() {
                 Some(step) => self
+                    .forms
                     .lanes_for(Range::new(0, step.saturating_abs().saturating_mul(lanes - 1)))
                     .bits
                     .min(32),
@@ -30,9 +31,11 @@ impl Selector<'_> {
                 None => 32,
             },
             None => match self.split(access) {
-                (_, index, true) => {
-                    self.lanes_for(Range::new(0, self.graph[index].range.hi.max(0))).bits.min(32)
-                }
+                (_, index, true) => self
+                    .forms
+                    .lanes_for(Range::new(0, self.graph[index].range.hi.max(0)))
+                    .bits
+                    .min(32),
                 _ => 32,
             },
         }

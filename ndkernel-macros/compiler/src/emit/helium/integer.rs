@@ -1,12 +1,11 @@
 //! Integer instructions, each in the narrowest lanes that the ranges allow.
 
-use super::fields::Field;
-use super::forms::{Form, Shift, runs};
 use super::machine::*;
 use super::opcode::{Opcode::*, *};
 use super::select::*;
 use crate::ir::*;
 use crate::vector::idioms::{Blend, Clamp, Halving};
+use crate::vector::{Field, Form, Idiom, Shift};
 
 impl Selector<'_> {
     pub fn integer(&mut self, node: NodeId, width: u32) -> Selected<Parts> {
@@ -22,7 +21,7 @@ impl Selector<'_> {
         let under: Vec<_> = args.into_iter().map(|arg| self.widest(arg)).collect();
         let widest = under.iter().copied().max().unwrap_or(0);
         let working = match form {
-            Form::Direct(..) | Form::High { .. } => least,
+            Form::Pair(..) | Form::High { .. } => least,
             Form::Plain if self.loads_at_any_width(node) => width.max(least),
             // Narrowing one result is cheaper than narrowing several operands.
             _ if under.iter().filter(|&&arg| arg > width).count() > 1 => widest.max(least),
@@ -35,7 +34,9 @@ impl Selector<'_> {
         let parts = match form {
             Form::Same(same) => self.at(same, working)?,
             // A reason should name what the user wrote.
-            Form::InWords(same) => self.at(same, working).or_else(|_| self.too_wide(node))?,
+            Form::InWords { same, .. } => {
+                self.at(same, working).or_else(|_| self.too_wide(node))?
+            }
             Form::Lagging(later) => self.lagging(node, later, working)?,
             Form::Sum(sum) => self.weighted(&sum, working)?,
             Form::Shift(shift) => {
@@ -45,14 +46,24 @@ impl Selector<'_> {
             }
             Form::Fields(fields) => return self.joined(node, &fields, working, width),
             Form::Blend(blend, ty) => self.blended(&blend, IntTy { bits: working, ..ty })?,
-            Form::Direct(opcode, ty, [a, b]) => {
+            Form::Pair(idiom, ty, [a, b]) => {
+                let (opcode, (a, b)) = match idiom {
+                    Idiom::SaturatingSub => (Vqsub, (a, b)),
+                    Idiom::SaturatingAdd => (Vqadd, self.scalar_last(a, b)),
+                    Idiom::HalvingAdd => (Vhadd { rounds: false }, self.scalar_last(a, b)),
+                    Idiom::FixedPointProduct { rounds } => {
+                        (Vqdmulh { rounds }, self.scalar_last(a, b))
+                    }
+                    _ => unreachable!("{idiom:?} has a form of its own"),
+                };
                 let (a, b) = (self.at(a, working)?, self.operand(b, working)?);
                 signed = ty.signed;
                 self.each(opcode.on(Lane::exact(signed, working)), &[&a, &b])
             }
-            Form::High { opcode, ty, factors: [a, b], count } => {
+            Form::High { rounds, ty, factors: [a, b], count } => {
                 let (a, b) = (self.at(a, working)?, self.at(b, working)?);
-                let high = self.each(opcode.on(Lane::exact(ty.signed, working)), &[&a, &b]);
+                let high =
+                    self.each(Vmulh { rounds }.on(Lane::exact(ty.signed, working)), &[&a, &b]);
                 return Ok(self.shifted(
                     high,
                     Shift { value: node, count, rounds: false },
@@ -85,7 +96,7 @@ impl Selector<'_> {
                     return Ok(parts);
                 }
                 _ if let Form::Same(same) = self.form(node) => return self.low_bits(same, bits),
-                _ if let Form::InWords(same) = self.form(node) => {
+                _ if let Form::InWords { same, .. } = self.form(node) => {
                     return self.low_bits(same, bits).or_else(|_| self.too_wide(node));
                 }
                 _ if let Some(parts) = self.saturated(node, bits)? => return Ok(parts),
@@ -117,7 +128,7 @@ impl Selector<'_> {
             }
             Form::Blend(ref blend, from)
                 if let Some(last @ &[.., Halving { term: None, rounds }]) =
-                    runs(blend, from).last()
+                    blend.runs(from).last()
                     && fuses(last.len() as u32, from) =>
             {
                 let how = Narrowing { shift: last.len() as u32, rounds, ..Narrowing::default() };
@@ -204,7 +215,7 @@ impl Selector<'_> {
 
     fn blended(&mut self, blend: &Blend, ty: IntTy) -> Selected<Parts> {
         let (mut parts, lane) = (self.at(blend.first, ty.bits)?, Lane::Exact(ty));
-        for run in runs(blend, ty) {
+        for run in blend.runs(ty) {
             let last = run[run.len() - 1];
             let rounds = last.rounds;
             parts = match last.term {

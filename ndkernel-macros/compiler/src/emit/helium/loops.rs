@@ -9,8 +9,7 @@ use super::opcode::Counting;
 use super::opcode::Opcode::{AddScalar, Advance, CountDown, Enter, Offset, Repeat};
 use super::select::*;
 use crate::ir::*;
-use crate::vector::{Store, VectorLoop};
-use std::collections::HashMap;
+use crate::vector::VectorLoop;
 
 /// How often a loop around a vector loop is expected to turn.
 pub const OUTER_TURNS: f64 = 32.0;
@@ -36,29 +35,6 @@ pub struct Open {
     block: usize,
     label: usize,
     outside: f64,
-}
-
-pub fn roots(flow: &VectorLoop) -> Vec<NodeId> {
-    let stored =
-        flow.stores.iter().flat_map(|store| store.condition.into_iter().chain([store.value]));
-    let totals = flow.totals.iter().map(|total| total.term);
-    stored.chain(totals).chain(flow.searches.iter().map(|search| search.term)).collect()
-}
-
-/// `flow` with `rewrite` applied to each value, and to each place too if `places` is set.
-pub fn rewritten(
-    flow: &VectorLoop,
-    places: bool,
-    rewrite: &mut dyn FnMut(NodeId) -> NodeId,
-) -> VectorLoop {
-    let mut flow = flow.clone();
-    for Store { place, value, condition } in &mut flow.stores {
-        *place = if places { rewrite(*place) } else { *place };
-        (*value, *condition) = (rewrite(*value), condition.map(&mut *rewrite));
-    }
-    flow.totals.iter_mut().for_each(|total| total.term = rewrite(total.term));
-    flow.searches.iter_mut().for_each(|search| search.term = rewrite(search.term));
-    flow
 }
 
 impl Selector<'_> {
@@ -176,8 +152,11 @@ impl Selector<'_> {
         let mut left = expected;
         if shape.has_head {
             let lanes = self.graph.int(shape.tail.into());
-            self.body =
-                Body { is_tail: true, is_head: true, ..Body::new(flow.index, first, shape.tail) };
+            self.begin(Body {
+                is_tail: true,
+                is_head: true,
+                ..Body::new(flow.index, first, shape.tail)
+            });
             self.copies(flow, 1)?;
             self.advance_all(lanes);
             first = self.graph.binary(Op::Add, first, lanes);
@@ -245,7 +224,7 @@ impl Selector<'_> {
         if self.outer.is_none() {
             self.setup = before;
         }
-        self.body = Body { before, ..Body::new(flow.index, first, lanes) };
+        self.begin(Body { before, ..Body::new(flow.index, first, lanes) });
         self.open(counting, count, turns)
     }
 
@@ -283,9 +262,9 @@ impl Selector<'_> {
     pub fn copies(&mut self, flow: &VectorLoop, copies: i128) -> Selected<()> {
         for copy in 0..copies {
             let index = self.graph.add_int(flow.index, copy * i128::from(self.body.lanes));
-            let mut moved = Substitution::of(self.graph, [(flow.index, index)]);
-            let flow = rewritten(flow, true, &mut |node| moved.node(self.graph, node));
-            self.survey(&flow);
+            let flow = flow.at(self.graph, index);
+            let indices = flow.stores.iter().flat_map(|store| self.graph[store.place].args.iter());
+            self.survey(&Vec::from_iter(flow.roots().into_iter().chain(indices.copied())));
             let (loads, start) =
                 (self.body.loads.clone(), self.program.blocks.last().map_or(0, |b| b.insts.len()));
             self.stores(&flow.stores, &loads)?;
@@ -295,24 +274,15 @@ impl Selector<'_> {
         Ok(())
     }
 
-    /// Notes the loads of `flow`, and which of its nodes are needed more than once.
-    fn survey(&mut self, flow: &VectorLoop) {
-        let (graph, roots) = (&*self.graph, roots(flow));
-        let places = flow.stores.iter().flat_map(|store| graph[store.place].args.iter().copied());
-        let nodes = graph.reachable(roots.iter().copied().chain(places));
-        let mut uses = HashMap::new();
-        for (&node, recurrence) in &self.recurrences {
-            let later = if let Recurrence::Lags(later) = *recurrence { later } else { node };
-            uses.extend([(node, 2), (later, 2)]);
-        }
-        for used in nodes.iter().flat_map(|&node| graph[node].args.iter()).chain(&roots) {
-            *uses.entry(*used).or_default() += 1;
-        }
-        let loads = graph.accesses(nodes).into_iter().map(|load| graph[load].bare);
-        let loads =
-            loads.filter(|&load| matches!(graph[load].op, Op::Load { .. }) && !self.is_fixed(load));
-        (self.body.loads, self.body.uses) = (loads.collect(), uses);
-        self.body.windows.clear();
+    /// Notes the loads under `roots`, and which nodes are needed more than once.
+    pub fn survey(&mut self, roots: &[NodeId]) {
+        let graph = &*self.graph;
+        self.forms.count_uses(graph, roots);
+        let loads = graph.accesses(graph.reachable(roots.to_vec())).into_iter();
+        let moves =
+            |&load: &NodeId| matches!(graph[load].op, Op::Load { .. }) && !self.is_fixed(load);
+        self.body.loads = loads.map(|load| graph[load].bare).filter(moves).collect();
+        self.body.groups.clear();
     }
 
     /// A load means the memory as it was before its iteration's stores.

@@ -3,8 +3,8 @@
 use super::machine::*;
 use super::opcode::{Opcode::*, *};
 use super::select::*;
-use crate::analysis::walk::Walk;
 use crate::ir::*;
+use crate::vector::Group;
 
 /// A register that follows some accesses, at literal distances from it.
 pub struct Pointer {
@@ -19,14 +19,6 @@ pub struct Pointer {
     pub moved: NodeId,
     /// Whether the vector loop in hand uses it.
     pub in_use: bool,
-}
-
-/// The elements that one iteration of a stepped walk passes over.
-#[derive(Clone)]
-pub struct Window {
-    /// The accesses at each position, of which the first is always there.
-    pub members: Vec<Option<NodeId>>,
-    position: usize,
 }
 
 /// The lanes of `width` bits that elements of type `ty` are stored from, or loaded into.
@@ -137,67 +129,51 @@ impl Selector<'_> {
         Ok(())
     }
 
-    /// The window of `access` among `others`, if whole registers can move it.
-    pub fn window(&mut self, access: NodeId, others: &[NodeId]) -> Option<Window> {
-        let Walk::Step(step @ (1 | 2 | 4)) = self.graph.walk(access, self.body.index) else {
-            return None;
-        };
+    /// The group of `access` among `others`, if whole registers can move it.
+    pub fn group(&mut self, access: NodeId, others: &[NodeId]) -> Option<Group> {
+        let group = Group::of(self.graph, access, others, self.body.index)?;
+        let step @ (1 | 2 | 4) = group.step else { return None };
         let (bits, narrowest) = (self.graph.array_of(access).elem.bits(), self.narrowest());
         let registers = step as u32 * bits / narrowest;
         // An interleaving access takes no predicate, and a tail of four has no wider lanes to try.
         let most = if self.body.is_tail && narrowest == 32 { 1 } else { 4 };
-        if step > 1 && registers != 1 && bits < narrowest || registers > most {
-            return None;
-        }
-        let mut near: Vec<_> = others
-            .iter()
-            .filter_map(|&other| Some((self.graph.distance(access, other)?, other)))
-            .collect();
-        near.push((0, access));
-        near.sort_unstable();
-        let mut start = near[0].0;
-        for &(distance, _) in near.iter().filter(|other| other.0 <= 0) {
-            start = if distance >= start + step { distance } else { start };
-        }
-        let at =
-            |position| near.iter().find(|other| other.0 == start + position).map(|other| other.1);
-        Some(Window { members: (0..step).map(at).collect(), position: -start as usize })
+        ((step == 1 || registers == 1 || bits >= narrowest) && registers <= most).then_some(group)
     }
 
-    fn read_window(&mut self, access: NodeId) -> Option<Window> {
-        if let Some(known) = self.body.windows.get(&access) {
+    fn read_group(&mut self, access: NodeId) -> Option<Group> {
+        if let Some(known) = self.body.groups.get(&access) {
             return known.clone();
         }
-        let window = self.usable_window(access);
-        self.body.windows.insert(access, window.clone());
-        window
+        let group = self.usable_group(access);
+        self.body.groups.insert(access, group.clone());
+        group
     }
 
-    fn usable_window(&mut self, access: NodeId) -> Option<Window> {
+    fn usable_group(&mut self, access: NodeId) -> Option<Group> {
         let is_guarded =
             |load: &NodeId| matches!(self.graph[*load].op, Op::Load { guarded: true, .. });
         let (guarded, plain) =
             (is_guarded(&access), self.body.loads.iter().copied().filter(|load| !is_guarded(load)));
-        let window = self.window(access, &plain.collect::<Vec<_>>())?;
-        let usable = match window.members.len() {
+        let group = self.group(access, &plain.collect::<Vec<_>>())?;
+        let usable = match group.members.len() {
             _ if guarded => {
-                window.members.len() == 1
+                group.members.len() == 1
                     && self.graph.array_of(access).elem.bits() <= self.narrowest()
             }
-            _ => !self.body.is_tail || window.members.last()?.is_some(),
+            _ => !self.body.is_tail || !group.overreaches(),
         };
-        usable.then_some(window)
+        usable.then_some(group)
     }
 
     /// The narrowest lanes that `access` can be loaded into.
     pub fn access_width(&mut self, access: NodeId) -> u32 {
         let own = self.graph.array_of(access).elem.bits().max(self.narrowest());
-        if self.read_window(access).is_some() { own } else { own.max(self.offset_width(access)) }
+        if self.read_group(access).is_some() { own } else { own.max(self.offset_width(access)) }
     }
 
     /// Whether `node` is a gather, which widens at no cost.
     pub fn loads_at_any_width(&mut self, node: NodeId) -> bool {
-        matches!(self.graph[node].op, Op::Load { .. }) && self.read_window(node).is_none()
+        matches!(self.graph[node].op, Op::Load { .. }) && self.read_group(node).is_none()
     }
 
     /// When a guarded load is in bounds. No other condition is needed to make it safe.
@@ -236,13 +212,14 @@ impl Selector<'_> {
             let parts = parts.into_iter().map(|part| self.copy(part)).collect();
             return Ok(self.resized(parts, ty.bits.max(self.narrowest()), width, ty.signed));
         }
-        let Some(window) = self.read_window(access) else { return self.gather(access, width) };
-        let (step, position, narrowest) = (window.members.len(), window.position, self.narrowest());
-        let regs = self.load_window(access, &window)?;
+        let Some(group) = self.read_group(access) else { return self.gather(access, width) };
+        let (step, position, narrowest) =
+            (group.members.len(), group.position(access).unwrap_or(0), self.narrowest());
+        let regs = self.load_group(access, &group)?;
         let parts = if step == 1 || ty.bits >= narrowest {
             regs.into_iter().skip(position).step_by(step).collect()
         } else {
-            // The window is one lane, in which the element is a field.
+            // The group is one lane, in which the element is a field.
             let spare = narrowest - ty.bits;
             let lower = Vshr { count: spare, rounds: false }.on(Lane::exact(ty.signed, narrowest));
             let raise = spare - position as u32 * ty.bits;
@@ -260,24 +237,24 @@ impl Selector<'_> {
 
     /// A stepped load whose lanes still have its neighbours above their low `bits` bits.
     pub fn unmasked_load(&mut self, access: NodeId, bits: u32) -> Selected<Option<Parts>> {
-        let is_first = |window: &Window| window.position == 0 && window.members.len() > 1;
-        match self.read_window(access).filter(is_first) {
-            Some(window) if self.element(access)?.bits == bits => {
-                self.load_window(access, &window).map(Some)
+        let is_first = |group: &Group| group.first() == access && group.members.len() > 1;
+        match self.read_group(access).filter(is_first) {
+            Some(group) if self.element(access)?.bits == bits => {
+                self.load_group(access, &group).map(Some)
             }
             _ => Ok(None),
         }
     }
 
-    fn load_window(&mut self, access: NodeId, window: &Window) -> Selected<Parts> {
+    fn load_group(&mut self, access: NodeId, group: &Group) -> Selected<Parts> {
         let (ty, step, narrowest) =
-            (self.element(access)?, window.members.len() as u32, self.narrowest());
+            (self.element(access)?, group.members.len() as u32, self.narrowest());
         let guard = self.guard_of(access);
-        let first = window.members[0].filter(|_| guard.is_none()).unwrap_or(access);
+        let first = group.members[0].filter(|_| guard.is_none()).unwrap_or(access);
         if let Some(known) = self.body.loaded.get(&first) {
             return Ok(known.clone());
         }
-        self.body.overreaches |= window.members.last() == Some(&None);
+        self.body.overreaches |= group.overreaches();
         let count = (step * ty.bits / narrowest).max(1);
         let regs: Parts = (0..count).map(|_| self.program.register(VECTORS)).collect();
         if count > 1 {
@@ -314,7 +291,7 @@ impl Selector<'_> {
         if let Some(guard) = self.guard_of(access) {
             let nothing = self.graph.literal(0, self.graph[access].ty);
             let padded = self.graph.select(guard, access, nothing);
-            let is_invariant = self.graph.is_invariant(padded, &self.varying);
+            let is_invariant = self.graph.is_invariant(padded, &self.forms.varying);
             return if is_invariant {
                 Ok(self.scalar(padded))
             } else {

@@ -4,12 +4,9 @@
 //! allocated, and the cheapest program is scheduled and emitted. docs/helium.md has more.
 
 mod assembly;
-mod channels;
 mod choose;
-mod fields;
 mod float;
 mod float_bits;
-mod forms;
 mod gather;
 mod homes;
 mod integer;
@@ -18,8 +15,10 @@ mod machine;
 mod memory;
 mod opcode;
 mod predicate;
+mod recurrences;
+mod rows;
+mod scalar_cost;
 mod schedule;
-mod searches;
 mod select;
 mod stores;
 mod sums;
@@ -29,20 +28,19 @@ mod tests;
 mod text;
 mod tiles;
 mod totals;
-mod wide;
-mod windows;
+mod widths;
 
 use crate::analysis::dependence::is_independent;
 use crate::analysis::walk::Walk;
 use crate::emit::Coder;
 use crate::emit::coder::Value;
 use crate::ir::*;
-use crate::vector::{Search, VectorLoop};
+use crate::vector::{Recurrence, Search, VectorLoop};
 use choose::*;
 use loops::{OUTER_TURNS, Shape};
 use quote::quote;
-use searches::Passes;
-use select::{Recurrence, Selected, Selector};
+use rows::ByRows;
+use select::{Selected, Selector};
 
 /// The iterations that a loop over a whole frame is expected to have, and one along a row.
 const FRAME: f64 = 4096.0;
@@ -69,8 +67,12 @@ pub fn take(code: &mut Coder, nest: &Loop) -> Result<String, String> {
             Ok(how)
         }
         (_, [inner]) if nest.body.len() == 1 && inner.is_innermost() && !inner.is_slow_path() => {
-            let (choice, alone) =
+            let alone =
                 cheapest(code, inner, if inner.role == Role::Merged { FRAME } else { ROW })?;
+            if ByRows::of(code, inner).is_some_and(|by_rows| by_rows.beats(&alone)) {
+                return Err("it has loops inside it".into());
+            }
+            let (choice, alone) = alone;
             let by_rows = compile(code, nest, &choice)?;
             if by_rows.cost > OUTER_TURNS * (alone.cost + ROW_OVERHEAD) {
                 return Err("its rows are better started one by one".into());
@@ -83,22 +85,34 @@ pub fn take(code: &mut Coder, nest: &Loop) -> Result<String, String> {
 
 fn take_innermost(code: &mut Coder, nest: &Loop) -> Selected<String> {
     let expected = if nest.role == Role::Merged || code.notes.depth <= 1 { FRAME } else { ROW };
-    let direct = cheapest(code, nest, expected);
+    let by_rows = ByRows::of(code, nest);
+    // Lanes across the iterations would have to split a long sum into words.
+    let direct = match by_rows {
+        Some(ByRows { has_long_sums: true, .. }) => Err(String::new()),
+        _ => cheapest(code, nest, expected),
+    };
     // One pass is as good unless the positions, and not the terms, are what widens its lanes.
     let is_narrow = |(choice, _): &(Choice, Compiled)| {
         let is_wide =
             |search: &Search| code.graph[search.term].elem().bits() * choice.shape.tail <= 32;
         !choice.flow.searches.iter().any(is_wide)
     };
+    let first_pass = |code: &mut Coder, first: &Loop| {
+        let (choice, compiled) = cheapest(code, first, expected)?;
+        emit_for_any_stride(code, first, &choice, compiled)
+    };
     if !direct.as_ref().is_ok_and(is_narrow)
-        && let Some(Passes { before, first, after }) = searches::in_two_passes(code.graph, nest)
-        && let Ok((choice, compiled)) = cheapest(code, &first, expected)
+        && let Some(how) = code.in_two_passes(nest, first_pass)
     {
-        code.statements(&before);
-        let how = emit_for_any_stride(code, &first, &choice, compiled)?;
-        code.forget(&code.graph.changed_by(&first.body));
-        code.statements(&after);
-        return Ok(format!("{how}, and a second pass for the position"));
+        return Ok(how);
+    }
+    let wins = |by_rows: &ByRows| !direct.as_ref().is_ok_and(|direct| !by_rows.beats(direct));
+    if let Some(ByRows { compiled, end, how, .. }) = by_rows.filter(wins) {
+        emit(code, nest, compiled);
+        code.forget(&code.graph.varying_in(nest));
+        let hi = code.graph.loop_bounds(nest.index).1;
+        end.into_iter().for_each(|end| code.scalar_loop(nest, end, hi));
+        return Ok(how);
     }
     let (choice, compiled) = direct?;
     emit_for_any_stride(code, nest, &choice, compiled)

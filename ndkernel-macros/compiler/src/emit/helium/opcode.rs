@@ -184,6 +184,8 @@ pub enum Opcode {
     /// The same for a pointer, which an access may do in its stead.
     Advance(i128),
     AddScalar,
+    /// Shifts a signed value in two general registers right, in place.
+    ShiftLong(u32),
     /// Subtracts a literal, and sets the flags.
     CountDown(u32),
     ReadFpscr,
@@ -284,7 +286,7 @@ impl Operation {
             }
             Load(_) | Store(_) | Interleave { .. } => (Unit::Memory, 1),
             Gather { .. } | Scatter { .. } => (Unit::Memory, 2),
-            LoadScalar(_) | StoreScalar => (Unit::Scalar, 2),
+            LoadScalar(_) | StoreScalar | ShiftLong(_) => (Unit::Scalar, 2),
             Set(_) | Offset(_) | Advance(_) | AddScalar | CountDown(_) | Vpnot => (Unit::Scalar, 1),
             ReadFpscr | WriteFpscr | ClearInvalidFlag | Enter(..) | Repeat(..) => (Unit::Scalar, 1),
         }

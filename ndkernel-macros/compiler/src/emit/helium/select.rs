@@ -5,33 +5,23 @@
 //! form that Helium's bottom-and-top widening and its interleaving loads give.
 
 use super::machine::*;
-use super::memory::{Pointer, Window};
+use super::memory::Pointer;
 use super::opcode::{Opcode::*, *};
 use super::totals::Accumulator;
 use crate::ir::*;
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use crate::vector::{Forms, Group, Isa, Recurrence};
+use std::collections::{BTreeMap, HashMap};
 
 pub type Parts = Vec<Reg>;
 /// The error is why the loop stays scalar.
 pub type Selected<T> = Result<T, String>;
 
-/// How a node's vector follows from the turn before, which is cheaper than computing it.
-#[derive(Clone, Debug)]
-pub enum Recurrence {
-    /// It has the value that this node had one iteration earlier.
-    Lags(NodeId),
-    /// It takes these invariant values in turn.
-    Cycles(Vec<NodeId>),
-}
-
-pub type Recurrences = HashMap<NodeId, Recurrence>;
-
 pub struct Selector<'g> {
     pub graph: &'g mut Graph,
     pub program: Routine,
     pub has_floats: bool,
-    /// All that changes while the `asm!` block runs. Rust computes whatever does not.
-    pub varying: BTreeSet<Dep>,
+    /// Rust computes whatever does not change while the `asm!` block runs.
+    pub forms: Forms,
     pub outer: Option<Outer>,
     /// The block in which invariant vectors are made.
     pub setup: usize,
@@ -42,7 +32,7 @@ pub struct Selector<'g> {
     /// Whether gathers take it on trust that a stride fits 16-bit offsets.
     pub trusts_strides: bool,
     /// Whether a 64-bit value is taken apart, which may be slower than scalar code.
-    pub works_in_words: bool,
+    pub splits_words: bool,
     /// What must hold for the block to be right.
     pub conditions: Vec<NodeId>,
     /// Whether the block leaves signalling NaNs to the invalid-operation flag, if it may.
@@ -52,7 +42,6 @@ pub struct Selector<'g> {
     pub needs_work_to_read: Vec<NodeId>,
     /// The scalar statements that follow the block.
     pub after: Vec<Stmt>,
-    pub recurrences: Recurrences,
     pub body: Body,
     imports: HashMap<Import, Reg>,
     constants: HashMap<(usize, Constant, u32), Reg>,
@@ -81,8 +70,7 @@ pub struct Body {
     pub before: usize,
     pub loads: Vec<NodeId>,
     /// Finding one compares its access with all the `loads`.
-    pub windows: HashMap<NodeId, Option<Window>>,
-    pub uses: HashMap<NodeId, usize>,
+    pub groups: HashMap<NodeId, Option<Group>>,
     pub values: HashMap<(NodeId, u32), Parts>,
     /// The registers that were loaded from each access, which may hold its neighbours too.
     pub loaded: HashMap<NodeId, Parts>,
@@ -97,7 +85,7 @@ pub struct Body {
     pub overreaches: bool,
     /// Whether this loop has to be one that can end on a partial vector.
     pub is_tail: bool,
-    /// Whether this is the one vector that starts the sums.
+    /// Whether its first terms start the sums, which then need no clearing.
     pub is_head: bool,
     /// Whether each of its stores adds to a sum whose order is free.
     pub may_fuse: bool,
@@ -112,8 +100,7 @@ impl Body {
             turn: lanes.into(),
             before: 0,
             loads: Vec::new(),
-            windows: HashMap::new(),
-            uses: HashMap::new(),
+            groups: HashMap::new(),
             values: HashMap::new(),
             loaded: HashMap::new(),
             last: Vec::new(),
@@ -139,7 +126,7 @@ impl<'g> Selector<'g> {
     pub fn new(graph: &'g mut Graph, nest: &Loop, has_floats: bool) -> Self {
         let blocks = vec![Block { weight: 1.0, ..Block::default() }];
         Self {
-            varying: graph.varying_in(nest),
+            forms: Forms::new(&Isa::HELIUM, graph.varying_in(nest)),
             graph,
             program: Routine { blocks, ..Routine::default() },
             has_floats,
@@ -149,17 +136,21 @@ impl<'g> Selector<'g> {
             accumulators: Vec::new(),
             resident: BTreeMap::new(),
             trusts_strides: false,
-            works_in_words: false,
+            splits_words: false,
             conditions: Vec::new(),
             watches_invalid: None,
             needs_work: Vec::new(),
             needs_work_to_read: Vec::new(),
             after: Vec::new(),
-            recurrences: Recurrences::new(),
             body: Body::new(nest.index, nest.index, 4),
             imports: HashMap::new(),
             constants: HashMap::new(),
         }
+    }
+
+    pub fn begin(&mut self, body: Body) {
+        self.forms.narrowest = 128 / body.lanes;
+        self.body = body;
     }
 
     pub fn push(&mut self, inst: Inst) {
@@ -225,8 +216,7 @@ impl<'g> Selector<'g> {
     }
 
     pub fn is_fixed(&self, node: NodeId) -> bool {
-        // A guarded read is not evaluated outside its branch.
-        self.graph.is_invariant(node, &self.varying) && !self.graph[node].traits.pinned
+        self.forms.is_fixed(self.graph, node)
     }
 
     /// Whether a general register can give `node` to every lane.
@@ -235,7 +225,7 @@ impl<'g> Selector<'g> {
     }
 
     pub fn is_shared(&self, node: NodeId) -> bool {
-        self.body.uses.get(&node).is_some_and(|&uses| uses > 1)
+        self.forms.is_shared(node)
     }
 
     pub fn constant(&mut self, constant: Constant, width: u32) -> Reg {
@@ -302,7 +292,7 @@ impl<'g> Selector<'g> {
     }
 
     pub fn narrowest(&self) -> u32 {
-        128 / self.body.lanes
+        self.forms.narrowest
     }
 
     pub fn parts(&mut self, width: u32) -> usize {
@@ -311,19 +301,8 @@ impl<'g> Selector<'g> {
         parts as usize
     }
 
-    /// The narrowest lanes that hold each of `nodes` exactly. They may be wider than any there are.
     pub fn holding(&self, nodes: &[NodeId]) -> IntTy {
-        let range = |&node: &NodeId| match self.graph[node].ty {
-            Ty::Int | Ty::Bool => self.graph[node].range,
-            Ty::F64 => IntTy { bits: 64, signed: true }.range(),
-            _ => IntTy::I32.range(),
-        };
-        self.lanes_for(nodes.iter().map(range).reduce(Range::union).unwrap_or(Range::BIT))
-    }
-
-    pub fn lanes_for(&self, range: Range) -> IntTy {
-        let ty = IntTy::holding(range);
-        IntTy { bits: ty.bits.max(self.narrowest()), ..ty }
+        self.forms.holding(self.graph, nodes)
     }
 
     pub fn too_wide<T>(&self, node: NodeId) -> Selected<T> {
@@ -358,7 +337,9 @@ impl<'g> Selector<'g> {
                 let value = self.scalar_load(node)?;
                 vec![self.op(Vdup.on(Lane::Bits(width)), &[value]); self.parts(width)]
             }
-            _ if let Some(Recurrence::Cycles(values)) = self.recurrences.get(&node).cloned() => {
+            _ if let Some(Recurrence::Cycles(values)) =
+                self.forms.recurrences.get(&node).cloned() =>
+            {
                 self.cycling(node, &values, width)?
             }
             Ty::F32 => self.float(node)?,

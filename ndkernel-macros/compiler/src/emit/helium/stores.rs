@@ -26,10 +26,10 @@ impl Selector<'_> {
             let plain = waiting
                 .iter()
                 .filter(|other| other.condition.is_none() && store.condition.is_none());
-            let window =
-                self.window(store.place, &plain.map(|other| other.place).collect::<Vec<_>>());
+            let group =
+                self.group(store.place, &plain.map(|other| other.place).collect::<Vec<_>>());
             let places =
-                window.and_then(|window| window.members.into_iter().collect::<Option<Vec<_>>>());
+                group.and_then(|group| group.members.into_iter().collect::<Option<Vec<_>>>());
             let fits = |places: &Vec<_>| {
                 store.condition.is_none() || places.len() == 1 && ty.bits <= self.narrowest()
             };
@@ -42,7 +42,7 @@ impl Selector<'_> {
                 let at = waiting.iter().position(|other| other.place == place).unwrap_or(0);
                 values.push(self.stored(waiting.remove(at), ty)?);
             }
-            self.store_window(places[0], &values, store.condition)?;
+            self.store_group(places[0], &values, store.condition)?;
         }
         Ok(())
     }
@@ -57,7 +57,7 @@ impl Selector<'_> {
         self.at(extended, ty.bits.max(self.narrowest()))
     }
 
-    fn store_window(
+    fn store_group(
         &mut self,
         place: NodeId,
         values: &[Parts],

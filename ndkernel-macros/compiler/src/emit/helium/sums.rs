@@ -55,7 +55,9 @@ impl Selector<'_> {
         let is_unit =
             |term: &Term| self.graph[term.weight].as_int().is_some_and(|weight| weight.abs() == 1);
         // Columns that lag keep their order, in which each is shifted once it has been added.
-        if let Some(unit) = terms.iter().position(is_unit).filter(|_| self.recurrences.is_empty()) {
+        if let Some(unit) =
+            terms.iter().position(is_unit).filter(|_| self.forms.recurrences.is_empty())
+        {
             terms[..=unit].rotate_right(1);
         }
         for Term { value, weight } in terms {

@@ -235,6 +235,26 @@ fn literal_lengths_leave_a_dot_product_in_its_lanes() {
 }
 
 #[test]
+fn a_short_filter_keeps_its_weights_in_registers() {
+    let all = loops(
+        "fn k(a: &[i16; N], t: &[i16; T], out: &mut [i16; N - T + 1]) where T <= 16 {
+            out[n] = sat((sum(|k| t[k] * a[n + k]) + 16384) >> 15);
+        }",
+    );
+    let counts = |name| Vec::from_iter(all.iter().map(|body| body.matches(name).count()));
+    let at = counts("asrl").iter().position(|&count| count == 4).expect("four outputs at a time");
+    assert_eq!([counts("vldrh")[at], counts("vmlalv")[at], counts("vqmovnb")[at]], [8, 8, 1]);
+}
+
+#[test]
+fn a_block_is_summed_along_its_rows() {
+    let kernel = "fn k(a: &[u8; 2, 16 * N], out: &mut [u8; N]) {
+        out[n] = sum(|i, j in 0..16| a[i, 16 * n + j]) / 32;
+    }";
+    assert!(loops(kernel).concat().contains("vaddva"), "{}", plan(kernel));
+}
+
+#[test]
 fn a_loop_that_stays_scalar_says_why() {
     let slow = plan(
         "fn k(a: &[u16; N], g: u32, out: &mut [u16; N]) { out[..] = sat((a * g + 9) >> 16); }",

@@ -118,6 +118,7 @@ fn mnemonic(inst: &Inst) -> String {
         AddLanesUp => "vadd",
         StoreScalar => "str",
         AddScalar => "add",
+        ShiftLong(_) => "asrl",
         CountDown(_) => "subs",
         ReadFpscr => "vmrs",
         WriteFpscr => "vmsr",
@@ -147,6 +148,7 @@ fn operands(inst: &Inst) -> Vec<String> {
         | Vsri(count)
         | Vshlc(count)
         | Narrow(_, Narrowing { shift: count @ 1.., .. })
+        | ShiftLong(count)
         | CountDown(count) => all.push(format!("#{count}")),
         Fill(bits) | FillInverted(bits) => all.push(format!("#{bits:#x}")),
         Vidup(step) => all.push(format!("#{step}")),

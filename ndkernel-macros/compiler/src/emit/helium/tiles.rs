@@ -70,7 +70,7 @@ impl Selector<'_> {
         {
             return Err("it has no tile".into());
         }
-        self.varying = self.graph.changed_by(body);
+        self.forms.varying = self.graph.changed_by(body);
         let whole =
             self.graph.literal_count(index).filter(|length| length % i128::from(lanes) == 0);
         let copies =
@@ -133,7 +133,7 @@ impl Selector<'_> {
                     let local = self.graph.local(local);
                     let rest = Substitution::of(self.graph, [(local, value)])
                         .block(self.graph, &body[at + 1..]);
-                    self.varying.extend(self.graph.changed_by(&rest));
+                    self.forms.varying.extend(self.graph.changed_by(&rest));
                     passed.extend(self.tile_block(&rest, how)?);
                     break;
                 }
@@ -168,8 +168,12 @@ impl Selector<'_> {
             .iter()
             .any(|stmt| matches!(stmt, Stmt::Set { combine: None, .. }));
         let (first, before) = (self.graph.loop_bounds(flow.index).0, self.program.blocks.len() - 1);
-        self.body =
-            Body { before, is_tail: true, may_fuse, ..Body::new(flow.index, first, how.lanes) };
+        self.begin(Body {
+            before,
+            is_tail: true,
+            may_fuse,
+            ..Body::new(flow.index, first, how.lanes)
+        });
         let start = self.program.blocks[before].insts.len();
         self.copies(&flow, how.copies)?;
         if how.is_predicated && self.body.needs_whole_vectors {

@@ -5,8 +5,7 @@ use super::machine::*;
 use super::opcode::{Opcode::*, *};
 use super::select::*;
 use crate::ir::*;
-use crate::vector::idioms::unassumed;
-use crate::vector::{Search, Total};
+use crate::vector::{Search, Total, neutral};
 
 pub struct Accumulator {
     total: Total,
@@ -72,7 +71,7 @@ impl Selector<'_> {
 
     fn integer_sum(&mut self, total: Total) -> Selected<()> {
         let regs = self.sum_registers(total)?;
-        let sum = self.sum(total.term);
+        let sum = self.forms.sum(self.graph, total.term);
         // Summing narrow terms one by one spares widening their sum.
         let widths = sum.terms.iter().map(|&(term, _)| self.summed_width(term).bits).max();
         let splits = sum.constant == 0
@@ -83,22 +82,14 @@ impl Selector<'_> {
         terms.into_iter().try_for_each(|term| self.add_across(term, &regs))
     }
 
-    /// The factors to multiply as they are summed, if that is no wider than the product.
-    fn summed_factors(&mut self, term: NodeId) -> Option<([NodeId; 2], IntTy)> {
-        let ([a, b], ty) = self.factors(term)?;
-        let difference = &self.graph[unassumed(self.graph, a)];
-        if a == b && difference.op == Op::Sub {
-            let size = self.graph.binary(Op::AbsDiff, difference.args[0], difference.args[1]);
-            return Some(([size, size], self.holding(&[size])));
-        }
-        Some(([a, b], ty))
-    }
-
     fn summed_width(&mut self, term: NodeId) -> IntTy {
-        self.summed_factors(term).map_or_else(|| self.holding(&[term]), |factors| factors.1)
+        self.forms
+            .summed_factors(self.graph, term)
+            .map_or_else(|| self.holding(&[term]), |factors| factors.1)
     }
 
-    fn add_across(&mut self, mut term: NodeId, sum: &[Reg]) -> Selected<()> {
+    /// Adds the lanes of `term` to the one or two registers of `sum`.
+    pub fn add_across(&mut self, mut term: NodeId, sum: &[Reg]) -> Selected<()> {
         let (is_long, mut condition) = (sum.len() == 2, None);
         if let (Op::Select, &[test, then, otherwise]) =
             (self.graph[term].op, &self.graph[term].args[..])
@@ -107,7 +98,7 @@ impl Selector<'_> {
         {
             (term, condition) = (then, Some(test));
         }
-        let (mut factors, mut ty) = match self.summed_factors(term) {
+        let (mut factors, mut ty) = match self.forms.summed_factors(self.graph, term) {
             Some((factors, ty)) => (factors.to_vec(), ty),
             None => (vec![term], self.holding(&[term])),
         };
@@ -126,8 +117,8 @@ impl Selector<'_> {
             .collect::<Selected<Vec<_>>>()?;
         for part in 0..factors[0].len() {
             let args = factors.iter().map(|factor| (factor[part], Mode::Read));
-            let starts = self.body.is_head
-                && !self.program.blocks[0].insts.iter().any(|inst| inst.writes(sum[0]));
+            let mut so_far = self.program.blocks.iter().flat_map(|block| &block.insts);
+            let starts = self.body.is_head && !so_far.any(|inst| inst.writes(sum[0]));
             let mode = if starts { Mode::Write } else { Mode::Update };
             let operands = sum.iter().map(|&reg| (reg, mode)).chain(args).collect();
             let opcode = SumAcross { products: factors.len() == 2, long: is_long, adds: !starts };
@@ -155,16 +146,15 @@ impl Selector<'_> {
             };
         }
         let (held, range) = (self.holding(&[total.term]), self.graph[total.term].range);
-        let (lane, ty, start) = match total.op {
-            Op::Min => (Lane::Exact(held), held, range.hi),
-            Op::Max => (Lane::Exact(held), held, range.lo),
+        let (lane, ty) = match total.op {
+            Op::Min | Op::Max => (Lane::Exact(held), held),
             _ if self.graph[total.place].elem().bits() > 32 => return self.too_wide(total.place),
-            Op::Mul => (Lane::Int(32), IntTy::U32, 1),
-            Op::And => (Lane::Whole, IntTy::U32, -1),
-            Op::Or | Op::Xor => (Lane::Whole, IntTy::U32, 0),
+            Op::Mul => (Lane::Int(32), IntTy::U32),
+            Op::And | Op::Or | Op::Xor => (Lane::Whole, IntTy::U32),
             _ => return self.no_instruction(total.term),
         };
-        let (terms, start) = (self.at(total.term, ty.bits)?, self.graph.int(start));
+        let (terms, start) =
+            (self.at(total.term, ty.bits)?, self.graph.int(neutral(total.op, range)));
         let partial = self.partial_results(total, ty, 0, start);
         terms.into_iter().for_each(|term| self.combine(total.op, lane, partial, term));
         Ok(())
@@ -271,8 +261,8 @@ impl Selector<'_> {
 
     /// The least or greatest of lanes within `range`.
     fn extreme_across(&mut self, op: Op, vector: Reg, ty: IntTy, range: Range) -> Reg {
-        let (opcode, start) = if op == Op::Min { (Vminv, range.hi) } else { (Vmaxv, range.lo) };
-        let start = self.graph.int(start);
+        let opcode = if op == Op::Min { Vminv } else { Vmaxv };
+        let start = self.graph.int(neutral(op, range));
         let reg = self.variable(Import::Value(start), SCALARS);
         self.push(Inst::new(opcode.on(Lane::Exact(ty)), (reg, Mode::Update), &[vector]));
         reg
@@ -287,7 +277,7 @@ impl Selector<'_> {
             self.body.needs_whole_vectors = true;
         }
         let [best, position, here] = [(); 3].map(|()| self.program.register(VECTORS));
-        let worst = self.graph.int(if search.op == Op::Min { range.hi } else { range.lo });
+        let worst = self.graph.int(neutral(search.op, range));
         let (zero, counter) = (self.graph.int(0), self.program.register(EVEN));
         self.fill(self.body.before, best, Constant::Splat(worst), width);
         self.fill(self.body.before, position, Constant::Splat(zero), width);
@@ -324,11 +314,9 @@ impl Selector<'_> {
             self.output(earliest, Ty::Int, Range::new(0, count)),
         );
         let at = self.graph.binary(Op::Add, self.body.first, passed);
-        let (low, high) =
-            if search.op == Op::Min { (value, search.best) } else { (search.best, value) };
         let then = vec![Stmt::set(search.best, value), Stmt::set(search.at, at)];
         self.after.push(Stmt::If {
-            condition: self.graph.less(low, high),
+            condition: self.graph.beats(search.op, value, search.best),
             then,
             otherwise: Vec::new(),
         });

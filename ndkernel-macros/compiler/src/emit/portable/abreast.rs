@@ -3,6 +3,12 @@
 use crate::emit::coder::Coder;
 use crate::ir::*;
 use quote::quote;
+use std::collections::BTreeSet;
+
+/// A float result takes three cycles, which fewer iterations than this do not fill.
+const FEWEST_ORDERED: usize = 4;
+/// From this many operations, LLVM finishes each iteration before the next, and waits at every step.
+const LONG_CHAIN: usize = 12;
 
 impl Coder<'_> {
     /// `body` for each of `iterations`, with their float operations first, like ones together.
@@ -17,18 +23,30 @@ impl Coder<'_> {
                 |stmt| matches!(*stmt, Stmt::Set { value, combine: None, .. } if value == node),
             )
         };
-        let mut stored = Vec::new();
-        for node in self.graph.reachable(values.into_iter().filter(|_| iterations.len() > 1)) {
-            let elem = self.graph[node].elem();
-            if elem.ty().is_float()
+        let mut floats = self.graph.reachable(values.into_iter().filter(|_| iterations.len() > 1));
+        floats.retain(|&node| {
+            self.graph[node].ty.is_float()
                 && self.graph.is_invariant(node, &changed)
                 && !self.is_lazy(node)
-            {
-                for iteration in &mut *iterations {
-                    let own = iteration.node(self.graph, node);
-                    let value = self.value(own, elem);
-                    stored.extend((elem == Elem::F32 && is_stored(node)).then_some(value));
-                }
+        });
+        let is_work =
+            |node: NodeId| self.graph[node].args.len() > 1 && self.graph[node].traits.data;
+        let mut ordered = BTreeSet::from_iter(floats.iter().copied().filter(|&node| is_work(node)));
+        if !self.keeps_phases_apart()
+            || iterations.len() < FEWEST_ORDERED
+            || ordered.len() < LONG_CHAIN
+        {
+            ordered.clear();
+        }
+        let mut stored = Vec::new();
+        for node in floats {
+            let elem = self.graph[node].elem();
+            for iteration in &mut *iterations {
+                let own = iteration.node(self.graph, node);
+                self.keeps_order = ordered.contains(&node);
+                let value = self.value(own, elem);
+                self.keeps_order = false;
+                stored.extend((elem == Elem::F32 && is_stored(node)).then_some(value));
             }
         }
         for value in stored.iter().filter(|_| self.keeps_phases_apart()).collect::<Vec<_>>() {

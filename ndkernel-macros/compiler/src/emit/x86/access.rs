@@ -3,32 +3,23 @@
 use super::registers::{Registers, Vectors};
 use crate::analysis::walk::Walk;
 use crate::ir::*;
+use crate::vector::Group;
 use proc_macro2::TokenStream;
 use quote::quote;
 
-/// Accesses that one step of their own covers.
+/// A group of accesses, with what the code reaches them through.
 #[derive(Clone)]
 pub(super) struct Window {
-    pub step: i128,
+    pub group: Group,
     pub bits: u32,
-    /// One for each element of a step. The first is always there.
-    pub members: Vec<Option<NodeId>>,
     /// To the first member, in the loop's first iteration.
     pub pointer: TokenStream,
 }
 
 impl Window {
-    pub fn is_full(&self) -> bool {
-        self.members.iter().all(Option::is_some)
-    }
-
-    pub fn first(&self) -> NodeId {
-        self.members[0].expect("a window starts at an access")
-    }
-
     /// Whether its two members can be taken as the halves of lanes that are twice as wide.
     pub fn is_pair(&self) -> bool {
-        self.step == 2 && self.bits < 32
+        self.group.step == 2 && self.bits < 32
     }
 }
 
@@ -39,44 +30,30 @@ pub(super) fn windows(
 ) -> Result<Vec<Window>, String> {
     let mut windows = Vec::new();
     while let Some(&any) = accesses.first() {
-        let (bits, walk) = (graph.place_type(any).bits(), graph.walk(any, index));
-        let step = match walk {
+        let bits = graph.place_type(any).bits();
+        let group = match Group::of(graph, any, &accesses, index) {
             _ if bits > 32 => Err("has 64-bit elements"),
-            Walk::Step(step) if [1, 2, 3, 4, 6, 8].contains(&step.abs()) => Ok(step),
-            Walk::Gather => Err("is a gather"),
+            Some(group) if !matches!(group.members.len(), 5 | 7) => Ok(group),
+            _ if graph.walk(any, index) == Walk::Gather => Err("is a gather"),
             _ => Err("does not move by a few elements at a time"),
         };
-        let step = step.map_err(|reason| format!("`{}` {reason}", graph.show(any)))?;
-        let mut near = Vec::new();
-        accesses.retain(|&other| {
-            let distance = if other == any { Some(0) } else { graph.distance(any, other) };
-            near.extend(distance.map(|distance| (distance, other)));
-            distance.is_none()
-        });
-        near.sort();
-        while let Some(&(origin, _)) = near.first() {
-            let mut members = vec![None; step.unsigned_abs() as usize];
-            near.retain(|&(distance, access)| {
-                let free = members.get_mut((distance - origin) as usize).filter(|it| it.is_none());
-                free.map(|member| *member = Some(access)).is_none()
-            });
-            windows.push(Window { step, bits, members, pointer: TokenStream::new() });
-        }
+        let group = group.map_err(|reason| format!("`{}` {reason}", graph.show(any)))?;
+        accesses.retain(|&access| group.position(access).is_none());
+        windows.push(Window { group, bits, pointer: TokenStream::new() });
     }
     Ok(windows)
 }
 
 /// The window that `access` is in, and its place there.
 pub(super) fn find(windows: &[Window], access: NodeId) -> (usize, usize) {
-    let place = |window: &Window| window.members.iter().position(|&it| it == Some(access));
-    let found = windows.iter().enumerate().find_map(|(at, window)| Some((at, place(window)?)));
-    found.expect("each access has a window")
+    let place = |(at, window): (usize, &Window)| Some((at, window.group.position(access)?));
+    windows.iter().enumerate().find_map(place).expect("each access has a window")
 }
 
 impl Vectors<'_, '_> {
     /// The lowest address of `window` in the iterations in hand.
     fn start(&mut self, window: &Window) -> TokenStream {
-        let bytes = window.step as isize * (window.bits / 8) as isize;
+        let bytes = window.group.step as isize * (window.bits / 8) as isize;
         let back = if bytes < 0 { self.flow.lanes() as isize - 1 } else { 0 };
         let (pointer, done) = (&window.pointer, &self.done);
         self.code.bind("at", quote!(#pointer.byte_offset((#done + #back) * #bytes)))
@@ -88,7 +65,8 @@ impl Vectors<'_, '_> {
             return known.clone();
         }
         let window = self.flow.loads[at].clone();
-        let (start, count) = (self.start(&window), self.count(window.bits) * window.members.len());
+        let (start, count) =
+            (self.start(&window), self.count(window.bits) * window.group.members.len());
         let offsets = (0..count as isize).map(|register| 32 * register);
         let raw: Registers =
             offsets.map(|offset| self.helper("load", &[&start, &quote!(#offset)])).collect();
@@ -102,7 +80,7 @@ impl Vectors<'_, '_> {
         let (window, elem) = (self.flow.loads[at].clone(), self.code.graph.place_type(access));
         let signed = matches!(elem, Elem::Int(ty) if ty.signed);
         let (mut value, mut width) = (Registers::new(), window.bits);
-        if window.step == 1 && bits > width && !self.flow.dealt {
+        if window.group.step == 1 && bits > width && !self.flow.interleaved {
             let (start, bytes) = (self.start(&window), (32 * width / bits) as isize);
             let part = if bytes == 16 { "load_half" } else { "load_quarter" };
             let extend = format!("cvtep{}{width}_epi{bits}", if signed { 'i' } else { 'u' });
@@ -117,8 +95,8 @@ impl Vectors<'_, '_> {
             width *= 2;
         } else {
             let raw = self.raw(at);
-            value = self.unzipped(raw, window.members.len(), member, width);
-            if window.step < 0 {
+            value = self.unzipped(raw, window.group.members.len(), member, width);
+            if window.group.step < 0 {
                 value = self.reversed(&value, width);
             }
         }
@@ -168,12 +146,12 @@ impl Vectors<'_, '_> {
         let mut pending = TokenStream::new();
         for window in self.flow.stores.clone() {
             let mut members = Vec::new();
-            for place in window.members.iter().flatten() {
+            for place in window.group.members.iter().flatten() {
                 let mut value = self.vector(self.flow.stored[place], window.bits);
                 if self.code.graph.place_type(*place) == Elem::Bool {
                     value = self.each("abs_epi8", &[&value]);
                 }
-                if window.step < 0 {
+                if window.group.step < 0 {
                     value = self.reversed(&value, window.bits);
                 }
                 members.push(value);

@@ -1,12 +1,14 @@
 //! Nodes as vectors, each in the narrowest lanes that spare a change of width.
 
 use super::access::find;
-use super::forms::{Form, fits, natural};
+use super::forms::{Way, fits, natural};
 use super::registers::{Registers, Vectors};
 use crate::ir::*;
-use crate::vector::idioms::{Blend, Reciprocal, Sum, right_shift};
+use crate::vector::idioms::{Blend, Clamp, Sum};
+use crate::vector::{Form, Idiom, Shift};
 use proc_macro2::Literal;
 use quote::quote;
+use std::collections::BTreeMap;
 
 /// The end of an intrinsic's name, for lanes of `bits` that hold `range`.
 pub(super) fn suffix(range: Range, bits: u32) -> String {
@@ -19,17 +21,17 @@ impl Vectors<'_, '_> {
         if let Some(known) = self.known.get(&(node, bits)) {
             return known.clone();
         }
-        let (form, floor) = self.flow.forms[&node].clone();
+        let (way, floor) = self.flow.ways[&node].clone();
         let range = self.lane_range(node);
-        let working = match form {
-            Form::Uniform | Form::Index => bits,
-            Form::Load if !self.flow.dealt => floor.max(bits),
-            Form::Modular => floor.max(natural(range).min(bits)),
+        let working = match way {
+            Way::Uniform | Way::Index => bits,
+            Way::Load if !self.flow.interleaved => floor.max(bits),
+            Way::Modular(_) => floor.max(natural(range).min(bits)),
             _ => floor,
         };
         let value = if working == bits {
-            self.computed(node, form, bits)
-        } else if let Some(packed) = self.saturated_by_packing(node, &form, bits) {
+            self.computed(node, way, bits)
+        } else if let Some(packed) = self.saturated_by_packing(node, &way, bits) {
             packed
         } else {
             let value = self.vector(node, working);
@@ -43,24 +45,32 @@ impl Vectors<'_, '_> {
         self.code.graph[node].args.clone().iter().map(|&arg| self.vector(arg, bits)).collect()
     }
 
-    fn computed(&mut self, node: NodeId, form: Form, bits: u32) -> Registers {
+    fn computed(&mut self, node: NodeId, way: Way, bits: u32) -> Registers {
+        let form = match way {
+            Way::Uniform => return self.uniform(node, bits),
+            Way::Index => return self.index(bits),
+            Way::Load => return self.load(node, bits),
+            Way::Float => return self.float(node),
+            Way::Modular(Form::Plain) => return self.modular(node, bits),
+            Way::Modular(form) | Way::Exact(form) => form,
+        };
         match form {
-            Form::Uniform => self.uniform(node, bits),
-            Form::Index => self.index(bits),
-            Form::Load => self.load(node, bits),
-            Form::Modular => {
-                self.paired_sum(node, bits).unwrap_or_else(|| self.modular(node, bits))
+            Form::Same(same) | Form::InWords { same, .. } => self.vector(same, bits),
+            Form::Sum(sum) if sum.terms == [(node, 1)] => self.modular(node, bits),
+            Form::Sum(sum) => self.weighted(sum, bits),
+            Form::Lagging(_) => self.slid(node),
+            Form::Blend(blend, _) => self.blend(&blend, bits),
+            Form::Clamp(clamp) => self.clamped(clamp, bits),
+            Form::Pair(idiom, ty, pair) => self.pair(idiom, ty, pair),
+            Form::Shift(Shift { value, count, .. }) => {
+                let (signed, value) = (self.lane_range(value).lo < 0, self.vector(value, bits));
+                self.shifted(if signed { "srai" } else { "srli" }, &value, bits, count)
             }
-            Form::Exact => self.exact(node, bits),
-            Form::Float => self.float(node),
-            Form::Sliding(slide) => self.slid(node, &slide),
-            Form::Blend(blend) => self.blend(&blend, bits),
-            Form::Division(reciprocal) => self.division(node, reciprocal, bits),
-            Form::Saturating(sum, ty) => {
-                let name = if self.code.graph[sum].op == Op::Add { "adds" } else { "subs" };
-                let args = self.arguments(sum, bits);
-                self.each(&format!("{name}_{}", suffix(ty.range(), bits)), &[&args[0], &args[1]])
+            Form::High { ty, factors, count, .. } => {
+                let high = self.pair(Idiom::HighProduct { rounds: false }, ty, factors);
+                self.shifted(if ty.signed { "srai" } else { "srli" }, &high, bits, count)
             }
+            Form::Plain | Form::Fields(_) => self.exact(node, bits),
         }
     }
 
@@ -82,8 +92,9 @@ impl Vectors<'_, '_> {
         let first = self.splat(quote!(#lo.wrapping_add(#done as #lane)), bits);
         let mut steps = Registers::new();
         for register in 0..count {
-            let step =
-                |at| if self.flow.dealt { at * count + register } else { register * each + at };
+            let step = |at| {
+                if self.flow.interleaved { at * count + register } else { register * each + at }
+            };
             let numbers = (0..each).map(|at| Literal::usize_unsuffixed(step(at)));
             steps.push(self.intrinsic(&format!("setr_epi{bits}"), &[&quote!(#(#numbers),*)]));
         }
@@ -92,51 +103,66 @@ impl Vectors<'_, '_> {
 
     fn modular(&mut self, node: NodeId, bits: u32) -> Registers {
         let (op, args) = (self.code.graph[node].op, self.arguments(node, bits));
-        let literal =
-            self.code.graph[node].args.get(1).and_then(|&by| self.code.graph[by].as_int());
-        let name = match (op, literal) {
-            (Op::Add, _) => format!("add_epi{bits}"),
-            (Op::Sub, _) => format!("sub_epi{bits}"),
-            (Op::Mul, _) => format!("mullo_epi{bits}"),
-            (Op::And, _) => "and_si256".into(),
-            (Op::Or, _) => "or_si256".into(),
-            (Op::Xor, _) => "xor_si256".into(),
-            (Op::Shl, None) => "sllv_epi32".into(),
-            (Op::Shl, Some(by)) => return self.shifted("slli", &args[0], bits, by as u32),
-            (Op::Not, _) => return self.inverted(&args[0], bits),
-            (Op::Select, _) => return self.each("blendv_epi8", &[&args[2], &args[1], &args[0]]),
-            (Op::Wrap(to), _) if to.bits < bits => return self.extended(&args[0], to, bits),
-            (Op::Wrap(_) | Op::Assume(_), _) => return args[0].clone(),
-            (Op::Mod, Some(power_of_two)) => {
-                let low = self.constant(power_of_two - 1, bits);
-                return self.each("and_si256", &[&args[0], &low]);
-            }
-            (Op::Neg, _) => {
-                let zero = self.constant(0, bits);
-                return self.each(&format!("sub_epi{bits}"), &[&zero, &args[0]]);
-            }
+        let name = match op {
+            Op::Mul => &format!("mullo_epi{bits}"),
+            Op::And => "and_si256",
+            Op::Or => "or_si256",
+            Op::Xor => "xor_si256",
+            Op::Shl => "sllv_epi32",
+            Op::Not => return self.inverted(&args[0], bits),
+            Op::Select => return self.each("blendv_epi8", &[&args[2], &args[1], &args[0]]),
+            Op::Wrap(to) if to.bits < bits => return self.extended(&args[0], to, bits),
+            Op::Wrap(_) => return args[0].clone(),
             _ => unreachable!("{op:?} is not modular"),
         };
-        self.each(&name, &[&args[0], &args[1]])
+        self.each(name, &[&args[0], &args[1]])
     }
 
-    /// A sum in which `pmaddubsw` can weigh and add neighbouring bytes as they lie in memory.
-    fn paired_sum(&mut self, node: NodeId, bits: u32) -> Option<Registers> {
-        let (flow, graph) = (self.flow, &mut *self.code.graph);
-        if bits != 16 || !matches!(graph[node].op, Op::Add | Op::Sub) {
-            return None;
+    /// Terms of one weight are added up first, and then multiplied together.
+    fn weighted(&mut self, Sum { mut terms, constant }: Sum, bits: u32) -> Registers {
+        let [add, subtract] = ["add", "sub"].map(|name| format!("{name}_epi{bits}"));
+        let mut total = self.constant(constant, bits);
+        for products in self.paired_bytes(&mut terms, bits) {
+            total = self.each(&add, &[&total, &products]);
         }
-        let is_term = |part| flow.uses[&part] > 1 || matches!(flow.forms[&part].0, Form::Uniform);
-        let Sum { terms, constant } = Sum::down_to(graph, node, &is_term);
-        let step = if flow.dealt { 1 } else { 2 };
-        let (mut bytes, rest): (Vec<_>, Vec<_>) = terms.into_iter().partition(|&(term, weight)| {
-            matches!(flow.forms[&term].0, Form::Load)
+        let mut by_weight: BTreeMap<u128, Registers> = BTreeMap::new();
+        for (term, weight) in terms {
+            let like = by_weight.remove(&weight.unsigned_abs());
+            let (like, term) =
+                (like.unwrap_or_else(|| self.constant(0, bits)), self.vector(term, bits));
+            let like = self.each(if weight < 0 { &subtract } else { &add }, &[&like, &term]);
+            by_weight.insert(weight.unsigned_abs(), like);
+        }
+        for (weight, like) in by_weight {
+            let part = match weight {
+                1 => like,
+                _ if weight.is_power_of_two() => self.shifted("slli", &like, bits, weight.ilog2()),
+                _ => {
+                    let weight = self.constant(weight as i128, bits);
+                    self.each(&format!("mullo_epi{bits}"), &[&like, &weight])
+                }
+            };
+            total = self.each(&add, &[&total, &part]);
+        }
+        total
+    }
+
+    /// Takes out of `terms` those that `pmaddubsw` can weigh and add as they lie in memory.
+    fn paired_bytes(&mut self, terms: &mut Vec<(NodeId, i128)>, bits: u32) -> Vec<Registers> {
+        let (flow, graph) = (self.flow, &mut *self.code.graph);
+        let step = if flow.interleaved { 1 } else { 2 };
+        let (mut bytes, rest): (Vec<_>, Vec<_>) = terms.iter().partition(|&&(term, weight)| {
+            bits == 16
+                && matches!(flow.ways[&term].0, Way::Load)
                 && graph.place_type(term) == Elem::Int(IntTy { bits: 8, signed: false })
-                && flow.loads[find(&flow.loads, term).0].step == step
+                && flow.loads[find(&flow.loads, term).0].group.step == step
                 && weight.abs() < 128
         });
-        // Windows are in order of address, so each byte meets the one after it first.
-        bytes.sort_by_key(|byte| find(&flow.loads, byte.0));
+        // In order of address, each byte meets the one after it first.
+        let loads = Vec::from_iter(bytes.iter().map(|byte: &(NodeId, i128)| byte.0));
+        bytes.sort_by_cached_key(|byte| {
+            loads.iter().find_map(|&first| Some((first, graph.distance(first, byte.0)?)))
+        });
         let (mut products, mut bytes) = (Vec::new(), bytes.into_iter().peekable());
         while let Some((low, weight)) = bytes.next() {
             let (window, member) = find(&flow.loads, low);
@@ -144,47 +170,70 @@ impl Vectors<'_, '_> {
                 // The instruction saturates.
                 member == 0
                     && graph.distance(low, high) == Some(1)
-                    && (flow.dealt || find(&flow.loads, high).0 == window)
+                    && (flow.interleaved || find(&flow.loads, high).0 == window)
                     && (weight + other).abs() <= 128
             });
             let high = high.map(|(high, other)| (find(&flow.loads, high).0, other));
             // For the first register of the result and for the second: a window and its weights.
             products.push(match high {
                 Some((next, other)) => [(window, [weight, other]), (next, [weight, other])],
-                None if flow.dealt => [(window, [weight, 0]), (window, [0, weight])],
+                None if flow.interleaved => [(window, [weight, 0]), (window, [0, weight])],
                 None => [(window, if member == 0 { [weight, 0] } else { [0, weight] }); 2],
             });
         }
         if !products.iter().any(|product| !product[0].1.contains(&0)) {
-            return None;
+            return Vec::new();
         }
-        let mut total = self.constant(constant, 16);
-        for product in products {
-            let mut part = Registers::new();
-            for (register, (window, [low, high])) in product.into_iter().enumerate() {
-                let raw = self.raw(window).remove(if flow.dealt { 0 } else { register });
+        *terms = rest;
+        let multiplied = |product: [(usize, [i128; 2]); 2]| {
+            let register = |(register, (window, [low, high])): (usize, (usize, [i128; 2]))| {
+                let raw = self.raw(window).remove(if flow.interleaved { 0 } else { register });
                 let weights = self.constant(high << 8 | low & 255, 16);
-                part.push(self.intrinsic("maddubs_epi16", &[&raw, &weights[0]]));
+                self.intrinsic("maddubs_epi16", &[&raw, &weights[0]])
+            };
+            product.into_iter().enumerate().map(register).collect()
+        };
+        products.into_iter().map(multiplied).collect()
+    }
+
+    fn pair(&mut self, idiom: Idiom, ty: IntTy, pair: [NodeId; 2]) -> Registers {
+        let [a, b] = pair.map(|operand| self.vector(operand, ty.bits));
+        let (both, lanes, signed) = ([&a, &b], suffix(ty.range(), ty.bits), [ty.signed.into()]);
+        match idiom {
+            Idiom::SaturatingAdd => self.each(&format!("adds_{lanes}"), &both),
+            Idiom::SaturatingSub => self.each(&format!("subs_{lanes}"), &both),
+            Idiom::HighProduct { .. } if ty.bits == 16 => {
+                self.each(&format!("mulhi_{lanes}"), &both)
             }
-            total = self.each("add_epi16", &[&total, &part]);
+            Idiom::HighProduct { .. } => self.across("high_product", &signed, &both),
+            Idiom::HalvingAdd => self.across("halving_add", &signed, &both),
+            Idiom::FixedPointProduct { rounds } => {
+                self.across("q15_product", &[rounds.into()], &both)
+            }
+            _ => unreachable!("AVX2 has no {idiom:?}"),
         }
-        for (term, weight) in rest {
-            let (term, weight) = (self.vector(term, 16), self.constant(weight, 16));
-            let part = self.each("mullo_epi16", &[&term, &weight]);
-            total = self.each("add_epi16", &[&total, &part]);
+    }
+
+    fn clamped(&mut self, Clamp { value, limits }: Clamp, bits: u32) -> Registers {
+        let held = self.lane_range(value);
+        if !held.contains(limits) {
+            return self.constant(limits.lo, bits);
         }
-        Some(total)
+        let mut value = self.vector(value, bits);
+        for (name, limit, end) in [("max", limits.lo, held.lo), ("min", limits.hi, held.hi)] {
+            if limit != end {
+                let limit = self.constant(limit, bits);
+                value = self.each(&format!("{name}_{}", suffix(held, bits)), &[&value, &limit]);
+            }
+        }
+        value
     }
 
     fn exact(&mut self, node: NodeId, bits: u32) -> Registers {
         let graph = &*self.code.graph;
-        let (op, shift) = (graph[node].op, right_shift(graph, node));
+        let op = graph[node].op;
         let ranges: Vec<_> = graph[node].args.iter().map(|&arg| graph[arg].range).collect();
         let (first, all) = (ranges[0], ranges[0].union(ranges[ranges.len() - 1]));
-        if let Some((value, by)) = shift {
-            let value = self.vector(value, bits);
-            return self.shifted(if first.lo < 0 { "srai" } else { "srli" }, &value, bits, by);
-        }
         let (args, suffix) = (self.arguments(node, bits), suffix(all, bits));
         let (both, [min, max]) =
             (Vec::from_iter(&args), ["min", "max"].map(|it| format!("{it}_{suffix}")));
@@ -198,15 +247,7 @@ impl Vectors<'_, '_> {
                 let (high, low) = (self.each(&max, &both), self.each(&min, &both));
                 self.each(&format!("sub_epi{bits}"), &[&high, &low])
             }
-            Op::Sat(to) => {
-                let (kept, mut value) = (first.clamp(to.range()), args[0].clone());
-                let ends = [(first.lo < kept.lo, kept.lo, max), (first.hi > kept.hi, kept.hi, min)];
-                for (_, limit, name) in ends.into_iter().filter(|end| end.0) {
-                    let limit = self.constant(limit, bits);
-                    value = self.each(&name, &[&value, &limit]);
-                }
-                value
-            }
+            Op::Div => self.across("quotient", &[], &both),
             Op::Compare(comparison) => {
                 let (equal, greater) = (format!("cmpeq_epi{bits}"), format!("cmpgt_epi{bits}"));
                 let (mask, opposite) = match (comparison, fits(all, bits, true)) {
@@ -226,11 +267,12 @@ impl Vectors<'_, '_> {
         }
     }
 
-    /// `sat` to the very lanes that are wanted, which the narrowing instructions do by themselves.
-    fn saturated_by_packing(&mut self, node: NodeId, form: &Form, bits: u32) -> Option<Registers> {
-        let (Op::Sat(to), Form::Exact) = (self.code.graph[node].op, form) else { return None };
-        let (arg, mut width) = (self.code.graph[node].args[0], self.flow.floor(node));
-        if to.bits != bits || width < bits || !fits(self.code.graph[arg].range, width, true) {
+    /// A clamp to the very lanes that are wanted, which the narrowing instructions do by themselves.
+    fn saturated_by_packing(&mut self, node: NodeId, way: &Way, bits: u32) -> Option<Registers> {
+        let &Way::Exact(Form::Clamp(clamp @ Clamp { value: arg, .. })) = way else { return None };
+        let (to, mut width) = (IntTy { bits, signed: clamp.limits.lo < 0 }, self.flow.floor(node));
+        let saturates = clamp.saturates_to(self.code.graph, to.range());
+        if !saturates || width < bits || !fits(self.lane_range(arg), width, true) {
             return None;
         }
         let mut value = self.vector(arg, width);
@@ -244,7 +286,14 @@ impl Vectors<'_, '_> {
     /// `pavg` rounds up, so a step that rounds down works on complements.
     fn blend(&mut self, blend: &Blend, bits: u32) -> Registers {
         let (mut mean, average) = (self.vector(blend.first, bits), format!("avg_epu{bits}"));
-        for step in &blend.steps {
+        for run in blend.runs(IntTy { bits, signed: false }) {
+            // Only the last step of a run can add or round.
+            let step = run[run.len() - 1];
+            let is_shift = step.term.is_none() && !step.rounds;
+            mean = self.shifted("srli", &mean, bits, run.len() as u32 - u32::from(!is_shift));
+            if is_shift {
+                continue;
+            }
             let term = match step.term {
                 Some(term) => self.vector(term, bits),
                 None => self.constant(0, bits),
@@ -258,23 +307,6 @@ impl Vectors<'_, '_> {
             };
         }
         mean
-    }
-
-    fn division(&mut self, node: NodeId, reciprocal: Option<Reciprocal>, bits: u32) -> Registers {
-        let args = self.arguments(node, bits);
-        let quotient = match reciprocal {
-            None => self.across("quotient", &[], &[&args[0], &args[1]]),
-            Some(Reciprocal { factor, shift }) => {
-                let factor = self.constant(factor, 16);
-                let high = self.each("mulhi_epu16", &[&args[0], &factor]);
-                self.shifted("srli", &high, 16, shift - 16)
-            }
-        };
-        if self.code.graph[node].op != Op::Mod {
-            return quotient;
-        }
-        let taken = self.each(&format!("mullo_epi{bits}"), &[&quotient, &args[1]]);
-        self.each(&format!("sub_epi{bits}"), &[&args[0], &taken])
     }
 
     fn float(&mut self, node: NodeId) -> Registers {

@@ -1,30 +1,22 @@
-//! Decides how each node of a loop is computed, or why it cannot be. Nothing after this fails.
+//! Gives each node of a loop its way and its lanes, or says why AVX2 has none. Nothing after this fails.
 
 use super::access::{Window, find, windows};
-use super::sliding::Slide;
+use super::sliding;
 use crate::ir::*;
-use crate::vector::VectorLoop;
-use crate::vector::idioms::{Blend, Clamp, Reciprocal, Sum, right_shift};
+use crate::vector::{Form, Forms, Isa, VectorLoop};
 use std::collections::{BTreeMap, BTreeSet};
 
 #[derive(Clone)]
-pub(super) enum Form {
+pub(super) enum Way {
     /// The same in every lane.
     Uniform,
     Index,
     Load,
-    /// Its low bits need only those of its arguments.
-    Modular,
-    /// It needs its arguments whole.
-    Exact,
     Float,
-    /// A chain of `pavg`, in lanes of the node's floor.
-    Blend(Blend),
-    /// An addition or a subtraction that saturates to this type.
-    Saturating(NodeId, IntTy),
-    /// A quotient or a remainder, by `pmulhuw` or else in floats.
-    Division(Option<Reciprocal>),
-    Sliding(Slide),
+    /// An integer or a mask whose low bits need only those of its operands.
+    Modular(Form),
+    /// One that needs its operands whole.
+    Exact(Form),
 }
 
 /// A loop's data flow, as vectors.
@@ -36,16 +28,12 @@ pub(super) struct Flow {
     pub stored: BTreeMap<NodeId, NodeId>,
     /// The narrowest lanes, of which one register holds a value for all the iterations in hand.
     pub base: u32,
-    /// Whether the registers of a wider value are dealt its lanes in turn, and not in runs. Widths
-    /// then change without shuffles, but memory has to be at the base width.
-    pub dealt: bool,
-    /// With each, its floor: the narrowest lanes that it is worth computing in.
-    pub forms: BTreeMap<NodeId, (Form, u32)>,
-    /// How many nodes have each as an argument.
-    pub uses: BTreeMap<NodeId, usize>,
-    varying: BTreeSet<Dep>,
-    /// Whether the loop is gone over only once, so that a vector can hand values to the next.
-    in_order: bool,
+    /// Whether the registers of a wider value take its lanes in turn, and not in runs. Widths then
+    /// change without shuffles, but memory has to be at the base width.
+    pub interleaved: bool,
+    /// Each node's way, and its floor: the narrowest lanes that it is worth computing in.
+    pub ways: BTreeMap<NodeId, (Way, u32)>,
+    pub forms: Forms,
 }
 
 pub(super) fn natural(range: Range) -> u32 {
@@ -57,39 +45,47 @@ pub(super) fn fits(range: Range, bits: u32, signed: bool) -> bool {
 }
 
 impl Flow {
+    /// It may regroup the values of `lanes` by columns.
     pub fn of(
         graph: &mut Graph,
-        lanes: &VectorLoop,
+        lanes: &mut VectorLoop,
         varying: BTreeSet<Dep>,
     ) -> Result<Self, String> {
         if let Some(store) = lanes.stores.iter().find(|store| store.condition.is_some()) {
             return Err(format!("`{}` is stored to only sometimes", graph.show(store.place)));
         }
-        let stored: BTreeMap<_, _> = lanes.stores.iter().map(|it| (it.place, it.value)).collect();
-        let roots: Vec<_> = (stored.values().copied())
-            .chain(lanes.totals.iter().map(|total| total.term))
-            .chain(lanes.searches.iter().map(|search| search.term))
-            .collect();
-        let mut read = graph.accesses(graph.reachable(roots.clone()));
-        let all = || read.iter().chain(stored.keys());
-        if let Some(&guarded) = all().find(|&&access| graph[access].traits.pinned) {
+        let places = Vec::from_iter(lanes.stores.iter().map(|store| store.place));
+        let mut all = [graph.accesses(graph.reachable(lanes.roots())), places.clone()].concat();
+        if let Some(&guarded) = all.iter().find(|&&access| graph[access].traits.pinned) {
             return Err(format!("`{}` may be outside its array", graph.show(guarded)));
         }
-        read.retain(|&load| !graph.is_invariant(load, &varying));
+        all.retain(|&access| !graph.is_invariant(access, &varying));
+        let widths = BTreeSet::from_iter(all.iter().map(|&access| graph.place_type(access).bits()));
+        let mut forms = Forms::new(&Isa::AVX2, varying);
+        let base = *widths.first().ok_or("it walks no array")?;
+        forms.narrowest = base;
+        sliding::share_columns(graph, lanes, &mut forms);
+        forms.count_uses(graph, &lanes.roots());
+
+        let columns = forms.recurrences.keys().map(|&column| sliding::lead(&forms, column).0);
+        let mut read = graph.accesses(graph.reachable(lanes.roots().into_iter().chain(columns)));
+        read.retain(|&load| !forms.is_fixed(graph, load));
         let loads = windows(graph, read, lanes.index)?;
-        let stores = windows(graph, stored.keys().copied().collect(), lanes.index)?;
-        let backward = loads.iter().filter(|window| window.step < 0);
-        if let Some(sparse) = backward.chain(&stores).find(|window| !window.is_full()) {
-            return Err(format!("`{}` leaves gaps", graph.show(sparse.first())));
+        let stores = windows(graph, places, lanes.index)?;
+        let backward = loads.iter().filter(|window| window.group.step < 0);
+        if let Some(sparse) = backward.chain(&stores).find(|window| !window.group.is_full()) {
+            return Err(format!("`{}` leaves gaps", graph.show(sparse.group.first())));
         }
-        let widths = || loads.iter().chain(&stores).map(|window| window.bits);
-        let base = widths().min().ok_or("it walks no array")?;
-        let dealt = widths().all(|bits| bits == base) && !loads.iter().any(Window::is_pair);
-        let (index, forms, uses) = (lanes.index, BTreeMap::new(), BTreeMap::new());
-        let in_order = lanes.searches.is_empty();
-        let mut flow =
-            Self { index, loads, stores, stored, base, dealt, forms, uses, varying, in_order };
-        roots.into_iter().try_for_each(|root| flow.study(graph, root).map(drop))?;
+        let interleaved = widths.len() == 1 && !loads.iter().any(Window::is_pair);
+        let stored = lanes.stores.iter().map(|store| (store.place, store.value)).collect();
+        let (index, ways) = (lanes.index, BTreeMap::new());
+        let mut flow = Self { index, loads, stores, stored, base, interleaved, ways, forms };
+        // A dot product takes the factors of its term, whatever form the term has by itself.
+        let terms = lanes.totals.iter().filter_map(|total| flow.forms.factors(graph, total.term));
+        let factors = Vec::from_iter(terms.flat_map(|product| product.0));
+        for root in lanes.roots().into_iter().chain(factors) {
+            flow.study(graph, root)?;
+        }
         Ok(flow)
     }
 
@@ -98,117 +94,91 @@ impl Flow {
     }
 
     pub fn floor(&self, node: NodeId) -> u32 {
-        self.forms[&node].1
+        self.ways[&node].1
     }
 
     /// Gives the node's floor.
     fn study(&mut self, graph: &mut Graph, node: NodeId) -> Result<u32, String> {
-        *self.uses.entry(node).or_default() += 1;
-        if !self.forms.contains_key(&node) {
-            let (form, floor) = self.form(graph, node)?;
+        if !self.ways.contains_key(&node) {
+            let (way, floor) = self.way(graph, node)?;
             if floor > 32 || graph[node].ty == Ty::F64 {
-                return Err(format!("`{}` needs lanes of over 32 bits", graph.show(node)));
+                return Err(too_wide(graph, node));
             }
-            self.forms.insert(node, (form, floor.max(self.base)));
+            self.ways.insert(node, (way, floor.max(self.base)));
         }
         Ok(self.floor(node))
     }
 
-    fn form(&mut self, graph: &mut Graph, node: NodeId) -> Result<(Form, u32), String> {
+    fn way(&mut self, graph: &mut Graph, node: NodeId) -> Result<(Way, u32), String> {
         let (op, ty, args) = (graph[node].op, graph[node].ty, graph[node].args.clone());
-        if graph.is_invariant(node, &self.varying) {
-            return Ok((Form::Uniform, if ty.is_float() { 32 } else { 8 }));
+        if self.forms.is_fixed(graph, node) {
+            return Ok((Way::Uniform, if ty.is_float() { 32 } else { 8 }));
         } else if node == self.index {
-            return Ok((Form::Index, 8));
+            return Ok((Way::Index, 8));
         } else if let Op::Load { .. } = op {
             let window = &self.loads[find(&self.loads, node).0];
-            return Ok((Form::Load, window.bits << u32::from(window.is_pair())));
+            return Ok((Way::Load, window.bits << u32::from(window.is_pair())));
         }
-        let slide = Slide::of(graph, node, self.index, self.base, &self.varying);
-        if let Some(slide) = slide.filter(|_| self.in_order) {
-            let floor = self.study(graph, slide.lead)?.max(self.study(graph, slide.trail)?);
-            return Ok((Form::Sliding(slide), floor));
+        let form = match ty {
+            Ty::Int if op == Op::Select || graph[args[0]].ty == Ty::Int => {
+                self.forms.of(graph, node)
+            }
+            _ => Form::Plain,
+        };
+        let (least, mut operands) = self.forms.needs(graph, node, &form);
+        if let Form::Lagging(_) = form {
+            operands = vec![sliding::lead(&self.forms, node).0];
         }
-        let floors: Result<Vec<_>, _> = args.iter().map(|&arg| self.study(graph, arg)).collect();
-        let floor = floors?.into_iter().max().unwrap_or(8);
-        if let Some(special) = self.idiom(graph, node) {
-            return Ok(special);
-        }
+        let floors = operands.iter().map(|&operand| self.study(graph, operand));
+        let floor = match floors.collect::<Result<Vec<_>, _>>() {
+            // A reason should name what the user wrote.
+            Err(_) if matches!(form, Form::InWords { .. }) => return Err(too_wide(graph, node)),
+            floors => floors?.into_iter().fold(least, u32::max),
+        };
         let range = |at: usize| graph[args[at]].range;
-        let all = args.iter().map(|&arg| graph[arg].range).reduce(Range::union);
-        let whole = floor.max(all.map_or(8, natural));
-        let on_floats = args.first().is_some_and(|&arg| graph[arg].ty.is_float());
-        let by_literal = || graph[args[1]].as_int();
-        let form = match op {
-            Op::Select | Op::Assume(_) => Some((Form::Modular, floor)),
-            Op::Convert => (graph[args[0]].ty == Ty::Int && fits(range(0), 32, true))
-                .then_some((Form::Float, 32)),
-            Op::Sat(to) if on_floats => {
-                (to.bits < 32 || to == IntTy::I32).then_some((Form::Float, 32))
+        let is_small = |at, least| Range::new(least, (1 << 24) - 1).contains(range(at));
+        let on_floats = graph[args[0]].ty.is_float();
+        let way = match (&form, op) {
+            (Form::Same(_) | Form::InWords { .. }, _) => Some((Way::Modular(form), floor)),
+            (Form::Sum(sum), _) => {
+                let is_shift = |&(term, weight): &(NodeId, i128)| {
+                    term != node && weight.unsigned_abs().is_power_of_two()
+                };
+                let least = if sum.terms.iter().all(is_shift) { 8 } else { 16 };
+                Some((Way::Modular(form), floor.max(least)))
             }
-            Op::Math(math) if math.is_cheap() || math.name == "sqrt" => Some((Form::Float, 32)),
-            Op::Math(_) | Op::Mod | Op::DivTrunc if on_floats => None,
-            _ if on_floats => Some((Form::Float, 32)),
-            Op::Add | Op::Sub | Op::Neg | Op::Not | Op::And | Op::Or | Op::Xor | Op::Wrap(_) => {
-                Some((Form::Modular, floor))
+            (Form::Pair(..) | Form::High { .. }, _) => Some((Way::Exact(form), least)),
+            (Form::Blend(..), _) => Some((Way::Exact(form), floor.min(16))),
+            (Form::Shift(shift), _) if graph[shift.value].range.lo < 0 => {
+                Some((Way::Exact(form), floor.max(16)))
             }
-            Op::Shl if by_literal().is_none() => Some((Form::Modular, 32)),
-            Op::Shl => Some((Form::Modular, floor)),
-            Op::Mul => Some((Form::Modular, floor.max(16))),
-            Op::Mod if by_literal().is_some_and(|by| by > 0 && by.count_ones() == 1) => {
-                Some((Form::Modular, floor))
+            (Form::Shift(_) | Form::Clamp(_) | Form::Lagging(_), _) => {
+                Some((Way::Exact(form), floor))
             }
-            Op::Shr | Op::Div if right_shift(graph, node).is_some() => {
-                let least = if range(0).lo < 0 { 16 } else { 8 };
-                Some((Form::Exact, floor.max(natural(range(0))).max(least)))
+            (_, Op::Select) => Some((Way::Modular(form), floor)),
+            (_, Op::Convert) => (graph[args[0]].ty == Ty::Int && fits(range(0), 32, true))
+                .then_some((Way::Float, 32)),
+            (_, Op::Sat(to)) if on_floats => {
+                (to.bits < 32 || to == IntTy::I32).then_some((Way::Float, 32))
             }
-            Op::Shr => Some((Form::Exact, natural(range(0)).max(32))),
-            Op::Div | Op::DivTrunc | Op::Mod => {
-                let reciprocal = by_literal()
-                    .filter(|_| whole <= 16)
-                    .and_then(|by| Reciprocal::of(by, range(0).hi, 16))
-                    .filter(|reciprocal| reciprocal.factor < 1 << 16);
-                let small = |at, least| Range::new(least, (1 << 24) - 1).contains(range(at));
-                let floor = if reciprocal.is_some() { 16 } else { 32 };
-                (small(0, 0) && small(1, 1)).then_some((Form::Division(reciprocal), floor))
+            (_, Op::Math(math)) if math.is_cheap() || math.name == "sqrt" => Some((Way::Float, 32)),
+            (_, Op::Math(_) | Op::Mod | Op::DivTrunc | Op::Wrap(_)) if on_floats => None,
+            _ if on_floats => Some((Way::Float, 32)),
+            (_, Op::Not | Op::And | Op::Or | Op::Xor | Op::Wrap(_)) => {
+                Some((Way::Modular(form), floor))
             }
-            Op::Compare(_) if graph[args[0]].ty == Ty::Bool => None,
-            Op::Min | Op::Max | Op::Abs | Op::AbsDiff | Op::Sat(_) | Op::Compare(_) => {
-                (graph[args[0]].ty == Ty::Int).then_some((Form::Exact, whole))
+            (_, Op::Shl) => Some((Way::Modular(form), 32)),
+            (_, Op::Shr) => Some((Way::Exact(form), floor.max(32))),
+            (_, Op::Div) => (is_small(0, 0) && is_small(1, 1)).then_some((Way::Exact(form), 32)),
+            (_, Op::Min | Op::Max | Op::Abs | Op::AbsDiff | Op::Compare(_)) => {
+                (graph[args[0]].ty == Ty::Int).then_some((Way::Exact(form), floor))
             }
             _ => None,
         };
-        form.ok_or_else(|| format!("AVX2 has no short form of `{}`", graph.show(node)))
+        way.ok_or_else(|| format!("AVX2 has no short form of `{}`", graph.show(node)))
     }
+}
 
-    /// A form that stays in the lanes of the node's terms, where its steps as written would not.
-    fn idiom(&self, graph: &Graph, node: NodeId) -> Option<(Form, u32)> {
-        if graph[node].ty != Ty::Int {
-            return None;
-        }
-        let floor_of = |terms: &[NodeId]| {
-            let floors = terms.iter().map(|term| self.forms.get(term).map(|form| form.1));
-            floors.collect::<Option<Vec<_>>>()?.into_iter().max().filter(|&floor| floor <= 16)
-        };
-        let hold = |terms: &[NodeId], bits, signed| {
-            terms.iter().all(|&term| fits(graph[term].range, bits, signed))
-        };
-        let blend =
-            right_shift(graph, node).and_then(|(sum, by)| Blend::of_sum(&Sum::of(graph, sum), by));
-        if let Some(blend) = blend.filter(|blend| blend.steps.len() <= 4) {
-            let mut terms = vec![blend.first];
-            terms.extend(blend.steps.iter().filter_map(|step| step.term));
-            let bits = floor_of(&terms).filter(|&bits| hold(&terms, bits, false))?;
-            let overflows = natural(graph[graph[node].args[0]].range) > bits;
-            return overflows.then_some((Form::Blend(blend), bits));
-        }
-        let clamp = Clamp::of(graph, node)?;
-        let sum = Some(&graph[clamp.value]).filter(|sum| matches!(sum.op, Op::Add | Op::Sub))?;
-        let bits = floor_of(&sum.args)?;
-        let ty = [false, true]
-            .map(|signed| IntTy { bits, signed })
-            .into_iter()
-            .find(|ty| hold(&sum.args, bits, ty.signed) && clamp.saturates_to(graph, ty.range()))?;
-        Some((Form::Saturating(clamp.value, ty), bits))
-    }
+fn too_wide(graph: &Graph, node: NodeId) -> String {
+    format!("`{}` needs lanes of over 32 bits", graph.show(node))
 }

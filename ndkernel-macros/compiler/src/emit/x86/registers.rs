@@ -18,11 +18,14 @@ pub(super) struct Vectors<'c, 'g> {
     pub done: TokenStream,
     pub known: HashMap<(NodeId, u32), Registers>,
     pub read: HashMap<usize, Registers>,
+    /// For each column that slides: the last half of its previous vector, and the first of this one.
+    pub straddling: HashMap<NodeId, TokenStream>,
 }
 
 impl<'c, 'g> Vectors<'c, 'g> {
     pub fn new(code: &'c mut Coder<'g>, flow: &'c Flow, done: TokenStream) -> Self {
-        Self { code, flow, done, known: HashMap::new(), read: HashMap::new() }
+        let (known, read, straddling) = Default::default();
+        Self { code, flow, done, known, read, straddling }
     }
 
     pub fn count(&self, bits: u32) -> usize {
@@ -74,6 +77,9 @@ impl<'c, 'g> Vectors<'c, 'g> {
 
     /// `kind` is `slli`, `srli` or `srai`, and only the first two exist for bytes.
     pub fn shifted(&mut self, kind: &str, value: &Registers, bits: u32, by: u32) -> Registers {
+        if by == 0 {
+            return value.clone();
+        }
         let name = format!("_mm256_{kind}_epi{}", bits.max(16));
         let shifted = self.across(&name, &[by.min(32).into()], &[value]);
         if bits > 8 {
@@ -137,7 +143,7 @@ impl<'c, 'g> Vectors<'c, 'g> {
 
     fn widened(&mut self, value: &Registers, bits: u32, signed: bool) -> Registers {
         let mut wide = Registers::new();
-        if self.flow.dealt {
+        if self.flow.interleaved {
             for high in [false, true] {
                 wide.extend(value.iter().map(|lanes| self.half(lanes, bits, high, signed)));
             }
@@ -153,7 +159,7 @@ impl<'c, 'g> Vectors<'c, 'g> {
 
     fn narrowed(&mut self, value: Registers, range: Range, bits: u32) -> Registers {
         let unsigned = IntTy { bits: bits / 2, signed: false };
-        if self.flow.dealt {
+        if self.flow.interleaved {
             // Masked whatever the range: outside its branch, a lane may hold anything.
             let (low, high) = value.split_at(value.len() / 2);
             let low = self.extended(&low.to_vec(), unsigned, bits);
@@ -174,9 +180,10 @@ impl<'c, 'g> Vectors<'c, 'g> {
         let (pack, count) = (if signed { "packs" } else { "packus" }, value.len() / 2);
         let mut packed = Registers::new();
         for at in 0..count {
-            let (a, b) = if self.flow.dealt { (at, at + count) } else { (2 * at, 2 * at + 1) };
+            let (a, b) =
+                if self.flow.interleaved { (at, at + count) } else { (2 * at, 2 * at + 1) };
             let both = self.intrinsic(&format!("{pack}_epi{bits}"), &[&value[a], &value[b]]);
-            packed.push(match self.flow.dealt {
+            packed.push(match self.flow.interleaved {
                 true => self.sized("zip_quarters", bits / 2, &[&both]),
                 false => self.helper("in_order", &[&both]),
             });

@@ -1,113 +1,98 @@
-//! A minimum or maximum over a box, as one over a column that is slid along in registers. It reads
-//! each row once, where misaligned loads would otherwise set the pace.
-//!
-//! ```text
-//! min(a[y, x], a[y, x + 1], a[y + 1, x], a[y + 1, x + 1])
-//!     column = min(a[y, x + 1], a[y + 1, x + 1]);  min(column, the previous iteration's column)
-//! ```
+//! Slides the columns of a minimum or a maximum along in registers. Each row is then read once, where
+//! misaligned loads would otherwise set the pace. Sums do better with `pmaddubsw`, straight from memory.
 
 use super::arithmetic::suffix;
+use super::forms::Way;
 use super::registers::{Registers, Vectors};
 use crate::analysis::walk::Walk;
 use crate::emit::private;
 use crate::ir::*;
+use crate::normalize::operands;
+use crate::vector::{Form, Forms, Recurrence, VectorLoop};
 use proc_macro2::Ident;
 use quote::quote;
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
 /// The most bytes that a register can be slid by.
 const REACH: i128 = 15;
 
-#[derive(Clone)]
-pub(super) struct Slide {
-    /// The box's last column and its first.
-    pub lead: NodeId,
-    pub trail: NodeId,
-    /// How many bytes each other column lies before the last. The first column's come first.
-    lags: Vec<i128>,
-}
-
-impl Slide {
-    /// `node` as a box of elements of `bits`, none of which the loop over `index` stores to.
-    pub fn of(
-        graph: &mut Graph,
-        node: NodeId,
-        index: NodeId,
-        bits: u32,
-        varying: &BTreeSet<Dep>,
-    ) -> Option<Self> {
-        let op = graph[node].op;
-        if !matches!(op, Op::Min | Op::Max) || graph[node].ty != Ty::Int {
-            return None;
-        }
-        let (mut loads, mut pending) = (Vec::new(), BTreeSet::from([node]));
-        while let Some(part) = pending.pop_last() {
-            match graph[part].op {
-                Op::Load { .. } if !varying.contains(&graph.dep_of(part)) => loads.push(part),
-                same if same == op => pending.extend(graph[part].args.iter()),
-                _ => return None,
-            }
-        }
-        let (elem, bytes) = (graph.place_type(loads[0]), i128::from(bits / 8));
-        let mut rows: Vec<Vec<(i128, NodeId)>> = Vec::new();
-        for load in loads {
-            let is_any = graph.place_type(load) == elem && graph[load].range == elem.range();
-            if !is_any || graph.walk(load, index) != Walk::Step(1) {
-                return None;
-            }
-            let near = rows.iter_mut().find_map(|row| {
-                let distance = graph.distance(row[0].1, load)?;
-                (distance.abs() <= REACH / bytes).then_some((row, distance * bytes))
-            });
-            match near {
-                Some((row, distance)) => row.push((distance, load)),
-                None => rows.push(vec![(0, load)]),
-            }
-        }
-        rows.iter_mut().for_each(|row| row.sort());
-        let lags_of = |row: &Vec<(i128, NodeId)>| {
-            Vec::from_iter(row[..row.len() - 1].iter().map(|other| row[row.len() - 1].0 - other.0))
-        };
-        let lags = lags_of(&rows[0]);
-        let is_box = rows.len() > 1 && rows.iter().all(|row| lags_of(row) == lags);
-        if !is_box || elem.bits() != bits || !(1..=REACH).contains(lags.first()?) {
-            return None;
-        }
-        let [lead, trail] = [lags.len(), 0].map(|column| {
-            rows.iter().map(|row| row[column].1).reduce(|a, b| graph.binary(op, a, b))
-        });
-        Some(Self { lead: lead?, trail: trail?, lags })
+/// The column that `node` lags behind, and by how many bytes.
+pub(super) fn lead(forms: &Forms, mut node: NodeId) -> (NodeId, i128) {
+    let mut bytes = 0;
+    while let Some(&Recurrence::Lags(later)) = forms.recurrences.get(&node) {
+        (node, bytes) = (later, bytes + i128::from(forms.narrowest / 8));
     }
+    (node, bytes)
 }
 
-/// The variable whose last lanes are the columns before those in hand.
-fn behind(node: NodeId) -> Ident {
-    private(&format!("behind{}", node.0))
+/// Regroups `lanes` by the columns that one register holds.
+pub(super) fn share_columns(graph: &mut Graph, lanes: &mut VectorLoop, forms: &mut Forms) {
+    // A search goes over the loop again, from anywhere.
+    let columns = lanes.searches.is_empty().then(|| lanes.by_columns(graph, &[Op::Min, Op::Max]));
+    let Some((regrouped, lags)) = columns.flatten() else { return };
+    forms.recurrences = lags;
+    let mut kept = forms.recurrences.clone();
+    kept.retain(|&column, _| {
+        let loads = operands(graph, column, &|_| false);
+        lead(forms, column).1 <= REACH
+            && matches!(graph[column].op, Op::Min | Op::Max)
+            && forms.holding(graph, &loads).bits == forms.narrowest
+            && loads.into_iter().all(|load| {
+                graph.place_type(load).bits() == forms.narrowest
+                    && graph.walk(load, lanes.index) == Walk::Step(1)
+            })
+    });
+    if !kept.is_empty() {
+        *lanes = regrouped;
+    }
+    forms.recurrences = kept;
+}
+
+/// The variable whose last lanes are the values of `lead` before those in hand.
+fn behind(lead: NodeId) -> Ident {
+    private(&format!("behind{}", lead.0))
 }
 
 impl Vectors<'_, '_> {
     /// Sets up for a run of vectors that starts with the iterations in hand.
-    pub fn start_sliding(&mut self, node: NodeId, slide: &Slide) {
-        let (name, first) = (behind(node), self.vector(slide.trail, self.flow.base).remove(0));
-        let (zero, back) = (self.constant(0, self.flow.base).remove(0), 16 - slide.lags[0]);
-        let raised = self.generic("_mm256_permute2x128_si256", &[0x20], &[&zero, &first]);
-        let last = self.generic("_mm256_slli_si256", &[back], &[&raised]);
-        self.code.push(quote!(let mut #name = #last;));
+    pub fn start_sliding(&mut self) {
+        let (flow, mut furthest) = (self.flow, BTreeMap::new());
+        for (&node, _) in
+            flow.ways.iter().filter(|way| matches!(way.1.0, Way::Exact(Form::Lagging(_))))
+        {
+            let (lead, bytes) = lead(&flow.forms, node);
+            let known = furthest.entry(lead).or_insert((bytes, node));
+            *known = (bytes, node).max(*known);
+        }
+        for (lead, (bytes, trail)) in furthest {
+            let graph = &*self.code.graph;
+            let loads = operands(graph, trail, &|_| false);
+            let range =
+                loads.iter().fold(graph[trail].range, |all, &it| all.union(graph[it].range));
+            let merge =
+                format!("{:?}_{}", graph[trail].op, suffix(range, flow.base)).to_lowercase();
+            let rows = Vec::from_iter(loads.into_iter().map(|load| self.load(load, flow.base)));
+            let first =
+                rows.into_iter().reduce(|a, b| self.each(&merge, &[&a, &b])).expect("a row");
+            let zero = self.constant(0, flow.base).remove(0);
+            let raised = self.generic("_mm256_permute2x128_si256", &[0x20], &[&zero, &first[0]]);
+            let (name, last) =
+                (behind(lead), self.generic("_mm256_slli_si256", &[16 - bytes], &[&raised]));
+            self.code.push(quote!(let mut #name = #last;));
+        }
     }
 
-    pub fn slid(&mut self, node: NodeId, slide: &Slide) -> Registers {
-        let (name, bits) = (behind(node), self.flow.base);
-        let (lead, graph) = (self.vector(slide.lead, bits), &*self.code.graph);
-        let range = graph[slide.lead].range.union(graph[slide.trail].range);
-        let merge = format!("{:?}_{}", graph[node].op, suffix(range, bits)).to_lowercase();
-        let column = &lead[0];
-        let between = self.generic("_mm256_permute2x128_si256", &[0x21], &[&quote!(#name), column]);
-        self.code.push(quote!(#name = #column;));
-        let mut result = lead.clone();
-        for lag in &slide.lags {
-            let earlier = self.generic("_mm256_alignr_epi8", &[16 - lag], &[column, &between]);
-            result = self.each(&merge, &[&result, &vec![earlier]]);
+    pub fn slid(&mut self, node: NodeId) -> Registers {
+        let (lead, bytes) = lead(&self.flow.forms, node);
+        let column = self.vector(lead, self.flow.base).remove(0);
+        if !self.straddling.contains_key(&lead) {
+            let name = behind(lead);
+            let halves =
+                self.generic("_mm256_permute2x128_si256", &[0x21], &[&quote!(#name), &column]);
+            self.code.push(quote!(#name = #column;));
+            self.straddling.insert(lead, halves);
         }
-        result
+        let halves = self.straddling[&lead].clone();
+        vec![self.generic("_mm256_alignr_epi8", &[16 - bytes], &[&column, &halves])]
     }
 }

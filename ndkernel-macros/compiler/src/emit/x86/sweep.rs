@@ -1,39 +1,35 @@
 //! An innermost loop, a vector at a time. The portable loop follows for what that leaves, which
 //! below AVX2 is everything.
 
-use super::forms::{Flow, Form};
+use super::forms::{Flow, Way};
 use super::levels::has_avx2;
 use super::registers::Vectors;
 use super::totals::Accumulator;
 use crate::emit::Coder;
 use crate::emit::coder::Value;
 use crate::ir::*;
-use crate::vector::{Search, VectorLoop};
+use crate::vector::{Form, Search, Store, VectorLoop};
 use proc_macro2::TokenStream;
 use quote::quote;
 
-/// Of the body of a light loop.
+/// How many vectors a loop that does very little takes in each turn.
 const COPIES: usize = 4;
 
 pub(super) fn take(code: &mut Coder, nest: &Loop) -> Result<String, String> {
     let mut lanes = VectorLoop::of(code.graph, nest)?;
+    // An element that the loop does not read may have no value yet.
+    lanes.store_back(code.graph, |graph, &Store { place, value, condition }| {
+        matches!(graph.array_of(place).storage, Storage::Scratch(_))
+            || graph.reachable(condition.into_iter().chain([value])).contains(&place)
+    });
     for store in &mut lanes.stores {
-        // An element that is surely there, and has a value, may be stored back as it was.
-        let is_scratch = matches!(code.graph.array_of(store.place).storage, Storage::Scratch(_));
-        if let Some(condition) = store.condition
-            && !code.graph[store.place].traits.pinned
-            && (is_scratch || code.graph.reachable([condition, store.value]).contains(&store.place))
-        {
-            (store.value, store.condition) =
-                (code.graph.select(condition, store.value, store.place), None);
-        }
         store.value = fused(code.graph, nest, store.place, store.value).unwrap_or(store.value);
     }
     let varying = code.graph.varying_in(nest);
-    let flow = Flow::of(code.graph, &lanes, varying)?;
+    let flow = Flow::of(code.graph, &mut lanes, varying)?;
     let (width, most) = (flow.lanes() as i128, code.graph.count_range(&[nest.index]).hi);
     // A window's last vector reaches up to the next iteration's element, so there has to be one.
-    let spare = i128::from(!flow.loads.iter().all(|window| window.is_full()));
+    let spare = i128::from(flow.loads.iter().any(|window| window.group.overreaches()));
     if most < width + spare {
         return Err(format!("it is shorter than a vector of {width}"));
     }
@@ -78,14 +74,14 @@ pub(super) fn take(code: &mut Coder, nest: &Loop) -> Result<String, String> {
         let end = code.import(end, Ty::Int, ends);
         code.scalar_loop(nest, rest, end);
     });
-    code.push(match sweep.may_repeat(code.graph) && spare == 0 {
+    code.push(match sweep.lanes.is_repeatable(code.graph) && spare == 0 {
         true => quote!(if #has_avx2 && #last >= 0 { #vectors } else { #scalars }),
         false => {
             quote!(if #has_avx2 && #last >= 0 { #vectors } if #done < #last + #reach { #scalars })
         }
     });
     code.forget(&code.graph.varying_in(nest));
-    let widest = sweep.flow.forms.values().map(|form| form.1).max().unwrap_or(sweep.flow.base);
+    let widest = sweep.flow.ways.values().map(|way| way.1).max().unwrap_or(sweep.flow.base);
     Ok(format!("avx2, {width} lanes of up to {widest} bits"))
 }
 
@@ -133,16 +129,9 @@ impl Sweep<'_> {
             let (steps, ahead) = (vec![&step; COPIES], (COPIES as isize - 1) * width);
             code.push(quote!(while #done <= #last - #ahead { #(#steps)* }));
         }
-        let start = code.block(|code| {
-            let mut vectors = Vectors::new(code, flow, done.clone());
-            for (&node, form) in &flow.forms {
-                if let Form::Sliding(slide) = &form.0 {
-                    vectors.start_sliding(node, slide);
-                }
-            }
-        });
+        let start = code.block(|code| Vectors::new(code, flow, done.clone()).start_sliding());
         let whole = quote!(#start while #done <= #last { #step });
-        let repeats = self.may_repeat(code.graph);
+        let repeats = self.lanes.is_repeatable(code.graph);
         code.push(match repeats {
             true => quote!(loop { #whole if #done == #last + #width { break; } #done = #last; }),
             false => whole,
@@ -160,16 +149,17 @@ impl Sweep<'_> {
 
     /// Whether the loop is long, and does so little that counting and branching would show.
     fn is_light(&self, graph: &Graph) -> bool {
-        let work = self.flow.forms.values().filter(|form| !matches!(form.0, Form::Uniform));
-        let registers: u32 = work.map(|form| form.1 / self.flow.base).sum();
-        registers <= 3 && graph.count_range(&[self.nest.index]).hi > 1024
-    }
-
-    /// Whether a last vector may go back over iterations that are done, to leave no remainder.
-    fn may_repeat(&self, graph: &Graph) -> bool {
-        let changed: Vec<_> = self.flow.stored.keys().map(|&place| graph.dep_of(place)).collect();
-        self.accumulators.iter().all(Accumulator::is_idempotent)
-            && !self.flow.loads.iter().any(|window| changed.contains(&graph.dep_of(window.first())))
+        let instructions = |way: &Way| match way {
+            Way::Uniform | Way::Modular(Form::Same(_)) => 0,
+            Way::Modular(Form::Sum(sum)) => sum.terms.len().max(2) as u32 - 1,
+            _ => 1,
+        };
+        let ways = self.flow.ways.values();
+        let registers: u32 =
+            ways.map(|(way, bits)| instructions(way) * bits / self.flow.base).sum();
+        registers <= 3
+            && self.flow.forms.recurrences.is_empty()
+            && graph.count_range(&[self.nest.index]).hi > 1024
     }
 
     /// Computes the pointers and the uniform values, which LLVM might not dare to hoist.
@@ -178,9 +168,9 @@ impl Sweep<'_> {
         let tokens = code.value(code.graph.loop_bounds(index).0, elem);
         code.bound.insert(code.graph.dep_of(index), Value { tokens, elem });
         for window in self.flow.loads.iter_mut().chain(&mut self.flow.stores) {
-            window.pointer = code.address(window.first());
+            window.pointer = code.address(window.group.first());
         }
-        for (&node, _) in self.flow.forms.iter().filter(|form| matches!(form.1.0, Form::Uniform)) {
+        for (&node, _) in self.flow.ways.iter().filter(|way| matches!(way.1.0, Way::Uniform)) {
             code.value(node, code.graph[node].elem());
         }
     }
@@ -189,9 +179,7 @@ impl Sweep<'_> {
     fn locate(&self, code: &mut Coder, search: &Search, accumulator: &Accumulator) {
         let (flow, last, passed) = (&self.flow, &self.last, code.fresh("passed"));
         let best = accumulator.result(&mut Vectors::new(code, flow, self.done.clone()));
-        let (low, high) =
-            if search.op == Op::Max { (search.best, best) } else { (best, search.best) };
-        let beats = code.graph.less(low, high);
+        let beats = code.graph.beats(search.op, best, search.best);
         let beats = code.value(beats, Elem::Bool);
         let update = code.block(|code| {
             let probe = code.block(|code| {

@@ -4,6 +4,7 @@ use super::arithmetic::suffix;
 use super::forms::{Flow, fits, natural};
 use super::registers::{Registers, Vectors};
 use crate::ir::*;
+use crate::vector::neutral;
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
@@ -39,8 +40,7 @@ impl Accumulator {
         let (total, range, floor) = (graph[place].elem(), graph[term].range, flow.floor(term));
         let sum_bits = total.bits().max(32);
         let short = |node: NodeId| {
-            flow.forms.get(&node).is_some_and(|form| form.1 <= 16)
-                && fits(graph[node].range, 16, true)
+            flow.ways.get(&node).is_some_and(|way| way.1 <= 16) && fits(graph[node].range, 16, true)
         };
         // Two products may wrap only if the total is no wider than they are.
         let is_product = graph[term].op == Op::Mul
@@ -73,19 +73,8 @@ impl Accumulator {
         Ok(Self { name, op, term, intake, bits, merge })
     }
 
-    /// Whether a term may be taken twice.
-    pub fn is_idempotent(&self) -> bool {
-        !matches!(self.op, Op::Add | Op::Xor)
-    }
-
     pub fn declare(&self, vectors: &mut Vectors) {
-        let range = vectors.lane_range(self.term);
-        let identity = match self.op {
-            Op::Min => range.hi,
-            Op::Max => range.lo,
-            Op::And => -1,
-            _ => 0,
-        };
+        let identity = neutral(self.op, vectors.lane_range(self.term));
         let (name, identity) = (&self.name, &vectors.constant(identity, self.bits.min(32))[0]);
         vectors.code.push(quote!(let mut #name = #identity;));
     }

@@ -279,7 +279,8 @@ fn check(seed: u64) -> bool {
         maker.pick(&[4, 4, 8, 16]),
         maker.pick(&[None, Some(Form::Halves), Some(Form::Spread), Some(Form::Words)]),
     );
-    let style = Style { avoided, realigns: maker.below(2) == 0, packs: maker.below(20) != 0 };
+    let [realigns, shuns_packed] = [2, 4].map(|odds| maker.below(odds) == 0);
+    let style = Style { avoided, realigns, shuns_packed, packs: maker.below(20) != 0 };
     let block = Block::of(&mut body, iterations, style);
     for _ in 0..3 {
         maker.shuffle(&mut state);

@@ -75,6 +75,7 @@ fn sums_go_straight_into_a_scalar() {
     packs(two, "max(a)", 3, &["uqsub8"]);
     packs(two, "argmin(|n| a[n])", 5, &["uqsub8"]);
     packs(halves, "sum(a * b)", 6, &["smlald"]);
+    packs("(a: &[u8; N, 3], out: &mut [u64; 3])", "out[..] = sum(a, axis = 0);", 11, &["uxtab16"]);
 }
 
 #[test]
@@ -96,7 +97,7 @@ fn steps_channels_and_transpositions_move_whole_words() {
 
 #[test]
 fn only_a_core_that_issues_pairs_prefers_plain_instructions() {
-    let source = kernel("(a: &[u8; N, 2], out: &mut [u8; N])", "out[n] = a[n, 1];");
+    let source = kernel(&format!("({TWO})"), "out[..] = sat((a * b + out * (255 - b) + 127) / 255);");
     assert!(plan_of(&source, M7).contains("dsp, 1 lane of 32 bits"));
     assert!(plan_of(&source, M4).contains("dsp, 4 lanes of 8 bits"));
 }

@@ -2,8 +2,8 @@
 //!
 //! `((p >> 8) & 0xf8) | (p >> 13)` is five bits of `p` and then three: one shift-and-insert.
 
+use super::idioms::{right_shift, unassumed};
 use crate::ir::*;
-use crate::vector::idioms::{right_shift, unassumed};
 
 /// `length` bits of `source`, from bit `from`, moved to bit `to`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,36 +1,14 @@
-use super::idioms::*;
+use super::evaluate;
 use crate::diagnostics::Loc;
 use crate::ir::*;
 use crate::normalize::Respelling;
+use crate::vector::idioms::*;
 
 /// A graph with two unknowns of one range.
 fn unknowns(lo: i128, hi: i128) -> (Graph, NodeId, NodeId) {
     let mut graph = Graph::new(Loc::at(proc_macro2::Span::call_site()));
     let [a, b] = [(); 2].map(|()| graph.opaque(Ty::Int, Range::new(lo, hi)));
     (graph, a, b)
-}
-
-fn evaluate(graph: &Graph, node: NodeId, given: &[(NodeId, i128)]) -> i128 {
-    let arg = |at: usize| evaluate(graph, graph[node].args[at], given);
-    match graph[node].op {
-        Op::Opaque(..) => given.iter().find(|pair| pair.0 == node).unwrap().1,
-        Op::Int(value) => value,
-        Op::Add => arg(0) + arg(1),
-        Op::Sub => arg(0) - arg(1),
-        Op::Mul => arg(0) * arg(1),
-        Op::Neg => -arg(0),
-        Op::Not => !arg(0),
-        Op::Abs => arg(0).abs(),
-        Op::AbsDiff => (arg(0) - arg(1)).abs(),
-        Op::Shl => arg(0) << arg(1),
-        Op::Min => arg(0).min(arg(1)),
-        Op::Max => arg(0).max(arg(1)),
-        Op::Sat(ty) => arg(0).clamp(ty.range().lo, ty.range().hi),
-        Op::Compare(Comparison::Less) => (arg(0) < arg(1)).into(),
-        Op::Compare(Comparison::LessEqual) => (arg(0) <= arg(1)).into(),
-        Op::Select => arg(if arg(0) == 1 { 1 } else { 2 }),
-        op => panic!("{op:?}"),
-    }
 }
 
 #[test]

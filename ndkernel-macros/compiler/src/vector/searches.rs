@@ -16,20 +16,22 @@ pub struct Passes {
     pub after: Vec<Stmt>,
 }
 
-/// `nest` with each search that nothing else in it bears on split in two, if there is one.
-pub fn in_two_passes(graph: &mut Graph, nest: &Loop) -> Option<Passes> {
-    let mut passes = Passes { before: Vec::new(), first: nest.clone(), after: Vec::new() };
-    for (at, stmt) in nest.body.iter().enumerate() {
-        let others = [&nest.body[..at], &nest.body[at + 1..]].concat();
-        if !conflict(graph, std::slice::from_ref(stmt), &others)
-            && let Some([before, step, after]) = split(graph, nest, stmt)
-        {
-            passes.before.push(before);
-            passes.first.body[at] = step;
-            passes.after.push(after);
+impl Passes {
+    /// `nest` with each search that nothing else in it bears on split in two, if there is one.
+    pub fn of(graph: &mut Graph, nest: &Loop) -> Option<Self> {
+        let mut passes = Self { before: Vec::new(), first: nest.clone(), after: Vec::new() };
+        for (at, stmt) in nest.body.iter().enumerate() {
+            let others = [&nest.body[..at], &nest.body[at + 1..]].concat();
+            if !conflict(graph, std::slice::from_ref(stmt), &others)
+                && let Some([before, step, after]) = split(graph, nest, stmt)
+            {
+                passes.before.push(before);
+                passes.first.body[at] = step;
+                passes.after.push(after);
+            }
         }
+        (!passes.before.is_empty()).then_some(passes)
     }
-    (!passes.before.is_empty()).then_some(passes)
 }
 
 /// What comes before the loop, in it and after it, in place of the search `stmt`.

@@ -4,15 +4,12 @@
 //! min(a[0, x], a[1, x], a[0, x + 1], a[1, x + 1])
 //!     column = min(a[0, x + 1], a[1, x + 1]);  min(column, column one iteration ago)
 //! ```
-//! `vshlc` moves a vector up by one lane, and carries the last lane over to the next turn.
+//! A back end moves the column's vector up by a lane, and carries its last lane over to the next.
 
-use super::loops::{rewritten, roots};
-use super::machine::*;
-use super::opcode::Opcode::Vshlc;
-use super::select::*;
+use super::idioms::{Sum, gcd};
+use super::{Recurrence, Recurrences, VectorLoop};
 use crate::ir::*;
-use crate::vector::VectorLoop;
-use crate::vector::idioms::{Sum, gcd};
+use crate::normalize::operands;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 /// Loads without their column's offset, and their weights.
@@ -24,39 +21,41 @@ const WIDEST_GAP: i128 = 2;
 struct Regrouping<'g> {
     graph: &'g mut Graph,
     index: NodeId,
+    ops: &'g [Op],
     stored: BTreeSet<Dep>,
     done: HashMap<NodeId, NodeId>,
-    /// The offsets at which each column is used.
-    columns: BTreeMap<(u8, Column), BTreeSet<i128>>,
+    /// The offsets at which each column is used, by the position of its operation in `ops`.
+    columns: BTreeMap<(usize, Column), BTreeSet<i128>>,
 }
 
-const OPS: [Op; 3] = [Op::Add, Op::Min, Op::Max];
-
-/// `flow` in terms of columns, if any can be shared.
-pub fn by_columns(graph: &mut Graph, flow: &VectorLoop) -> Option<(VectorLoop, Recurrences)> {
-    if graph.accesses(graph.reachable(roots(flow))).len() < 4 {
-        return None;
-    }
-    let stored = flow.stores.iter().map(|store| graph.dep_of(store.place)).collect();
-    let mut pass = Regrouping {
-        graph,
-        index: flow.index,
-        stored,
-        done: HashMap::new(),
-        columns: BTreeMap::new(),
-    };
-    let flow = rewritten(flow, false, &mut |node| pass.node(node));
-    let mut lags = Recurrences::new();
-    for ((op, column), offsets) in std::mem::take(&mut pass.columns) {
-        for (&from, &to) in offsets.iter().zip(offsets.iter().skip(1)) {
-            for offset in (from..to).filter(|_| to - from <= WIDEST_GAP && column.len() > 1) {
-                let [earlier, later] =
-                    [offset, offset + 1].map(|at| pass.column(OPS[op as usize], &column, at));
-                lags.insert(earlier, Recurrence::Lags(later));
+impl VectorLoop {
+    /// The loop in terms of columns that are joined by one of `ops`, if any can be shared.
+    pub fn by_columns(&self, graph: &mut Graph, ops: &[Op]) -> Option<(Self, Recurrences)> {
+        if graph.accesses(graph.reachable(self.roots())).len() < 4 {
+            return None;
+        }
+        let stored = self.stored_arrays(graph);
+        let mut pass = Regrouping {
+            graph,
+            index: self.index,
+            ops,
+            stored,
+            done: HashMap::new(),
+            columns: BTreeMap::new(),
+        };
+        let flow = self.with_values(&mut |node| pass.node(node));
+        let mut lags = Recurrences::new();
+        for ((op, column), offsets) in std::mem::take(&mut pass.columns) {
+            for (&from, &to) in offsets.iter().zip(offsets.iter().skip(1)) {
+                for offset in (from..to).filter(|_| to - from <= WIDEST_GAP && column.len() > 1) {
+                    let [earlier, later] =
+                        [offset, offset + 1].map(|at| pass.column(ops[op], &column, at));
+                    lags.insert(earlier, Recurrence::Lags(later));
+                }
             }
         }
+        (!lags.is_empty()).then_some((flow, lags))
     }
-    (!lags.is_empty()).then_some((flow, lags))
 }
 
 impl Regrouping<'_> {
@@ -77,22 +76,23 @@ impl Regrouping<'_> {
     }
 
     fn regrouped(&mut self, node: NodeId) -> Option<NodeId> {
-        let (kind, sum) = match self.graph[node].op {
+        let (op, sum) = match self.graph[node].op {
             _ if self.graph[node].ty != Ty::Int => return None,
-            Op::Add | Op::Sub => (0, Sum::of(self.graph, node)),
+            Op::Add | Op::Sub => (Op::Add, Sum::of(self.graph, node)),
             op @ (Op::Min | Op::Max) => {
                 let terms =
-                    operands(self.graph, op, node).into_iter().map(|term| (term, 1)).collect();
-                (if op == Op::Min { 1 } else { 2 }, Sum { terms, constant: 0 })
+                    operands(self.graph, node, &|_| false).into_iter().map(|term| (term, 1));
+                (op, Sum { terms: terms.collect(), constant: 0 })
             }
             _ => return None,
         };
+        let kind = self.ops.iter().position(|&shared| shared == op)?;
         let mut columns: BTreeMap<i128, Column> = BTreeMap::new();
         for &(term, weight) in &sum.terms {
             let (load, offset) = self.without_offset(term)?;
             columns.entry(offset).or_default().push((load, weight));
         }
-        let (op, mut total) = (OPS[kind as usize], None);
+        let mut total = None;
         for (offset, mut column) in columns.into_iter().rev() {
             column.sort_unstable();
             let common =
@@ -137,34 +137,5 @@ impl Regrouping<'_> {
         };
         let terms: Vec<_> = column.iter().map(term).collect();
         terms[1..].iter().fold(terms[0], |total, &term| self.graph.binary(op, total, term))
-    }
-}
-
-/// What a nest of `op` combines, from left to right, as far as a few hundred.
-pub fn operands(graph: &Graph, op: Op, node: NodeId) -> Vec<NodeId> {
-    let (mut found, mut pending) = (Vec::new(), vec![node]);
-    while let Some(next) = pending.pop() {
-        match graph[next].op == op && found.len() + pending.len() < 256 {
-            true => pending.extend(graph[next].args.iter().rev()),
-            false => found.push(next),
-        }
-    }
-    found
-}
-
-impl Selector<'_> {
-    /// `node`, from the vector of `later`, which is one iteration ahead of it.
-    pub fn lagging(&mut self, node: NodeId, later: NodeId, width: u32) -> Selected<Parts> {
-        let first = self.graph.replace(node, self.body.index, self.body.first);
-        if !self.is_fixed(first) || self.outer.is_some() {
-            return self.no_instruction(node);
-        }
-        let (mut parts, carry) =
-            (self.at(later, width)?, self.variable(Import::Value(first), SCALARS));
-        parts.rotate_right(1);
-        parts[0] = self.copy(parts[0]);
-        let operands = vec![(parts[0], Mode::Update), (carry, Mode::Update)];
-        self.push(Inst::of(Vshlc(width), operands));
-        Ok(parts)
     }
 }

@@ -1,57 +1,39 @@
 //! Shifts and clamps of 64-bit values, in terms of their two words.
 //!
 //! VectorLoop give the low word of a sum or a product as it is. The high word is `value >> 32`, so each
-//! rule here is an identity on whole numbers, and the selector comes back with its smaller parts.
+//! rule here is an identity on whole numbers, and the back end comes back with its smaller parts.
 
-use super::forms::Form;
-use super::loops::roots;
-use super::opcode::Opcode::Vhadd;
-use super::select::*;
+use super::idioms::{Clamp, Sum, right_shift, unassumed};
+use super::{Form, Forms, Idiom};
 use crate::ir::*;
-use crate::vector::VectorLoop;
-use crate::vector::idioms::{Clamp, Sum, right_shift, unassumed};
-use std::collections::BTreeSet;
 
 const WORDS: [IntTy; 2] = [IntTy::I32, IntTy::U32];
 
-/// A vector instruction takes two cycles, and work on words has few that can overlap.
-const VECTOR_CYCLES: f64 = 2.0;
-
-/// Whether `cost` for each iteration of `flow` beats what scalar code would take for it.
-pub fn beats_scalar_code(graph: &Graph, flow: &VectorLoop, cost: f64) -> bool {
-    let is_wide = |node: &NodeId| graph[*node].elem().bits() > 32;
-    let instructions = |node: NodeId| {
-        let Node { op, ref args, .. } = graph[node];
-        let is_product = |arg: &NodeId| graph[*arg].op == Op::Mul;
-        match op {
-            Op::Index(_) | Op::Assume(_) | Op::Wrap(_) => 0,
-            Op::Load { .. } => 1,
-            Op::Add if args.iter().any(is_product) => 0,
-            Op::Sat(_) | Op::Min | Op::Max if args.iter().any(is_wide) => 5,
-            Op::Mul if args.iter().any(is_wide) => 3,
-            Op::Mul => 1,
-            _ => 1 + usize::from(is_wide(&node) || args.iter().any(is_wide)),
-        }
-    };
-    let (mut pending, mut counted) = (roots(flow), BTreeSet::new());
-    while let Some(node) = pending.pop() {
-        let moves = graph[node].depends_on(graph.dep_of(flow.index));
-        if moves && counted.insert(node) && !matches!(graph[node].op, Op::Load { .. }) {
-            pending.extend(graph[node].args.iter());
+impl Forms {
+    /// For a shift or a clamp whose operand no lane holds.
+    pub(super) fn in_words(&self, graph: &mut Graph, node: NodeId) -> Option<Form> {
+        let mut words = Words { graph, forms: self, splits: false };
+        match Clamp::of(words.graph, node) {
+            Some(_) if self.has(Idiom::LongSum, IntTy::I32) => None,
+            Some(clamp) => words.clamp(clamp).map(|same| words.form(same)),
+            None => words.shift(node),
         }
     }
-    // Scalar code runs out of registers for its pointers, and vector loads overlap with arithmetic.
-    let loads = graph.accesses(counted.iter().copied().collect()).len();
-    let others = flow.stores.len() + flow.totals.len() + 3 * loads.saturating_sub(8);
-    VECTOR_CYCLES * cost < (counted.into_iter().map(instructions).sum::<usize>() + others) as f64
 }
 
-impl Selector<'_> {
-    /// For a shift or a clamp whose operand no lane holds. It is right in its low 32 bits.
-    pub fn in_words(&mut self, node: NodeId) -> Option<Form> {
-        if let Some(clamp) = Clamp::of(self.graph, node) {
-            return self.clamp_in_words(clamp).map(Form::InWords);
-        }
+struct Words<'a> {
+    graph: &'a mut Graph,
+    forms: &'a Forms,
+    /// Whether some value has been taken apart.
+    splits: bool,
+}
+
+impl Words<'_> {
+    fn form(&self, same: NodeId) -> Form {
+        Form::InWords { same, splits: self.splits }
+    }
+
+    fn shift(&mut self, node: NodeId) -> Option<Form> {
         let (value, count) = match right_shift(self.graph, node) {
             Some((value, count)) => (value, self.graph.int(count.into())),
             None if self.graph[node].op == Op::Shr => {
@@ -64,24 +46,29 @@ impl Selector<'_> {
         // A first step has to end in a word, or the next would come back here for the high word.
         let range = self.graph[value].range;
         let narrows = |by: i128| IntTy::holding(range.shr(Range::exactly(by))).bits <= 32;
-        let pair = self.sum_of_words(value).filter(|_| narrows(1));
+        let pair = self.sum_of_words(value, Idiom::HalvingAdd).filter(|_| narrows(1));
+        if pair.is_none()
+            && lo == hi
+            && let Some(same) = self.recentred(value, lo).or_else(|| self.word_apart(value, lo))
+        {
+            return Some(Form::Same(same));
+        } else if self.forms.has(Idiom::LongSum, IntTy::I32) {
+            return None;
+        }
         let longest =
             Some(self.longest_shift_by_terms(value)).filter(|&by| narrows(by)).unwrap_or(0);
-        self.works_in_words |= pair.is_none() || lo == 0;
+        self.splits = pair.is_none() || lo == 0;
         let first_step = match (lo, hi) {
-            (1, 1) if let Some((ty, [a, b])) = pair => {
-                return Some(Form::Direct(
-                    Vhadd { rounds: false },
-                    ty,
-                    self.scalar_last(a, b).into(),
-                ));
+            (1, 1) if let Some((ty, pair)) = pair => {
+                return Some(Form::Pair(Idiom::HalvingAdd, ty, pair));
             }
             (1.., _) if pair.is_some() => self.graph.int(1),
             (1.., _) if lo == hi && lo <= longest => {
-                return Some(Form::InWords(self.shifted_by_terms(value, lo)));
+                let same = self.shifted_by_terms(value, lo);
+                return Some(self.form(same));
             }
             (1.., _) if longest > 0 => self.graph.int(lo.min(longest)),
-            (32, 32) => return self.high_word(value).map(Form::InWords),
+            (32, 32) => return self.high_word(value).map(|same| self.form(same)),
             (32.., _) => self.graph.int(32),
             (1.., _) if lo < hi => self.graph.int(lo),
             (_, 33..) => self.graph.with_int(Op::Min, count, 32),
@@ -93,7 +80,8 @@ impl Selector<'_> {
                 let room = graph.binary(Op::Sub, bits, count);
                 let (high, low) =
                     (graph.binary(Op::Shl, high, room), graph.binary(Op::Shr, low, count));
-                return Some(Form::InWords(graph.binary(Op::Add, high, low)));
+                let same = graph.binary(Op::Add, high, low);
+                return Some(self.form(same));
             }
         };
         let left = match self.graph[first_step].as_int() {
@@ -104,7 +92,37 @@ impl Selector<'_> {
             }
         };
         let shifted = self.graph.binary(Op::Shr, value, first_step);
-        Some(Form::InWords(self.graph.binary(Op::Shr, shifted, left)))
+        let same = self.graph.binary(Op::Shr, shifted, left);
+        Some(self.form(same))
+    }
+
+    /// `value >> count`, where `value` only just passes one end of an `i32`, as a sum of two Q15
+    /// products does. A multiple of `2^count` is taken off before the shift and put back after it.
+    fn recentred(&mut self, value: NodeId, count: i128) -> Option<NodeId> {
+        let (graph, word) = (&mut *self.graph, IntTy::I32.range());
+        let range = graph[value].range;
+        (count < 32 && IntTy { bits: 34, signed: true }.range().contains(range)).then_some(())?;
+        let steps = match range.hi > word.hi {
+            true => -((word.hi - range.hi) >> count),
+            false => (range.lo - word.lo) >> count,
+        };
+        let centred = graph.add_int(value, -(steps << count));
+        word.contains(graph[centred].range).then_some(())?;
+        let shifted = graph.with_int(Op::Shr, centred, count);
+        Some(graph.add_int(shifted, steps))
+    }
+
+    /// `(word + rest) >> count`, with no 64-bit sum for the sake of one term, such as a bias.
+    fn word_apart(&mut self, value: NodeId, count: i128) -> Option<NodeId> {
+        let [word, rest] = self.largest_and_rest(value).filter(|_| count < 32)?;
+        let mask = (1 << count) - 1;
+        let low = self.graph[rest].range.add(Range::new(0, mask));
+        (self.is_word(word) && IntTy::holding(low).bits <= 32).then_some(())?;
+        let graph = &mut *self.graph;
+        let low = graph.with_int(Op::And, word, mask);
+        let low = graph.binary(Op::Add, low, rest);
+        let [high, low] = [word, low].map(|part| graph.with_int(Op::Shr, part, count));
+        Some(graph.binary(Op::Add, high, low))
     }
 
     fn has_two_words(&self, node: NodeId) -> bool {
@@ -124,7 +142,9 @@ impl Selector<'_> {
     }
 
     fn opened_to_words(&self, value: NodeId) -> Sum {
-        Sum::down_to(self.graph, value, &|part| self.is_fixed(part) || self.is_word(part))
+        Sum::down_to(self.graph, value, &|part| {
+            self.forms.is_fixed(self.graph, part) || self.is_word(part)
+        })
     }
 
     /// The greatest count for which what the terms of `value` lose adds up to a signed word.
@@ -170,11 +190,11 @@ impl Selector<'_> {
         Some([largest, addends.reduce(|sum, next| self.graph.binary(Op::Add, next, sum))?])
     }
 
-    /// `value` as the sum of two words of one type.
-    fn sum_of_words(&mut self, value: NodeId) -> Option<(IntTy, [NodeId; 2])> {
+    /// `value` as the sum of two words of one type, in which there is `idiom` to add them.
+    fn sum_of_words(&mut self, value: NodeId, idiom: Idiom) -> Option<(IntTy, [NodeId; 2])> {
         let pair = self.largest_and_rest(value)?;
         let ty = WORDS.into_iter().find(|&ty| pair.iter().all(|&part| self.fits(part, ty)))?;
-        Some((ty, pair))
+        self.forms.has(idiom, ty).then_some((ty, pair))
     }
 
     /// `value >> 32`
@@ -203,7 +223,7 @@ impl Selector<'_> {
         }
     }
 
-    /// Cuts one factor down to a word that `vmulh` can take with the other.
+    /// Cuts one factor down to a word that a high product can take with the other.
     fn high_of_product(&mut self, mut factors: [NodeId; 2]) -> Option<NodeId> {
         factors.sort_by_key(|&factor| std::cmp::Reverse(self.magnitude(factor)));
         let word_for = |other: NodeId| WORDS[usize::from(self.graph[other].range.lo >= 0)];
@@ -220,33 +240,34 @@ impl Selector<'_> {
         Some(graph.binary(Op::Add, carried, upper))
     }
 
-    fn clamp_in_words(&mut self, Clamp { value, limits }: Clamp) -> Option<NodeId> {
+    fn clamp(&mut self, Clamp { value, limits }: Clamp) -> Option<NodeId> {
         self.has_two_words(value).then_some(())?;
         let holds_limits = |ty: IntTy| ty.range().contains(limits);
-        let nearer = match (self.sum_of_words(value), self.largest_and_rest(value)) {
-            (Some((ty, pair)), _) if holds_limits(ty) => {
-                let [a, b] = pair.map(|part| self.graph.sealed(ty, part));
-                let sum = self.graph.binary(Op::Add, a, b);
-                let sum = self.graph.unary(Op::Sat(ty), sum);
-                self.graph.sealed(ty, sum)
-            }
-            // Whatever is added to it, a term that has saturated stays past the limits.
-            (_, Some([largest, rest]))
-                if self.has_two_words(largest)
-                    && self.fits(rest, IntTy::I32)
-                    && IntTy::I32.range().contains(limits.sub(self.graph[rest].range)) =>
-            {
-                let word = self.saturated_word(largest, IntTy::I32);
-                self.graph.binary(Op::Add, word, rest)
-            }
-            _ => self.saturated_word(value, WORDS.into_iter().find(|&ty| holds_limits(ty))?),
-        };
+        let nearer =
+            match (self.sum_of_words(value, Idiom::SaturatingAdd), self.largest_and_rest(value)) {
+                (Some((ty, pair)), _) if holds_limits(ty) => {
+                    let [a, b] = pair.map(|part| self.graph.sealed(ty, part));
+                    let sum = self.graph.binary(Op::Add, a, b);
+                    let sum = self.graph.unary(Op::Sat(ty), sum);
+                    self.graph.sealed(ty, sum)
+                }
+                // Whatever is added to it, a term that has saturated stays past the limits.
+                (_, Some([largest, rest]))
+                    if self.has_two_words(largest)
+                        && self.fits(rest, IntTy::I32)
+                        && IntTy::I32.range().contains(limits.sub(self.graph[rest].range)) =>
+                {
+                    let word = self.saturated_word(largest, IntTy::I32);
+                    self.graph.binary(Op::Add, word, rest)
+                }
+                _ => self.saturated_word(value, WORDS.into_iter().find(|&ty| holds_limits(ty))?),
+            };
         let raised = self.graph.with_int(Op::Max, nearer, limits.lo);
         Some(self.graph.with_int(Op::Min, raised, limits.hi))
     }
 
     fn saturated_word(&mut self, value: NodeId, ty: IntTy) -> NodeId {
-        self.works_in_words = true;
+        self.splits = true;
         let graph = &mut *self.graph;
         // As a signed word, the high word of a `u64` could pass for the sign of the low one.
         if ty.signed && graph[value].range.lo >= 0 {

@@ -1,0 +1,46 @@
+//! Operations that no instruction set has in its lanes, in terms of those that they all have.
+
+use crate::ir::*;
+
+/// A node with the same value as `node`, at least in the lanes whose branch is taken.
+pub fn expanded(graph: &mut Graph, node: NodeId) -> Option<NodeId> {
+    let Node { op, bare, ref args, .. } = graph[node];
+    let args = args.clone();
+    let dividend = args.first().map(|&first| graph[first].range);
+    let divisor = args.get(1).and_then(|&second| graph[second].as_int()).filter(|&by| by > 0);
+    Some(match op {
+        Op::Assume(_) => args[0],
+        Op::Load { .. } if bare != node => bare,
+        Op::Border(Border::Edge) => {
+            let (last, low) = (graph.add_int(args[1], -1), graph.with_int(Op::Max, args[0], 0));
+            let last = graph.with_int(Op::Max, last, 0);
+            graph.binary(Op::Min, low, last)
+        }
+        Op::Border(Border::Periodic) => graph.binary(Op::Mod, args[0], args[1]),
+        Op::DivTrunc if dividend?.lo >= 0 && graph[args[1]].range.lo > 0 => {
+            graph.binary(Op::Div, args[0], args[1])
+        }
+        Op::DivTrunc => {
+            let (size, zero) = (graph.unary(Op::Abs, args[0]), graph.int(0));
+            let quotient = graph.with_int(Op::Div, size, divisor?);
+            let (is_negative, negated) =
+                (graph.less(args[0], zero), graph.unary(Op::Neg, quotient));
+            graph.select(is_negative, negated, quotient)
+        }
+        Op::Mod if divisor.is_some_and(|by| by.count_ones() == 1) => {
+            graph.with_int(Op::And, args[0], divisor? - 1)
+        }
+        Op::Mod if graph[args[1]].range.lo > 0 => {
+            let quotient = graph.binary(Op::Div, args[0], args[1]);
+            let whole = graph.binary(Op::Mul, quotient, args[1]);
+            graph.binary(Op::Sub, args[0], whole)
+        }
+        Op::Div if dividend?.lo < 0 && divisor?.count_ones() > 1 => {
+            let lift = dividend?.lo.checked_neg()? / divisor? + 1;
+            let lifted = graph.add_int(args[0], lift.checked_mul(divisor?)?);
+            let quotient = graph.binary(Op::Div, lifted, args[1]);
+            graph.add_int(quotient, -lift)
+        }
+        _ => return None,
+    })
+}
