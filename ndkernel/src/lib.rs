@@ -2,7 +2,8 @@
 //! silent overflow.
 //!
 //! [`ndkernel!`] defines kernels. They take [`View`]s and [`ViewMut`]s, [`Buffer`]s, slices and
-//! nested arrays, and [`view!`] cuts those as NumPy does. The manual is in the repository's `docs`.
+//! nested arrays, and [`view!`] cuts those as NumPy does. [`vision`] has filters and colour
+//! conversions for kernels to call. The manual is in the repository's `docs`.
 //!
 //! # Features
 //!
@@ -23,5 +24,8 @@ pub use ndkernel_rt::*;
 #[doc(hidden)]
 pub use ndkernel_macros::{kernels as __kernels, view as __view};
 
+#[macro_use]
 mod kernels;
 mod view;
+
+include!("vision.rs");

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Writes goldens/: for each kernel, seeded random arguments and what NumPy makes of them."""
+"""Writes goldens/: for each kernel, seeded random arguments and what NumPy or OpenCV makes of them."""
 
 import argparse
 import sys
@@ -15,6 +15,7 @@ import forms
 import habits
 import jobs
 import numpy as np
+import vision
 from inputs import REFERENCES, Inputs
 from numpy.typing import ArrayLike
 
@@ -46,7 +47,7 @@ def main() -> None:
     parser.add_argument("--check", action="store_true", help="compare with the files, not write")
     check = parser.parse_args().check
     warnings.filterwarnings("ignore", "All-NaN")
-    for module in (acceptance, cousins, everyday, forms, habits, jobs):
+    for module in (acceptance, cousins, everyday, forms, habits, jobs, vision):
         path, text = GOLDENS / f"{module.__name__}.txt", "\n".join(cases(module)) + "\n"
         if not check:
             path.write_text(text)

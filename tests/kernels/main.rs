@@ -15,3 +15,4 @@ mod jobs;
 mod modules;
 mod numpy;
 mod types;
+mod vision;

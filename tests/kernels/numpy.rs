@@ -140,3 +140,14 @@ against_numpy! { habits:
     digits(a: In<u32, 1>, out: Out<u16, 2>);
     angles(a: In<f32, 1>, out: Out<f32, 2>);
 }
+
+against_numpy! { vision:
+    from_rgb565(src: In<u16, 2>, rgb: Out<u8, 3>, gray: Out<u8, 2>);
+    from_rgb(src: In<u8, 3>, packed: Out<u16, 2>, gray: Out<u8, 2>);
+    from_yuv422(src: In<u8, 3>, rgb: Out<u8, 3>, gray: Out<u8, 2>);
+    demosaiced(raw: In<u8, 2>, rggb: Out<u8, 3>, grbg: Out<u8, 3>);
+    resized(src: In<u8, 2>, nearest: Out<u8, 2>, bilinear: Out<u8, 2>, half: Out<u8, 2>);
+    blurred(src: In<u8, 2>, radius: u8, out: Out<u8, 3>);
+    slopes(src: In<u8, 2>, dx: Out<i16, 2>, dy: Out<i16, 2>);
+    ranked(src: In<u8, 2>, radius: u8, out: Out<u8, 3>);
+}

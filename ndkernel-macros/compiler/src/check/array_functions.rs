@@ -110,22 +110,18 @@ impl<'a> Checker<'a> {
         all(params().map(|(param, (value, loc))| {
             self.require_shape(value, &param.ty, any_rank.as_ref(), *loc)
         }))?;
+        params().for_each(|(param, (value, _))| {
+            self.bind_item(&param.name.text, Item::One(value.clone()))
+        });
+        // The sizes of the result may name the parameters, as they were passed.
         let signature = self.scope.clone();
-        for (param, (value, _)) in params() {
-            match (param.mutable, &param.ty.kind) {
-                (false, _) => self.bind_item(&param.name.text, Item::One(value.clone())),
-                (true, TypeKind::Array { .. }) => {
-                    return self.fail(
-                        param.name.loc,
-                        "an array parameter cannot be `mut`",
-                        "name a changed array with `let`",
-                    );
-                }
-                (true, _) => {
-                    let elem = self.scalar_type(&param.ty)?;
-                    self.bind_variable(&param.name.text, elem, value.node);
-                }
+        for (param, (value, _)) in params().filter(|(param, _)| param.mutable) {
+            if param.ty.may_have_array() {
+                let fix = "name a changed array with `let`";
+                return self.fail(param.name.loc, "an array parameter cannot be `mut`", fix);
             }
+            let elem = self.scalar_type(&param.ty)?;
+            self.bind_variable(&param.name.text, elem, value.node);
         }
         let Some(result) = &function.result else {
             let cause = format!(
