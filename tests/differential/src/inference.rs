@@ -55,7 +55,12 @@ impl<'a> Uses<'a> {
                     values.iter().for_each(|value| self.expr(kernel, var, value));
                 }
                 Stmt::LetMut { value, .. } => self.expr(kernel, var, value),
-                Stmt::Stage(_) => {}
+                Stmt::Local(fill) => self.block(kernel, var, std::slice::from_ref(fill)),
+                Stmt::Stage(_) | Stmt::Exit(_) => {}
+                Stmt::While { condition, body } => {
+                    self.expr(kernel, var, condition);
+                    self.block(kernel, var, body);
+                }
                 Stmt::For { bounds, body, .. } => {
                     bounds.iter().for_each(|bound| self.expr(kernel, var, bound));
                     self.block(kernel, var, body);

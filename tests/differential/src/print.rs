@@ -2,7 +2,7 @@
 
 use crate::inference::is_inferred;
 use crate::tree::*;
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::fmt::Debug;
 
 /// What the spelling of [`Op::Probe`] adds to its value, so that it fits no type.
@@ -10,14 +10,35 @@ pub const PROBE_OFFSET: i128 = 1 << 110;
 
 /// The body of an `ndkernel!` invocation that defines `kernel`, with `KERNEL_PLAN`.
 pub fn source(kernel: &Kernel) -> String {
-    Printer { kernel, mentioned: RefCell::default() }.items()
+    Printer::new(kernel).items()
 }
 
 /// The constants that [`source`] expects in the surrounding scope.
 pub fn outside_constants(kernel: &Kernel) -> String {
     let constant =
         |size: &SizeName| Some(format!("const {}: usize = {};\n", size.name, size.outside?));
-    kernel.sizes.iter().filter_map(constant).collect()
+    let (printer, mut text) =
+        (Printer::new(kernel), String::from_iter(kernel.sizes.iter().filter_map(constant)));
+    for (var, ty, value) in
+        kernel.constants.iter().filter(|constant| kernel.outside.contains(&constant.0))
+    {
+        text += &format!(
+            "#[allow(dead_code)] const {}: {} = {};\n",
+            kernel.vars[*var],
+            word(ty),
+            printer.expr(value)
+        );
+    }
+    for Array { name, ty, axes, role, .. } in &kernel.arrays {
+        let Role::Static(values) = role else { continue };
+        let ty =
+            axes.iter().rev().fold(word(ty), |inner, axis| format!("[{inner}; {}]", axis.offset));
+        text += &format!(
+            "#[allow(dead_code)] static {name}: {ty} = {};\n",
+            printer.table(values, axes)
+        );
+    }
+    text
 }
 
 /// The name of a type, a function or a reduction: `AbsDiff` is `abs_diff`.
@@ -75,9 +96,62 @@ struct Printer<'a> {
     kernel: &'a Kernel,
     /// The sizes, arrays, variables and functions that have been printed.
     mentioned: RefCell<Vec<Op>>,
+    /// The text of each function of arrays so far, from its parameters on.
+    functions: RefCell<Vec<String>>,
+    /// The arguments of the function whose body is being printed.
+    arguments: RefCell<Vec<Expr>>,
+    /// Whether the text in hand is that of an item, which stands in the module if there is one.
+    is_in_item: Cell<bool>,
 }
 
-impl Printer<'_> {
+impl<'a> Printer<'a> {
+    fn new(kernel: &'a Kernel) -> Self {
+        let (mentioned, functions, arguments, is_in_item) = Default::default();
+        Self { kernel, mentioned, functions, arguments, is_in_item }
+    }
+
+    /// How the text in hand names an item.
+    fn path(&self, item: &str) -> String {
+        if self.kernel.has_module && !self.is_in_item.get() {
+            format!("shared::{item}")
+        } else {
+            item.into()
+        }
+    }
+
+    /// Defines the function of arrays that `call` is, and gives the call.
+    fn function(&self, call: &Expr, indices: &[usize]) -> String {
+        let arguments = call.arguments();
+        let ranks =
+            arguments.iter().map(|arg| if let Op::Argument(rank) = arg.op { rank } else { 0 });
+        let sizes = list((0..ranks.clone().max().unwrap_or(0)).map(|axis| format!("S{axis}")));
+        let sizes = if self.kernel.terse && indices.is_empty() { ".." } else { &sizes };
+        let parameter = |(at, rank)| {
+            if rank == 0 { format!("p{at}: _") } else { format!("p{at}: &[_; {sizes}]") }
+        };
+        let outer = (
+            self.is_in_item.replace(true),
+            self.arguments.replace(arguments.iter().copied().cloned().collect()),
+        );
+        let mut body = self.expr(&call.args[0]);
+        self.is_in_item.set(outer.0);
+        self.arguments.replace(outer.1);
+        if !indices.is_empty() {
+            let ranges = indices
+                .iter()
+                .enumerate()
+                .map(|(axis, &var)| format!("{} in 0..S{axis}", self.kernel.vars[var]));
+            body = format!("let out[{}] = {body}; out", list(ranges));
+        }
+        let given = list(arguments.iter().map(|arg| self.expr(&arg.args[0])));
+        let mut functions = self.functions.borrow_mut();
+        functions.push(format!(
+            "({}) -> [_; {sizes}] {{ {body} }}",
+            list(ranks.enumerate().map(parameter))
+        ));
+        format!("{}({given})", self.path(&format!("function{}", functions.len() - 1)))
+    }
+
     fn mentions(&self, op: Op) -> bool {
         self.mentioned.borrow().contains(&op)
     }
@@ -89,31 +163,7 @@ impl Printer<'_> {
             let results = kernel.results.iter().map(|result| self.expr(&result.1));
             body += &format!("    {}\n", tuple(results));
         }
-        let mut text = String::new();
-        for (id, callee) in kernel.callees.iter().enumerate() {
-            if let Some(returns) = callee.returns.filter(|_| self.mentions(Op::Apply(id))) {
-                let typed =
-                    |&(var, ty): &(usize, Ty)| format!("{}: {}", kernel.vars[var], word(ty));
-                let (parameters, returns) =
-                    (list(callee.parameters.iter().map(typed)), word(returns));
-                let (name, body) = (&callee.name, self.expr(&callee.body));
-                text += &format!("fn {name}({parameters}) -> {returns} {{ {body} }}\n");
-            }
-        }
-        for (function, ty) in Function::OUTSIDE.map(|(function, ty)| (function, word(ty))) {
-            if self.mentions(Op::Call(function)) {
-                text += &format!("extern fn {}(x: {ty}) -> {ty};\n", word(function));
-            }
-        }
-        for (var, ty, value) in kernel.constants.iter().filter(|c| self.mentions(Op::Var(c.0))) {
-            text += &format!("const {}: {} = {};\n", kernel.vars[*var], word(ty), self.expr(value));
-        }
-        for (id, array) in kernel.arrays.iter().enumerate() {
-            if let (Role::Table(values), true) = (&array.role, self.mentions(Op::Array(id))) {
-                let (ty, values) = (self.array_type(array), self.table(values, &array.axes));
-                text += &format!("const {}: {ty} = {values};\n", array.name);
-            }
-        }
+        let mut text = self.definitions();
         text += "#[explain]\n";
         if kernel.ordered {
             text += "#[ordered]\n";
@@ -123,6 +173,60 @@ impl Printer<'_> {
         }
         let (header, signature) = self.signature();
         format!("{header}\n{text}pub fn kernel{signature} {{\n{body}}}\n")
+    }
+
+    /// The items that the kernel has mentioned.
+    fn definitions(&self) -> String {
+        let kernel = self.kernel;
+        self.is_in_item.set(true);
+        let functions = self.functions.take().into_iter().enumerate();
+        let mut items =
+            Vec::from_iter(functions.map(|(at, text)| format!("fn function{at}{text}")));
+        for (id, callee) in kernel.callees.iter().enumerate() {
+            if let Some(returns) = callee.returns.filter(|_| self.mentions(Op::Apply(id))) {
+                let typed =
+                    |&(var, ty): &(usize, Ty)| format!("{}: {}", kernel.vars[var], word(ty));
+                let (parameters, returns) =
+                    (list(callee.parameters.iter().map(typed)), word(returns));
+                let (name, body) = (&callee.name, self.expr(&callee.body));
+                items.push(format!("fn {name}({parameters}) -> {returns} {{ {body} }}"));
+            }
+        }
+        for (function, ty) in Function::OUTSIDE.map(|(function, ty)| (function, word(ty))) {
+            if self.mentions(Op::Call(function)) {
+                items.push(format!("extern fn {}(x: {ty}) -> {ty};", word(function)));
+            }
+        }
+        for (var, ty, value) in kernel.constants.iter().filter(|c| self.mentions(Op::Var(c.0))) {
+            let (name, ty) = (&kernel.vars[*var], word(ty));
+            items.push(match kernel.outside.contains(var) {
+                true => format!("extern const {name}: {ty};"),
+                false => format!("const {name}: {ty} = {};", self.expr(value)),
+            });
+        }
+        for (_, array) in
+            kernel.arrays.iter().enumerate().filter(|(id, _)| self.mentions(Op::Array(*id)))
+        {
+            let name = &array.name;
+            items.extend(match &array.role {
+                Role::Table(values) => Some(format!(
+                    "const {name}: {} = {};",
+                    self.array_type(array),
+                    self.table(values, &array.axes)
+                )),
+                Role::Static(_) => {
+                    Some(format!("extern static {name}: {};", self.array_type(array)))
+                }
+                _ => None,
+            });
+        }
+        let each =
+            |lead: &str| String::from_iter(items.iter().map(|item| format!("{lead}{item}\n")));
+        if kernel.has_module {
+            format!("mod shared {{\n{}}}\n", each("    pub "))
+        } else {
+            each("")
+        }
     }
 
     fn table(&self, values: &[Expr], axes: &[Size]) -> String {
@@ -218,6 +322,23 @@ impl Printer<'_> {
             Stmt::LetMut { var, ty, value } => {
                 format!("let mut {}: {} = {};", vars[*var], word(ty), self.expr(value))
             }
+            Stmt::Local(fill) => {
+                let Stmt::Store { target: Expr { op: Op::Array(id), .. }, value, .. } = &**fill
+                else {
+                    panic!("{fill:?} fills no array")
+                };
+                let array = &self.kernel.arrays[*id];
+                format!(
+                    "let mut {}: {} = {};",
+                    array.name,
+                    self.array_type(array),
+                    self.expr(value)
+                )
+            }
+            Stmt::While { condition, body } => {
+                format!("while {} {}", self.within(condition, 1), braced(body))
+            }
+            Stmt::Exit(exit) => format!("{};", word(exit)),
             Stmt::Stage(id) => {
                 let Callee { name, parameters, body, .. } = &self.kernel.callees[*id];
                 let indices = list(parameters.iter().map(|index| vars[index.0].clone()));
@@ -327,12 +448,26 @@ impl Printer<'_> {
             Op::Float(value) => (format!("{value:?}"), PREFIX),
             Op::Bool(value) => (value.to_string(), ATOM),
             Op::Spelled(text) => (text.clone(), ATOM),
+            Op::Var(var) if kernel.constants.iter().any(|constant| constant.0 == *var) => {
+                (self.path(&kernel.vars[*var]), ATOM)
+            }
             Op::Var(var) => (kernel.vars[*var].clone(), ATOM),
             Op::Size(id) => match &kernel.sizes[*id] {
                 SizeName { name, outside: Some(_), .. } => (format!("{{{name}}}"), ATOM),
                 SizeName { name, .. } => (name.clone(), ATOM),
             },
-            Op::Array(id) => (kernel.arrays[*id].name.clone(), ATOM),
+            Op::Array(id) => match &kernel.arrays[*id] {
+                Array { name, role: Role::Table(_) | Role::Static(_), .. } => {
+                    (self.path(name), ATOM)
+                }
+                Array { name, .. } => (name.clone(), ATOM),
+            },
+            Op::List => (format!("[{}]", all(args)), ATOM),
+            Op::Function(indices) => (self.function(expr, indices), ATOM),
+            Op::Argument(_) => {
+                let at = self.arguments.borrow().iter().position(|arg| arg == expr);
+                (format!("p{}", at.expect("it is within its function")), ATOM)
+            }
             Op::Neg => (format!("-{}", self.within(&args[0], PREFIX)), PREFIX),
             Op::Not => (format!("!{}", self.within(&args[0], PREFIX)), PREFIX),
             Op::Binary(op) => {
@@ -349,9 +484,10 @@ impl Printer<'_> {
             {
                 (format!("{}({}, {})", word(function), all(&args[0].args), all(&args[1..])), ATOM)
             }
+            Op::Call(function) if function.is_outside() => call(&self.path(&word(function))),
             Op::Call(function) => call(&word(function)),
             Op::Apply(id) => match &kernel.callees[*id] {
-                Callee { name, returns: Some(_), .. } => call(name),
+                Callee { name, returns: Some(_), .. } => call(&self.path(name)),
                 Callee { name, .. } => (format!("{name}[{}]", all(args)), ATOM),
             },
             Op::If => {
@@ -370,7 +506,7 @@ impl Printer<'_> {
             Op::Sat { ty, .. } => call(&format!("sat::<{}>", word(ty))),
             Op::Wrap { spelled: false, .. } => call("wrap"),
             Op::Wrap { ty, .. } => call(&format!("wrap::<{}>", word(ty))),
-            Op::At | Op::Gather => postfix(format!("[{}]", all(&args[1..]))),
+            Op::At | Op::Gather | Op::Masked => postfix(format!("[{}]", all(&args[1..]))),
             Op::Border(border) => call(&word(border)),
             Op::Pad => call("pad"),
             Op::Inside => call("inside"),
@@ -379,7 +515,7 @@ impl Printer<'_> {
                     (self.binders(binders, args, &[]), all(&args[args.len() - 1..]));
                 (format!("{}(|{binders}| {term})", word(reduction)), ATOM)
             }
-            Op::Fold { binder, variables, ty } => {
+            Op::Fold { binder, variables, ty, early } => {
                 let each = |lead: &str, ty: &str, values: &[Expr]| {
                     let set = |(&var, value): (&usize, _)| {
                         format!("{lead}{}{ty} = {}; ", kernel.vars[var], self.expr(value))
@@ -388,9 +524,27 @@ impl Printer<'_> {
                 };
                 let starts = each("let mut ", &format!(": {}", word(ty)), &args[2..]);
                 let steps = each("", "", &args[2 + variables.len()..]);
-                let (over, result) =
-                    (self.binders(&[*binder], args, &[]), &kernel.vars[variables[0]]);
-                (format!("{{ {starts}for {over} {{ {steps}}} {result} }}"), LOOSEST)
+                let (over, condition) = (
+                    || self.binders(&[*binder], args, &[]),
+                    || self.within(&args[args.len() - 1], ATOM),
+                );
+                let repeated = match early {
+                    None => format!("for {} {{ {steps}}}", over()),
+                    Some(Early::Exit(exit)) => format!(
+                        "for {} {{ if {} {{ {}; }} {steps}}}",
+                        over(),
+                        condition(),
+                        word(exit)
+                    ),
+                    Some(Early::While) => {
+                        let (left, count) = (format!("left{}", binder.var), self.expr(&args[1]));
+                        format!(
+                            "let mut {left}: u8 = {count}; while {left} > 0 && !{} {{ {left} -= 1; {steps}}}",
+                            condition()
+                        )
+                    }
+                };
+                (format!("{{ {starts}{repeated} {} }}", kernel.vars[variables[0]]), LOOSEST)
             }
             Op::ReduceArray(reduction, axes) if axes.is_empty() => call(&word(reduction)),
             Op::ReduceArray(reduction, axes) => {

@@ -140,6 +140,9 @@ pub enum Role {
     Input,
     Output,
     Table(Vec<Expr>),
+    /// An `extern static`, whose values only Rust sees.
+    Static(Vec<Expr>),
+    Local,
 }
 
 #[derive(Clone, Debug)]
@@ -153,7 +156,7 @@ pub struct Array {
 
 impl Array {
     pub fn is_operand(&self) -> bool {
-        !matches!(self.role, Role::Table(_))
+        matches!(self.role, Role::Input | Role::Output)
     }
 }
 
@@ -187,7 +190,11 @@ pub struct Kernel {
     pub arrays: Vec<Array>,
     pub parameters: Vec<Parameter>,
     pub constants: Vec<(usize, Ty, Expr)>,
+    /// The variables among `constants` that are `extern const`.
+    pub outside: Vec<usize>,
     pub callees: Vec<Callee>,
+    /// Whether the helpers, constants and functions of arrays stand in a `mod`.
+    pub has_module: bool,
     /// The spelling of each variable. Several may share one, in different scopes.
     pub vars: Vec<String>,
     pub ordered: bool,
@@ -239,7 +246,14 @@ pub enum Stmt {
         ty: Ty,
         value: Expr,
     },
+    /// Declares an array, and fills it by this `Store`.
+    Local(Box<Stmt>),
     Stage(usize),
+    While {
+        condition: Expr,
+        body: Vec<Stmt>,
+    },
+    Exit(Exit),
     For {
         binders: Vec<Binder>,
         bounds: Vec<Expr>,
@@ -252,13 +266,31 @@ pub enum Stmt {
     },
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Exit {
+    Break,
+    Continue,
+}
+
+/// What a loop within an expression does where its condition holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Early {
+    Exit(Exit),
+    /// As a `break`, but spelled as a `while` with a counter. The index is not used.
+    While,
+}
+
 impl Stmt {
     pub fn roots_mut(&mut self) -> Vec<&mut Expr> {
         match self {
             Self::Store { target, value, .. } => vec![target, value],
             Self::Let { values, .. } => values.iter_mut().collect(),
             Self::LetMut { value, .. } => vec![value],
-            Self::Stage(_) => Vec::new(),
+            Self::Local(fill) => fill.roots_mut(),
+            Self::Stage(_) | Self::Exit(_) => Vec::new(),
+            Self::While { condition, body } => std::iter::once(condition)
+                .chain(body.iter_mut().flat_map(Self::roots_mut))
+                .collect(),
             Self::For { bounds, body, .. } => {
                 bounds.iter_mut().chain(body.iter_mut().flat_map(Self::roots_mut)).collect()
             }
@@ -316,6 +348,14 @@ pub enum Function {
     Tanh,
     Atan2,
     Fma,
+    Tan,
+    Asin,
+    Acos,
+    Atan,
+    Log2,
+    CountOnes,
+    Isqrt,
+    Ilog2,
     /// `extern fn scramble(x: u8) -> u8`.
     Scramble,
     /// `extern fn halve(x: f32) -> f32`.
@@ -355,6 +395,9 @@ pub enum Reduction {
     All,
     Argmin,
     Argmax,
+    Median,
+    Var,
+    Std,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -362,6 +405,7 @@ pub enum Border {
     Edge,
     Reflect,
     Periodic,
+    Symmetric,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -434,12 +478,22 @@ pub enum Op {
     /// Over these axes, or over all if there are none.
     ReduceArray(Reduction, Vec<usize>),
     /// Two bounds, the first value of each variable, and what each is assigned in turn. It gives the
-    /// first variable.
+    /// first variable. With `early`, a condition comes last, which each iteration starts with.
     Fold {
         binder: Binder,
         variables: Vec<usize>,
         ty: Ty,
+        early: Option<Early>,
     },
+    /// `[a, b, c]`
+    List,
+    /// An array and a mask. Beside others like it, it is the whole of a reduction's term or of a store.
+    Masked,
+    /// A call of a function of arrays, with its body beneath. With indices, the body is that of a
+    /// stage which has the shape of the first argument.
+    Function(Vec<usize>),
+    /// An argument of the nearest `Function` above, in the place of its parameter. It has this rank.
+    Argument(usize),
     /// One subscript for each axis, besides the new ones.
     Cut(Vec<Subscript>),
     Transpose(Vec<usize>),
@@ -505,6 +559,34 @@ impl Expr {
 
     pub fn contains(&self, test: &impl Fn(&Self) -> bool) -> bool {
         test(self) || self.args.iter().any(|arg| arg.contains(test))
+    }
+
+    /// The outermost parts that `test` accepts, from left to right.
+    pub fn find_all(&self, test: &impl Fn(&Op) -> bool) -> Vec<&Self> {
+        if test(&self.op) {
+            vec![self]
+        } else {
+            self.args.iter().flat_map(|arg| arg.find_all(test)).collect()
+        }
+    }
+
+    /// The arguments of an [`Op::Function`].
+    pub fn arguments(&self) -> Vec<&Self> {
+        self.args[0].find_all(&|op| matches!(op, Op::Argument(_)))
+    }
+
+    /// The mask that this term or destination selects by, outside any reduction of its own.
+    pub fn mask(&self) -> Option<&Self> {
+        let found =
+            self.find_all(&|op| matches!(op, Op::Masked | Op::ReduceArray(..) | Op::Reduce(..)));
+        found.into_iter().find(|part| part.op == Op::Masked).map(|masked| &masked.args[1])
+    }
+
+    pub fn is_negative_literal(&self) -> bool {
+        matches!(
+            (&self.op, &self.args[..]),
+            (Op::Int(..0), _) | (Op::Neg, [Self { op: Op::Int(1..), .. }])
+        )
     }
 
     pub fn uses(&self, var: usize) -> bool {

@@ -21,6 +21,7 @@ impl Generator {
             ("INFINITY", f32::INFINITY, f64::INFINITY),
             ("NEG_INFINITY", f32::NEG_INFINITY, f64::NEG_INFINITY),
             ("NAN", f32::NAN, f64::NAN),
+            ("PI", std::f32::consts::PI, std::f64::consts::PI),
         ]);
         let value = if kind == Kind::F32 { single.into() } else { double };
         Expr::leaf(Op::Float(value), kind)
@@ -93,7 +94,10 @@ impl Generator {
     pub(super) fn transcendental(&mut self, value: Typed) -> Typed {
         let (kind, function) = (
             value.expr.kind,
-            self.pick(&[Exp, Exp, Exp, Exp, Ln, Log10, Pow, Sin, Cos, Tanh, Atan2]),
+            self.pick(&[
+                Exp, Exp, Exp, Exp, Ln, Log10, Pow, Sin, Cos, Tanh, Atan2, Tan, Asin, Acos, Atan,
+                Log2,
+            ]),
         );
         match (kind, function) {
             (Kind::Bool | Kind::Int, _) => value,

@@ -149,7 +149,7 @@ impl Generator {
     /// An element of `source`, and whether it may lie outside. Without `guarded` it never does.
     pub(super) fn access(&mut self, source: &Source, guarded: bool) -> (Expr, bool) {
         let (mut args, mut stray) = (vec![source.base.expr.clone()], false);
-        let border = self.pick(&[Border::Edge, Border::Edge, Border::Reflect, Border::Periodic]);
+        let border = self.any_border();
         for axis in &source.axes {
             let index = self.index(axis);
             stray |= index.stray && guarded;
@@ -359,6 +359,9 @@ impl Generator {
         };
         let entries = (0..lengths.iter().product()).map(entry).collect();
         let axes = lengths.iter().copied().map(Size::literal).collect();
+        if self.chance(20) {
+            return self.operand(ty, axes, Role::Static(entries));
+        }
         let mut table = self.operand(ty, axes, Role::Table(entries));
         (table.base.least, table.base.most) = (least, most);
         table
@@ -385,7 +388,7 @@ impl Generator {
             return gather(source, vec![key]);
         }
         let Index { expr, stray } = self.data_index(&source.axes[0], key);
-        let border = Op::Border(self.pick(&[Border::Edge, Border::Reflect, Border::Periodic]));
+        let border = Op::Border(self.any_border());
         let index = if stray { expr.under(border, Kind::Int) } else { expr };
         source.base.renamed(Expr::new(Op::At, kind, vec![source.base.expr.clone(), index]))
     }

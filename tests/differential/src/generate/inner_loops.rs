@@ -50,13 +50,25 @@ impl Generator {
         let variables = Vec::from_iter((0..count).map(|_| self.global_var("state")));
         let olds =
             Vec::from_iter(variables.iter().map(|&var| Typed::of_type(Expr::index(var), ty)));
-        self.bring_into_scope(binder, &end);
+        let exits = [Early::Exit(Exit::Break), Early::Exit(Exit::Continue), Early::While];
+        // The entry cannot see that a `while` never runs.
+        let early = (end.most > 0 && self.chance(40)).then(|| self.pick(&exits));
+        if early != Some(Early::While) {
+            self.bring_into_scope(binder, &end);
+        }
         self.scope.values.extend(olds.clone());
+        let condition = early.map(|_| {
+            let old = self.pick(&olds);
+            let limit = self.partner(&old, 0);
+            old.binary(self.pick(&[Lt, Gt]), limit).expr
+        });
+        self.scope.recent.clear();
         for old in olds.into_iter().rev() {
             let next = old.binary(self.pick(&[Add, Sub, Xor]), self.expr(Kind::Int, 1));
             args.push(self.fitted(next, ty).expr);
         }
-        Typed::of_type(Expr::new(Op::Fold { binder, variables, ty }, Kind::Int, args), ty)
+        args.extend(condition);
+        Typed::of_type(Expr::new(Op::Fold { binder, variables, ty, early }, Kind::Int, args), ty)
     }
 
     fn counted_sum(&mut self, binder: Binder, end: Typed) -> Typed {

@@ -94,6 +94,9 @@ impl Generator {
                 Typed::new(Expr::int(limit).under(spelled, Kind::Int), (limit, limit))
             }
             0..=3 => Typed::int(literal),
+            4 if Typed::int(literal).fits(ty) && self.chance(30) => {
+                self.outside_constant(ty, literal)
+            }
             4 if Typed::int(literal).fits(ty) => {
                 let var = self.global_var("FIXED");
                 self.kernel.constants.push((var, ty, Expr::int(literal)));
@@ -173,8 +176,9 @@ impl Generator {
     }
 
     fn unusual(&mut self, a: Typed, depth: u32) -> Typed {
-        match self.rng.u8(..20) {
+        match self.rng.u8(..24) {
             0..=3 => self.division(a, depth),
+            20 | 21 => self.of_natural(a),
             16 => {
                 let function =
                     self.pick(&[Function::Round, Function::Floor, Function::Ceil, Function::Trunc]);
@@ -213,7 +217,9 @@ impl Generator {
                 a.binary(Sub, rounded)
             }
             10 | 11 => self.helper_call(a),
-            17.. => self.with_fickle_zero(a),
+            17..=19 => self.with_fickle_zero(a),
+            22 => a.binary(Add, self.entry_of_list()),
+            23 => self.last_element().into_iter().fold(a, |a, last| a.binary(Sub, last)),
             12 => self.lookup(Kind::Int, a),
             _ => a.binary(Add, self.small_reduction(Kind::Int)),
         }

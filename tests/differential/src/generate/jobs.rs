@@ -7,6 +7,7 @@ use crate::tree::*;
 impl Generator {
     pub(super) fn job(&mut self) {
         let shape = self.frame();
+        let local = self.maybe_local_array(&shape);
         let repeats = if self.family == Family::Mixed { self.rng.u8(2..=3) } else { 1 };
         for _ in 0..repeats {
             let family = self.family;
@@ -34,6 +35,7 @@ impl Generator {
             self.kernel.body.extend(stmts);
             self.family = outer;
         }
+        local.into_iter().for_each(|local| self.copy_out(&local));
         for (var, ty) in self.scope.variables.clone() {
             self.kernel.results.push((ty, Expr::leaf(Op::Var(var), ty.kind())));
         }
@@ -99,6 +101,7 @@ impl Generator {
         }
         let family = self.family;
         match family {
+            Family::Elementwise if self.chance(8) => stmts.push(self.masked_store(shape)),
             Family::Elementwise if self.chance(12) => stmts.push(self.branching_map(shape)),
             Family::Resample if shape.len() == 2 && self.chance(12) => {
                 stmts.push(self.transposed_copy(shape))

@@ -3,8 +3,11 @@
 //! Each expression carries the range that the manual promises the compiler can prove, so a kernel
 //! from here must compile. Operands are made on demand, with axes that suit the enclosing loops.
 
+mod control;
 mod floats;
+mod functions;
 mod guards;
+mod habits;
 mod idioms;
 mod index;
 mod inner_loops;
@@ -116,6 +119,8 @@ struct Scope {
     /// In something with no storage, which therefore reads nothing that is ever written.
     storageless: bool,
     in_helper: bool,
+    /// How many lists and calls of functions of arrays this is within.
+    nesting: u8,
     in_for: bool,
     /// Named views, whole-array expressions and stages.
     sources: Vec<Source>,
@@ -141,8 +146,12 @@ impl Generator {
         let (choices, count) = if simd { (&narrow[..], rng.usize(1..=2)) } else { (&all[..], 3) };
         let types = (0..count).map(|_| choices[rng.usize(..choices.len())]).collect();
         let layout = [RowMajor, Pitched, Strided][rng.usize(..if simd { 2 } else { 3 })];
-        let kernel =
-            Kernel { terse: rng.u8(..4) > 0, ordered: rng.u8(..12) == 0, ..Kernel::default() };
+        let kernel = Kernel {
+            terse: rng.u8(..4) > 0,
+            ordered: rng.u8(..12) == 0,
+            has_module: rng.u8(..8) == 0,
+            ..Kernel::default()
+        };
         Self {
             rng,
             family,
@@ -255,7 +264,8 @@ impl Generator {
         let name = match role {
             Role::Input => format!("a{id}"),
             Role::Output => format!("out{id}"),
-            Role::Table(_) => format!("TABLE{id}"),
+            Role::Table(_) | Role::Static(_) => format!("TABLE{id}"),
+            Role::Local => format!("local{id}"),
         };
         let layout = match self.rng.u8(..8) {
             0 => Layout::RowMajor,
@@ -270,7 +280,7 @@ impl Generator {
     fn array_source(&self, id: usize) -> Source {
         let Array { ty, axes, role, .. } = &self.kernel.arrays[id];
         let base = Typed::of_type(Expr::leaf(Op::Array(id), ty.kind()), *ty);
-        let output = (*role == Role::Output).then_some(id);
+        let output = matches!(role, Role::Output | Role::Local).then_some(id);
         Source { base, axes: axes.clone(), output, margin: 0 }
     }
 

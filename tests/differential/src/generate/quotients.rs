@@ -35,8 +35,8 @@ fn spell(expr: &mut Expr) {
     }
     match &mut expr.op {
         Op::Cast { ty: Ty::F32 | Ty::F64, spelled } => *spelled = true,
-        Op::Reduce(Reduction::Mean, _)
-        | Op::ReduceArray(Reduction::Mean, _)
+        Op::Reduce(Reduction::Mean | Reduction::Var | Reduction::Std, _)
+        | Op::ReduceArray(Reduction::Mean | Reduction::Var | Reduction::Std, _)
         | Op::Call(Function::Round | Function::Floor | Function::Ceil | Function::Trunc) => {
             as_whole_number(operand)
         }

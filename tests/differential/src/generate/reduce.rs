@@ -23,7 +23,7 @@ impl Generator {
         let kind = self.any_type().kind();
         let reduction = match kind {
             Kind::Bool => self.pick(&[Count, Any, All]),
-            _ if self.oddity(8) => self.pick(&[Prod, Mean]),
+            _ if self.oddity(8) => self.pick(&[Prod, Mean, Var, Std]),
             _ if self.chance(10) => self.pick(&[Any, All]),
             Kind::Int => self.pick(&[Sum, Sum, Sum, Sum, Sum, Min, Max, Count, Argmin, Argmax]),
             _ => self.pick(&[Sum, Sum, Sum, Mean, Min, Max, Nanmin, Nanmax, Count, Argmin, Argmax]),
@@ -71,7 +71,15 @@ impl Generator {
         axes: &[usize],
     ) -> Typed {
         let depth = self.pick(&[0, 0, 1, 1, 2]);
-        let term = self.whole(kind, shape, depth);
+        let has_identity = matches!(reduction, Sum | Prod | Count | Any | All) && shape.len() < 4;
+        let term = match axes.is_empty()
+            && has_identity
+            && self.scope.region.is_empty()
+            && self.chance(10)
+        {
+            true => self.selected_term(kind, shape),
+            false => self.whole(kind, shape, depth),
+        };
         let chosen = Vec::from_iter(axes.iter().map(|&axis| shape[axis].clone()));
         let extents = if axes.is_empty() { shape } else { &chosen };
         let index_range = (0, self.greatest(&extents[0]).max(1) - 1);
@@ -101,6 +109,12 @@ impl Generator {
             *reduction = Sum;
         }
         if kind == Kind::Int
+            && matches!(reduction, Var | Std)
+            && term.magnitude().saturating_mul(count) > 1 << 62
+        {
+            *reduction = Mean;
+        }
+        if kind == Kind::Int
             && matches!(reduction, Sum | Mean)
             && term.magnitude().saturating_mul(count) > 1 << 105
         {
@@ -112,7 +126,7 @@ impl Generator {
         let (kind, range) = match *reduction {
             Count => (Kind::Int, (0, count)),
             Argmin | Argmax => (Kind::Int, index_range),
-            Mean if kind == Kind::Int => (Kind::F32, (0, 0)),
+            Mean | Var | Std if kind == Kind::Int => (Kind::F32, (0, 0)),
             Sum if kind == Kind::Int => {
                 (kind, (term.least.min(0) * count, term.most.max(0) * count))
             }
@@ -140,6 +154,13 @@ impl Generator {
         }
         let reduction = match self.rng.u8(..10) {
             0..=5 => Sum,
+            6 if is_outermost
+                && count % 2 == 1
+                && count.pow(spans.len() as u32) <= 25
+                && kind != Kind::Bool =>
+            {
+                Median
+            }
             9 if kind == Kind::Int && spans.len() == 1 => self.pick(&[Argmin, Argmax, Prod]),
             _ => self.pick(&[Min, Max]),
         };
@@ -150,7 +171,7 @@ impl Generator {
             {
                 return this.small_reduction(kind);
             }
-            let depth = this.pick(&[0, 0, 0, 1]);
+            let depth = if reduction == Median { 0 } else { this.pick(&[0, 0, 0, 1]) };
             let term = this.expr(kind, depth);
             if reduction != Sum || this.chance(35) {
                 return term;

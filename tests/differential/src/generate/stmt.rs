@@ -327,7 +327,7 @@ impl Generator {
         self.scope.recent.clear();
         let variable = self.pick_if_any(self.scope.variables.clone());
         let innermost = self.scope.loops.last().cloned().filter(|open| open.range.0 >= 0);
-        match (self.rng.u8(..14), variable, innermost) {
+        match (self.rng.u8(..16), variable, innermost) {
             (0..=3, Some((var, ty)), _) => {
                 let target = Typed::of_type(Expr::leaf(Op::Var(var), ty.kind()), ty);
                 Stmt::Store {
@@ -349,12 +349,15 @@ impl Generator {
                 self.dependent_loop(&outer, depth - 1)
             }
             (7, _, Some(open)) => self.recurrence(&open),
+            (8, ..) if self.scope.in_for => self.exit(depth),
+            (9, ..) if depth > 0 => self.while_loop(depth - 1),
             _ => self.scatter(),
         }
     }
 
     pub(super) fn steps(&mut self, depth: u32) -> Vec<Stmt> {
         let mut block = Vec::from_iter(self.chance(30).then(|| self.let_scalars()));
+        block.extend((self.scope.in_for && self.oddity(15)).then(|| self.exit(depth)));
         block.extend((0..self.rng.u32(1..=depth + 1)).map(|_| self.step(depth)));
         block
     }

@@ -38,7 +38,7 @@ impl Generator {
     /// Whether `expr` has axes.
     pub(super) fn is_whole(&self, expr: &Expr) -> bool {
         match &expr.op {
-            Op::Array(_) => true,
+            Op::Array(_) | Op::List | Op::Function(_) => true,
             Op::ReduceArray(_, axes) => !axes.is_empty(),
             Op::Var(_) => self.scope.sources.iter().any(|source| source.base.expr == *expr),
             Op::At | Op::Pad | Op::Inside | Op::Reduce(..) | Op::Fold { .. } => false,
@@ -59,6 +59,20 @@ impl Generator {
     }
 
     pub(super) fn whole_leaf(&mut self, kind: Kind) -> Typed {
+        let (shape, _) = self.scope.shape.clone().expect("a whole-array statement");
+        // The entry checks all that these read, so no region may leave a part of it out.
+        if self.scope.region.is_empty() && self.scope.nesting < 2 {
+            let count = shape[0].as_literal().filter(|&count| count <= 5 && self.chance(15));
+            if count.is_some() || self.chance(6) {
+                return self.scoped(|this| {
+                    this.scope.nesting += 1;
+                    match count {
+                        Some(count) => this.list(kind, count, &shape[1..]),
+                        None => this.function_call(kind, &shape),
+                    }
+                });
+            }
+        }
         let frame = self.whole_frame(kind);
         self.in_region(frame)
     }

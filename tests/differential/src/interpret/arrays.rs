@@ -90,7 +90,7 @@ impl Shape {
     }
 
     /// Where an array of this shape is read when broadcast to `position`.
-    fn own(&self, position: Position) -> Position {
+    pub fn own(&self, position: Position) -> Position {
         let aligned = position.last_axes(self.rank);
         self.iter()
             .zip(aligned.iter())
@@ -121,6 +121,10 @@ fn bordered(border: Border, index: i128, length: i128) -> i128 {
             let phase = index.rem_euclid(period);
             phase.min(period - phase)
         }
+        Border::Symmetric => {
+            let phase = index.rem_euclid(2 * length);
+            phase.min(2 * length - 1 - phase)
+        }
     }
 }
 
@@ -146,6 +150,20 @@ impl<'a> Machine<'a> {
                 }
                 whole.parted(axes).0
             }
+            Op::List => {
+                let entry = expr
+                    .args
+                    .iter()
+                    .try_fold(Shape::default(), |shape, entry| shape.joined(self.shape(entry)?))?;
+                [Axis { length: expr.args.len(), literal: true }]
+                    .into_iter()
+                    .chain(entry.iter().copied())
+                    .collect()
+            }
+            Op::Function(indices) if !indices.is_empty() => expr
+                .arguments()
+                .into_iter()
+                .try_fold(Shape::default(), |shape, arg| shape.joined(self.shape(arg)?))?,
             Op::Transpose(order) => {
                 let whole = self.shape(&expr.args[0])?;
                 order.iter().map(|&axis| whole[axis]).collect()
@@ -203,8 +221,13 @@ impl<'a> Machine<'a> {
         Ok((shape, source))
     }
 
-    /// The position that an [`Op::At`] names, if that is within its array.
-    pub(super) fn indices(&mut self, access: &'a Expr) -> Step<Option<Position>> {
+    /// The position that an [`Op::At`] names, if that is within its array. A negative literal
+    /// counts from the end, except for `pad` and `inside`.
+    pub(super) fn indices(
+        &mut self,
+        access: &'a Expr,
+        counts_from_end: bool,
+    ) -> Step<Option<Position>> {
         let shape = self.shape(&access.args[0])?;
         let (mut position, mut inside) = (Position::default(), true);
         for (axis, expr) in shape.iter().zip(&access.args[1..]) {
@@ -214,7 +237,10 @@ impl<'a> Machine<'a> {
                     return Err(Stop::Refused("a border of an empty axis"));
                 }
                 Op::Border(border) => bordered(border, self.scalar(&expr.args[0])?.int(), length),
-                _ => self.scalar(expr)?.int(),
+                _ => match self.scalar(expr)?.int() {
+                    index if counts_from_end && expr.is_negative_literal() => index + length,
+                    index => index,
+                },
             };
             let fits = (0..length).contains(&index);
             // The compiler has proved an index that is data, for the values that can reach it.
@@ -232,7 +258,9 @@ impl<'a> Machine<'a> {
     ) -> Step<(&'a Expr, Position)> {
         let position = self.shape(view)?.own(position);
         let source = match &view.op {
-            Op::At => self.indices(view)?.ok_or(Stop::Refused("an index is outside its axis"))?,
+            Op::At => {
+                self.indices(view, true)?.ok_or(Stop::Refused("an index is outside its axis"))?
+            }
             Op::Cut(subscripts) => self.cut(&view.args[0], subscripts, position)?.1,
             Op::Transpose(order) => {
                 let mut source = position;
@@ -265,6 +293,7 @@ impl<'a> Machine<'a> {
     ) -> Step<()> {
         match target.op {
             Op::Array(id) => self.element(id, position).into_iter().for_each(|old| *old = value),
+            Op::Masked => self.write(&target.args[0], position, value)?,
             Op::Var(var) => match self.vars[var] {
                 Binding::Array(view) => self.write(view, position, value)?,
                 _ => self.vars[var] = Binding::Value(value),

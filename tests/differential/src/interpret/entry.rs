@@ -12,7 +12,7 @@ impl<'a> Machine<'a> {
             Op::Var(var) => return self.holds_data[var],
             Op::Array(_) | Op::Reduce(..) | Op::ReduceArray(..) | Op::Fold { .. } => return true,
             Op::Call(function) if function.is_outside() => return true,
-            Op::At if matches!(args[0].op, Op::Array(id) if !kernel.arrays[id].is_operand()) => {
+            Op::At if matches!(args[0].op, Op::Array(id) if matches!(kernel.arrays[id].role, Role::Table(_))) => {
                 &args[1..]
             }
             Op::Inside if matches!(args[0].args[0].op, Op::Array(_)) => &args[0].args[1..],

@@ -49,9 +49,9 @@ impl<'a> Machine<'a> {
                 self.eval(whole, source)?
             }
             Op::Border(_) => return Err(Stop::Unproven("a border is not an index")),
-            Op::Inside => Scalar::Bool(self.indices(&args[0])?.is_some()),
+            Op::Inside => Scalar::Bool(self.indices(&args[0], false)?.is_some()),
             Op::Pad => {
-                let position = self.indices(&args[0])?;
+                let position = self.indices(&args[0], false)?;
                 let is_open = self.ignores_data
                     && self.is_data(&args[0].clone().under(Op::Inside, Kind::Bool));
                 let outside =
@@ -117,7 +117,7 @@ impl<'a> Machine<'a> {
             }
             Op::Wrap { ty, .. } => Scalar::Int(wrap(self.eval(&args[0], at)?.int(), *ty)),
             Op::Reduce(..) | Op::ReduceArray(..) => self.reduce(expr, at)?.0,
-            Op::Fold { binder, variables, ty } => {
+            Op::Fold { binder, variables, ty, early } => {
                 let assign = |this: &mut Self, values: &'a [Expr]| {
                     variables
                         .iter()
@@ -125,10 +125,32 @@ impl<'a> Machine<'a> {
                         .try_for_each(|(&var, value)| this.assign(var, value, *ty))
                 };
                 assign(self, &args[2..])?;
-                self.nest(&[*binder], args, &mut |this| {
-                    assign(this, &args[2 + variables.len()..])
+                self.nest(&[*binder], args, &mut |this| match early {
+                    Some(early) if !this.arms(&args[args.len() - 1], Position::default())?[1] => {
+                        this.exit =
+                            Some(if let Early::Exit(exit) = early { *exit } else { Exit::Break });
+                        Ok(())
+                    }
+                    _ => assign(this, &args[2 + variables.len()..]),
                 })?;
+                self.exit = None;
                 Scalar::Int(self.index_value(variables[0]))
+            }
+            // As in NumPy, each entry is evaluated, whichever is taken.
+            Op::List => {
+                let position = self.shape(expr)?.own(at);
+                let entries: Vec<_> =
+                    args.iter().map(|entry| self.eval(entry, at)).collect::<Step<_>>()?;
+                entries[position[0]]
+            }
+            Op::Masked | Op::Argument(_) => self.eval(&args[0], at)?,
+            Op::Function(indices) if indices.is_empty() => self.eval(&args[0], at)?,
+            Op::Function(indices) => {
+                for (&var, &index) in indices.iter().zip(self.shape(expr)?.own(at).iter()) {
+                    (self.vars[var], self.holds_data[var]) =
+                        (Binding::Value(Scalar::Int(index as i128)), false);
+                }
+                self.scalar(&args[0])?
             }
             Op::Gather => {
                 let mut position = Position::default();

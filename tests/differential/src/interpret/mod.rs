@@ -77,6 +77,8 @@ struct Machine<'a> {
     holds_data: Vec<bool>,
     /// Take both arms wherever data chooses, to meet each access that may run. Data means nothing.
     ignores_data: bool,
+    /// The `break` or `continue` that is on its way to its loop.
+    exit: Option<Exit>,
     fuel: usize,
     met_subnormal: bool,
     probed: Option<(i128, i128)>,
@@ -91,6 +93,7 @@ impl<'a> Machine<'a> {
             vars: vec![Binding::Unset; kernel.vars.len()],
             holds_data: vec![false; kernel.vars.len()],
             ignores_data,
+            exit: None,
             fuel: FUEL,
             met_subnormal: false,
             probed: None,
@@ -98,7 +101,15 @@ impl<'a> Machine<'a> {
         let mut operands = arguments.operands.iter().cloned();
         for array in &kernel.arrays {
             let tensor = match &array.role {
-                Role::Table(values) => Tensor {
+                Role::Local => {
+                    let length = |axis: &Size| axis.value(|id| machine.sizes[id]) as usize;
+                    let shape = Vec::from_iter(array.axes.iter().map(length));
+                    Tensor {
+                        elements: vec![Scalar::zero(array.ty.kind()); shape.iter().product()],
+                        shape,
+                    }
+                }
+                Role::Table(values) | Role::Static(values) => Tensor {
                     shape: array.axes.iter().map(|axis| axis.offset as usize).collect(),
                     elements: values
                         .iter()
@@ -150,7 +161,7 @@ impl<'a> Machine<'a> {
     }
 
     fn block(&mut self, block: &'a [Stmt]) -> Step<()> {
-        block.iter().try_for_each(|stmt| self.stmt(stmt))
+        block.iter().try_for_each(|stmt| if self.exit.is_none() { self.stmt(stmt) } else { Ok(()) })
     }
 
     fn stmt(&mut self, stmt: &'a Stmt) -> Step<()> {
@@ -178,15 +189,30 @@ impl<'a> Machine<'a> {
                 }
             }
             Stmt::LetMut { var, ty, value } => self.assign(*var, value, *ty)?,
+            Stmt::Local(fill) => self.stmt(fill)?,
             Stmt::Stage(_) => {}
+            Stmt::Exit(exit) => self.exit = Some(*exit),
             Stmt::For { binders, bounds, body } => {
                 self.nest(binders, bounds, &mut |this| this.block(body))?;
+                self.exit = None;
+            }
+            Stmt::While { condition, body } => {
+                while self.arms(condition, Position::default())?[0] {
+                    self.block(body)?;
+                    // With data ignored, every turn is like the first.
+                    if self.exit.take() == Some(Exit::Break) || self.ignores_data {
+                        break;
+                    }
+                }
             }
             Stmt::If { condition, then, otherwise } => {
-                let runs = self.arms(condition, Position::default())?;
+                let (runs, mut exits) = (self.arms(condition, Position::default())?, Vec::new());
                 for (arm, _) in [then, otherwise].into_iter().zip(runs).filter(|arm| arm.1) {
                     self.block(arm)?;
+                    exits.push(self.exit.take());
                 }
+                // If both arms run, what follows is skipped only if both skip it.
+                self.exit = exits.into_iter().reduce(Option::and).flatten();
             }
         }
         Ok(())
@@ -217,8 +243,18 @@ impl<'a> Machine<'a> {
             self.fuel = self.fuel.checked_sub(1).ok_or(Stop::Undecided)?;
             self.vars[binder.var] = Binding::Value(Scalar::Int(index));
             self.nest(inner, &bounds[2..], body)?;
+            // To the entry, a `break` may or may not have happened in an earlier iteration.
+            self.exit.take_if(|exit| *exit == Exit::Continue || self.ignores_data);
+            if self.exit.is_some() {
+                break;
+            }
         }
         Ok(())
+    }
+
+    /// Whether `mask`, if there is one, may hold at `position`.
+    fn is_selected(&mut self, mask: Option<&'a Expr>, position: Position) -> Step<bool> {
+        mask.map_or(Ok(true), |mask| Ok(self.arms(mask, position)?[0]))
     }
 
     fn store(&mut self, target: &'a Expr, fresh: &[usize], value: &'a Expr, ty: Ty) -> Step<()> {
@@ -236,7 +272,11 @@ impl<'a> Machine<'a> {
         if shape.joined(self.shape(value)?)?.lengths() != shape.lengths() {
             return Err(Stop::Refused("a value does not have its destination's shape"));
         }
+        let mask = target.mask();
         for position in shape.positions() {
+            if !self.is_selected(mask, position)? {
+                continue;
+            }
             let element = self.eval(value, position)?;
             let element = self.fitted(element, ty)?;
             self.write(target, position, element)?;

@@ -20,13 +20,16 @@ impl<'a> Machine<'a> {
                 reduction
             }
             Op::ReduceArray(reduction, axes) => {
-                let shape = self.shape(term)?;
+                let (shape, mask) = (self.shape(term)?, term.mask());
                 let (kept, reduced) = shape.parted(axes);
                 let kept = at.last_axes(kept.len());
                 for inner in reduced.positions() {
                     let mut parts = [kept.iter(), inner.iter()];
                     let next = |axis| parts[usize::from(is_reduced(axis, axes))].next().copied();
-                    terms.push(self.eval(term, (0..shape.len()).filter_map(next).collect())?);
+                    let position = (0..shape.len()).filter_map(next).collect();
+                    if self.is_selected(mask, position)? {
+                        terms.push(self.eval(term, position)?);
+                    }
                     indices.extend(inner.iter().map(|&index| index as i128));
                 }
                 reduction
@@ -44,6 +47,9 @@ impl<'a> Machine<'a> {
             return Ok((Scalar::Int(indices.first().copied().unwrap_or(0)), indices));
         }
         let value = match term.kind {
+            _ if matches!(reduction, Var | Std) => {
+                Scalar::Float(spread(&terms, *reduction == Std, expr.kind))
+            }
             Kind::Bool | Kind::Int => combine_integers(*reduction, &terms, expr.kind),
             kind => Scalar::Float(self.combine_floats(*reduction, &terms, kind)),
         };
@@ -79,6 +85,15 @@ impl<'a> Machine<'a> {
         let extreme = |a: Float, b| a.extreme(b, greatest);
         let (op, identity) = match reduction {
             Reduction::Min | Reduction::Max => return floats().reduce(extreme).expect("a term"),
+            Reduction::Median => {
+                // Each pass takes the greatest to the end, with its slack and any NaN.
+                let mut sorted = Vec::from_iter(floats());
+                for at in (terms.len() / 2..terms.len()).rev().flat_map(|last| 0..last) {
+                    [sorted[at], sorted[at + 1]] =
+                        [false, true].map(|greatest| sorted[at].extreme(sorted[at + 1], greatest));
+                }
+                return sorted[terms.len() / 2];
+            }
             Reduction::Nanmin | Reduction::Nanmax => {
                 let numbers = floats().filter(|term| !term.value.is_nan());
                 let best = numbers.reduce(extreme).unwrap_or(terms[0].float());
@@ -127,6 +142,9 @@ fn combine_integers(reduction: Reduction, terms: &[Scalar], kind: Kind) -> Scala
         Reduction::Prod => Scalar::Int(values().fold(1, i128::wrapping_mul)),
         Reduction::Min | Reduction::Nanmin => Scalar::Int(values().min().expect("a term")),
         Reduction::Max | Reduction::Nanmax => Scalar::Int(values().max().expect("a term")),
+        Reduction::Median => {
+            Scalar::Int(*Vec::from_iter(values()).select_nth_unstable(terms.len() / 2).1)
+        }
         Reduction::Any => Scalar::Bool(total > 0),
         Reduction::All => Scalar::Bool(total == terms.len() as i128),
         _ => {
@@ -134,5 +152,33 @@ fn combine_integers(reduction: Reduction, terms: &[Scalar], kind: Kind) -> Scala
             let slack = mean.abs() * format_of(kind).0 + f64::MIN_POSITIVE;
             Scalar::Float(Float::rounded(mean, slack, kind))
         }
+    }
+}
+
+/// The variance or its root. Integers are exact until the division. For floats, rounding counts in
+/// proportion to the spread of the terms, and never to their size.
+fn spread(terms: &[Scalar], is_root: bool, kind: Kind) -> Float {
+    let ((spacing, least, most), count) = (format_of(kind), terms.len() as f64);
+    let offsets = Vec::from_iter(terms.iter().map(|&term| match (term, terms[0]) {
+        (Scalar::Int(term), Scalar::Int(first)) => (term - first) as f64,
+        _ => term.float().value - terms[0].float().value,
+    }));
+    let mean = offsets.iter().sum::<f64>() / count;
+    let variance = offsets.iter().map(|offset| (offset - mean).powi(2)).sum::<f64>() / count;
+    let widest = offsets.iter().map(|offset| offset * offset).fold(0.0, f64::max);
+    let slack = match terms[0] {
+        Scalar::Int(_) => 4.0 * spacing * variance + least,
+        _ if terms.iter().any(|term| term.float().slack > 0.0) || 8.0 * count * widest > most => {
+            f64::INFINITY
+        }
+        _ => 4.0 * ((count + 8.0) * spacing * widest + least),
+    };
+    match is_root {
+        true => Float::rounded(
+            variance.sqrt(),
+            (variance + slack).sqrt() - (variance - slack).max(0.0).sqrt(),
+            kind,
+        ),
+        false => Float::rounded(variance, slack, kind),
     }
 }
