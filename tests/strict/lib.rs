@@ -46,6 +46,35 @@ pub mod crowded {
         value
     }
 
+    const GAIN: ::core::primitive::f32 = 2.0;
+    static LEVELS: [::core::primitive::u8; 2] = [3, 4];
+
+    ::renamed::ndkernel! {
+        /// Has an item of each kind.
+        pub mod shared {
+            use ::renamed::vision;
+
+            extern const GAIN: f32;
+            extern static LEVELS: [u8; 2];
+            extern fn run(value: u8) -> u8;
+
+            /// A table.
+            pub const HALVES: [f32; 2] = [-0.5, 0.5];
+
+            /// A helper.
+            pub fn level(pixel: u16) -> f32 { GAIN * LEVELS[run(vision::blue(pixel)) >> 7] }
+        }
+
+        /// Leaves its loop early.
+        pub fn first_level(pixels: &[u16; N]) -> f32 {
+            let mut found: [f32; 2] = shared::HALVES;
+            for n {
+                if pixels[n] != 0 { found[0] = shared::level(pixels[n]); break; }
+            }
+            sum(found)
+        }
+    }
+
     ::renamed::ndkernel! {
         extern fn run(value: u8) -> u8;
 
@@ -69,4 +98,5 @@ fn the_names_of_the_crate_do_not_capture_those_of_a_kernel() {
     let mut out = [[0u8; 2]; 1];
     assert_eq!(crowded::kernel(&[[1u8, 2]], &[[0.0f64; 1]; 1], true, &mut out), Ok(3));
     assert_eq!(out, [[1, 2]]);
+    assert_eq!(crowded::first_level(&[0u16, 31, 1]), Ok(8.5));
 }
