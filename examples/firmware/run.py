@@ -21,25 +21,25 @@ def emulate(core: Core, binary: Path) -> str:
 
 
 def results(output: str) -> list[str]:
-    """The lines that count each frame's changed pixels and give the checksum of its planes."""
+    """The lines that report on each frame."""
     return [line for line in output.splitlines() if line.startswith("frame ")]
 
 
 @functools.cache
-def results_on_host() -> list[str]:
+def results_on_host(name: str) -> list[str]:
     with tempfile.TemporaryDirectory() as scratch:
-        command = ["cargo", "run", "--release", "--example", "motion"]
-        command += ["--", "--out", f"{scratch}/motion.png"]
+        command = ["cargo", "run", "--release", "--example", name]
+        command += ["--", "--out", f"{scratch}/{name}.png"]
         example = subprocess.run(command, cwd=HERE.parents[1], stdout=subprocess.PIPE, text=True)
     if example.returncode or not results(example.stdout):
         sys.exit("error: the host example failed")
     return results(example.stdout)
 
 
-def motion(core: Core, opt_level: str) -> str:
-    output = emulate(core, build(core, opt_level, [MANIFEST, "--bin=motion"]))
-    if results(output) != results_on_host():
-        host = "\n".join(results_on_host())
+def as_on_host(name: str, core: Core, opt_level: str) -> str:
+    output = emulate(core, build(core, opt_level, [MANIFEST, f"--bin={name}"]))
+    if results(output) != results_on_host(name):
+        host = "\n".join(results_on_host(name))
         sys.exit(f"{output}error: the results on {core.cpu} differ from the host's:\n{host}")
     return f"{output}the results equal the host's\n"
 
@@ -67,7 +67,8 @@ def from_c(core: Core, opt_level: str) -> str:
 
 
 EXAMPLES: dict[str, Callable[[Core, str], str]] = {
-    "motion": motion,
+    "motion": functools.partial(as_on_host, "motion"),
+    "blobs": functools.partial(as_on_host, "blobs"),
     "streaming": streaming,
     "c": from_c,
 }
