@@ -23,17 +23,20 @@ use crate::{Layout, Pitched, RowMajor, Strided, View, ViewMut};
     note = "pass a `View`, or a reference to a `Buffer`, a slice or a nested array",
     note = "`View::new` and `view!` return a `Result`, which needs a `?`"
 )]
-pub unsafe trait Operand<T, const N: usize, L> {
+pub unsafe trait Operand<T, const N: usize, L>:
+    Source<Element: ElementIs<T>, Rank: RankIs<N>, Layout: Promises<L, N>>
+{
     /// The length of each axis whose length the type states. Every view agrees with it.
     #[doc(hidden)]
     const SHAPE: [Option<usize>; N];
 
-    /// Lends the elements for reading.
-    #[doc(hidden)]
+    /// Lends the elements for reading. A kernel with a looser layout than `L` takes this too.
     fn as_operand(&self) -> View<'_, T, N, L>;
 }
 
 /// An argument that a kernel can read and write: the writable twin of [`Operand`].
+///
+/// A generic caller lends one to several kernels in turn as `&mut out`, or to read it as `&out`.
 ///
 /// # Safety
 ///
@@ -44,9 +47,10 @@ pub unsafe trait Operand<T, const N: usize, L> {
     note = "make a writable view with `ViewMut::new(&mut data, shape)` or `view!(mut a[..])`",
     note = "an `Uninit` will do only if the kernel stores to all of it first, as `out[..] = 0;` does"
 )]
-pub unsafe trait OperandMut<T, const N: usize, L>: Output<T, N, L> {
-    /// Lends the elements for writing.
-    #[doc(hidden)]
+pub unsafe trait OperandMut<T, const N: usize, L>:
+    Output<T, N, L> + SourceMut<Element: ElementIs<T>, Rank: RankIs<N>, Layout: Promises<L, N>>
+{
+    /// Lends the elements for writing. A kernel with a looser layout than `L` takes this too.
     fn as_operand_mut(&mut self) -> ViewMut<'_, T, N, L>;
 }
 
@@ -177,7 +181,15 @@ pub unsafe trait Destination {
 }
 
 /// A destination that is always initialised.
-pub trait BorrowedMut: Destination {}
+pub trait BorrowedMut:
+    Destination
+    + SourceMut<
+        Element = <Self as Destination>::Element,
+        Rank = <Self as Destination>::Rank,
+        Layout = <Self as Destination>::Layout,
+    >
+{
+}
 
 macro_rules! initialised {
     ([$($generics:tt)*] $ty:ty) => {
@@ -222,9 +234,9 @@ where
 // SAFETY: the view is that of `Output`, and its elements are initialised.
 unsafe impl<T, const N: usize, L, A: BorrowedMut> OperandMut<T, N, L> for A
 where
-    A::Element: ElementIs<T>,
-    A::Rank: RankIs<N>,
-    A::Layout: Promises<L, N>,
+    <A as Destination>::Element: ElementIs<T>,
+    <A as Destination>::Rank: RankIs<N>,
+    <A as Destination>::Layout: Promises<L, N>,
 {
     #[inline(always)]
     fn as_operand_mut(&mut self) -> ViewMut<'_, T, N, L> {

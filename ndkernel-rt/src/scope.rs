@@ -8,6 +8,7 @@ use crate::Integer;
 
 /// All that a kernel's own module imports. A crate may have another `::core`.
 pub mod prelude {
+    pub use crate::kernel::line as __ndkernel_line;
     pub use ::core;
     pub use ::core::prelude::rust_2024::*;
 }

@@ -22,7 +22,7 @@ ndkernel! {
         pad(a[0, 0, 0, 0], 9)
     }
 
-    fn huge_product(a: &[u8; A] as Strided, b: &[u8; B] as Strided) -> u64
+    fn huge_product(_a: &[u8; A] as Strided, _b: &[u8; B] as Strided) -> u64
     where A * B * A * B * A * B <= 1000 {
         A * B
     }

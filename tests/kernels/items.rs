@@ -101,7 +101,7 @@ ndkernel! {
     fn copy(src: &[u8; H, W], out: &mut [u8; H, W] as Strided) { out[..] = src; }
 
     #[cfg(any())]
-    fn twin(a: &[u8; 1]) -> u8 { 0 }
+    fn twin(_a: &[u8; 1]) -> u8 { 0 }
 
     #[cfg(not(any()))]
     fn twin(a: &[u8; 1]) -> u8 { a[0] }

@@ -179,7 +179,7 @@ fn constants_and_statics_of_any_type_come_from_rust() {
 }
 
 ndkernel! {
-    fn unpack(raw: &[u8; 3 * P + 1], out: &mut [u8; P + Q]) -> (u32, u32) {
+    fn unpack(_raw: &[u8; 3 * P + 1], out: &mut [u8; P + Q]) -> (u32, u32) {
         out[..] = 0;
         (P, Q)
     }

@@ -13,6 +13,8 @@ import sys
 import tempfile
 from pathlib import Path
 
+import tooling
+
 ROOT = Path(__file__).resolve().parents[2]
 RUNNER = [sys.executable, str(ROOT / "examples/firmware/cortex_m.py"), "--core=m7"]
 TARGET = "thumbv7em-none-eabihf"
@@ -109,6 +111,7 @@ def main() -> None:
             source = prepare(folder)
             on_the_host(folder, source, "ndkernel")
             on_the_host(folder, source, "renamed")
+        tooling.check(folder / "as-ndkernel/demo")
         under_qemu(folder, source)
     print("the README works from the packaged crates and from git")
 

@@ -55,6 +55,7 @@ fn a_name_may_be_bound_again_where_rust_would_agree() {
     macro_rules! define {
         ($a:ident, $k:ident, $e:expr) => {
             ndkernel! {
+                #[allow(unused_variables)]
                 fn rebound($a: &[u8; 1], $k: u8) -> u32 { let own = 1; let own = own + 1; let $k = 100; $a[0] + own + $e }
             }
         };

@@ -5,7 +5,7 @@ use ndkernel::ndkernel;
 ndkernel! {
     #[explain]
     #[cfg_attr(test, cfg(any()))]
-    fn twin(a: &[u8; 1]) -> u8 { 0 }
+    fn twin(_a: &[u8; 1]) -> u8 { 0 }
 
     #[explain]
     #[cfg_attr(test, inline, must_use)]

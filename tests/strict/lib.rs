@@ -80,12 +80,12 @@ pub mod crowded {
 
         /// Has names that are keywords, and ones that it never uses.
         #[explain]
-        pub fn kernel(r#in: &[u8; H, W], unused: &[f64; A, B], _: bool, r#loop: &mut [u8; H, W]) -> u64 {
+        pub fn kernel(r#in: &[u8; H, W], _unused: &[f64; A, B], _: bool, r#loop: &mut [u8; H, W]) -> u64 {
             let mut total: u64 = 0;
-            let mut never_read: u8 = 0;
+            let mut _never_read: u8 = 0;
             for y, x {
                 r#loop[y, x] = run(r#in[y, x]);
-                never_read = 1;
+                _never_read = 1;
                 wrap(total += r#in[y, x]);
             }
             total

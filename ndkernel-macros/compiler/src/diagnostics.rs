@@ -32,6 +32,46 @@ pub struct Reported;
 
 pub type Checked<T> = Result<T, Reported>;
 
+/// Something that compiles, and is probably a mistake.
+#[derive(Clone)]
+pub enum Warning {
+    /// A parameter or a `let` that nothing reads.
+    Unused(Ident),
+    /// A `&mut` operand that nothing stores to, and where its type is.
+    NeverWritten(Ident, Loc),
+}
+
+impl Warning {
+    pub fn loc(&self) -> Loc {
+        match self {
+            Self::Unused(name) => Loc::at(name.span()),
+            Self::NeverWritten(_, loc) => *loc,
+        }
+    }
+
+    /// The cause and the fix.
+    pub fn message(&self) -> (String, String) {
+        match self {
+            Self::Unused(name) => (
+                format!("unused variable: `{name}`"),
+                "if this is intentional, prefix it with an underscore".into(),
+            ),
+            Self::NeverWritten(name, _) => (
+                format!("`{name}` is `&mut`, but the kernel never stores to it"),
+                "remove `mut`, or prefix the name with an underscore".into(),
+            ),
+        }
+    }
+
+    /// The lint of rustc's that gives it, and the groups that have that lint.
+    pub fn lints(&self) -> &'static [&'static str] {
+        match self {
+            Self::Unused(_) => &["unused_variables", "unused", "warnings"],
+            Self::NeverWritten(..) => &["deprecated", "warnings"],
+        }
+    }
+}
+
 #[derive(Clone, Default)]
 pub struct Diagnostics {
     errors: Vec<(Option<u32>, syn::Error)>,
@@ -54,8 +94,12 @@ impl Diagnostics {
         self.errors.is_empty()
     }
 
+    pub fn into_errors(self) -> impl Iterator<Item = syn::Error> {
+        self.errors.into_iter().map(|(_, error)| error)
+    }
+
     pub fn into_tokens(self) -> TokenStream {
-        self.errors.into_iter().map(|(_, error)| error.into_compile_error()).collect()
+        self.into_errors().map(syn::Error::into_compile_error).collect()
     }
 }
 

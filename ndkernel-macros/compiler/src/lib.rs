@@ -15,7 +15,8 @@ mod target;
 mod vector;
 mod view;
 
-pub use compile::{expand, plans};
+pub use compile::{expand, plans, standalone};
+pub use emit::Estimate;
 
 /// `input` is the path of the `ndkernel` crate, and then the user's tokens.
 pub fn expand_view(input: proc_macro2::TokenStream) -> proc_macro2::TokenStream {

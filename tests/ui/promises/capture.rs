@@ -1,3 +1,5 @@
+#![allow(unused_variables)]
+
 macro_rules! define {
     ($a:ident, $k:ident, $e:expr) => {
         ndkernel::ndkernel! {

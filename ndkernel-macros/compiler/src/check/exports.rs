@@ -2,7 +2,7 @@
 //! macros that use it.
 
 use super::*;
-use crate::syntax::{Type, TypeKind};
+use crate::syntax::TypeKind;
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
@@ -86,11 +86,7 @@ impl<'a> Checker<'a> {
                 }
             } else if function.is_over_arrays() && is_public(visibility) {
                 let head = (quote!(#(#attributes)*), visibility.clone());
-                items.push(Exported::Documented {
-                    head,
-                    name,
-                    signature: self.spell_signature(function),
-                });
+                items.push(Exported::Documented { head, name, signature: function.signature() });
             }
         }
         items
@@ -125,42 +121,6 @@ impl<'a> Checker<'a> {
                 entries.clone()
             }
             _ => vec![element],
-        }
-    }
-
-    fn spell_signature(&self, function: &Function) -> String {
-        let params = function
-            .params
-            .iter()
-            .map(|param| format!("{}: {}", param.name.text, self.spell_type(&param.ty)));
-        let result = function.result.iter().map(|ty| format!(" -> {}", self.spell_type(ty)));
-        format!(
-            "fn {}({}){}",
-            function.name.text,
-            Vec::from_iter(params).join(", "),
-            String::from_iter(result)
-        )
-    }
-
-    fn spell_type(&self, ty: &Type) -> String {
-        match &ty.kind {
-            TypeKind::Scalar(name) => name.text.clone(),
-            TypeKind::Tuple(parts) => format!(
-                "({})",
-                Vec::from_iter(parts.iter().map(|part| self.spell_type(part))).join(", ")
-            ),
-            TypeKind::Array { borrow, elem, sizes, .. } => {
-                let spelled = |sizes: &Vec<_>| {
-                    Vec::from_iter(sizes.iter().map(|size| self.spell_size(size))).join(", ")
-                };
-                format!(
-                    "{}[{}; {}]",
-                    if borrow.is_some() { "&" } else { "" },
-                    elem.text,
-                    sizes.as_ref().map_or("..".into(), spelled)
-                )
-            }
-            TypeKind::Broken => "_".into(),
         }
     }
 

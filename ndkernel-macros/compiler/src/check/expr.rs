@@ -92,6 +92,7 @@ impl<'a> Checker<'a> {
             }
             ExprKind::Binary(operator, a, b) => self.binary(*operator, a, b, loc).map(Item::One),
             ExprKind::Call(call) => self.call(call, want, loc),
+            ExprKind::Debug(operand, text) => self.debug(operand, text, want, loc),
             ExprKind::Index(..) if let Some(element) = self.selected_element(expr) => {
                 Ok(Item::One(element))
             }

@@ -36,7 +36,7 @@ impl Checker<'_> {
         }
         let args: Vec<_> =
             self.graph[node].args.clone().iter().map(|&arg| self.retype(arg, ty, done)).collect();
-        let op = self.stage_at_width(self.graph[node].op, ty);
+        let op = Self::call_at_width(self.stage_at_width(self.graph[node].op, ty), ty);
         let new = self.graph.make(op, &args, ty);
         done.insert(node, new);
         new

@@ -149,6 +149,7 @@ impl<'a> Checker<'a> {
                     path,
                     params: params.to_vec(),
                     result,
+                    shows: None,
                 });
                 externs.len() - 1
             });

@@ -11,6 +11,7 @@ mod calls;
 mod compare;
 mod constants;
 mod convert;
+mod debug;
 mod entry;
 mod exports;
 mod expr;
@@ -41,9 +42,11 @@ mod tests;
 mod values;
 mod walk_order;
 mod where_clause;
+mod written;
 
 pub use exports::{Exported, exports};
 pub use interface::{Declared, Interface, ParamKind};
+pub use written::Written;
 
 use crate::diagnostics::{Checked, Diagnostics, Loc};
 use crate::ir::*;
@@ -60,7 +63,13 @@ pub struct Kernel {
 }
 
 /// Checks every item, and gives the kernels.
+#[cfg(test)]
 pub fn check(module: &Module, sink: &mut Diagnostics) -> Vec<Kernel> {
+    with_text(module, sink).into_iter().map(|(_, kernel)| kernel).collect()
+}
+
+/// Checks every item, and gives each kernel beside its text.
+pub fn with_text<'a>(module: &'a Module, sink: &mut Diagnostics) -> Vec<(&'a Function, Kernel)> {
     Checker::new(module, sink, "").lint_items();
     let kernels = module.functions.iter().filter(|function| function.is_kernel());
     let (mut checked, mut taken) = (Vec::new(), std::collections::HashSet::new());
@@ -73,7 +82,7 @@ pub fn check(module: &Module, sink: &mut Diagnostics) -> Vec<Kernel> {
             // rustc would say so too, but point at the whole macro call.
             Checker::new(module, sink, "").refuse_repeat(name, "kernel");
         } else {
-            checked.push(kernel);
+            checked.push((function, kernel));
         }
     }
     checked

@@ -5,7 +5,7 @@
 
 use super::*;
 use crate::limits::ELEMENTS;
-use crate::syntax::{Expr, ExprKind, Name, Operator, Part, TypeKind, spelled};
+use crate::syntax::{Expr, ExprKind, Name, Operator, Part, TypeKind};
 
 #[derive(Clone, Copy)]
 pub(super) struct Symbol {
@@ -323,7 +323,7 @@ impl<'a> Checker<'a> {
         }
         self.graph.loc = axis.size.map_or(self.graph.loc, |size| size.loc);
         let range = self.graph[expected].range;
-        let spelled = axis.size.map(|size| self.spell_size(size)).unwrap_or_default();
+        let spelled = axis.size.map(|size| size.spelled()).unwrap_or_default();
         if let Some(size) =
             axis.size.filter(|_| range.hi < 0 || range.lo > ELEMENTS || !range.is_bounded())
         {
@@ -358,32 +358,6 @@ impl<'a> Checker<'a> {
         self.signature_checks.last_mut().into_iter().for_each(|check| check.expected = expected);
         self.blame(axis.array, axis.position);
         Ok(())
-    }
-
-    pub(super) fn spell_size(&self, size: &Expr) -> String {
-        let part = |part: &Expr| match &*part.kind {
-            ExprKind::Binary(Operator::Add | Operator::Sub, ..) => {
-                format!("({})", self.spell_size(part))
-            }
-            _ => self.spell_size(part),
-        };
-        match &*size.kind {
-            ExprKind::Binary(operator @ (Operator::Add | Operator::Sub), a, b) => {
-                format!("{} {} {}", self.spell_size(a), operator.spelling(), part(b))
-            }
-            ExprKind::Binary(operator, a, b) if operator.is_comparison() => {
-                format!("{} {} {}", self.spell_size(a), operator.spelling(), self.spell_size(b))
-            }
-            ExprKind::Binary(operator, a, b) => {
-                format!("{} {} {}", part(a), operator.spelling(), part(b))
-            }
-            ExprKind::Negate(a) => format!("-{}", part(a)),
-            ExprKind::Name(name) => name.text.clone(),
-            ExprKind::TypeConstant(ty, name) => format!("{}::{}", ty.text, name.text),
-            ExprKind::Braced(path) => format!("{{{}}}", spelled(path)),
-            ExprKind::Literal(literal) => quote::ToTokens::to_token_stream(literal).to_string(),
-            _ => "..".into(),
-        }
     }
 
     fn axis_size(
@@ -483,7 +457,7 @@ impl<'a> Checker<'a> {
                         right,
                         Relation::AtLeast,
                         1,
-                        format!("`{}`", self.spell_size(b)),
+                        format!("`{}`", b.spelled()),
                         "a size is divided by it".into(),
                     );
                 }

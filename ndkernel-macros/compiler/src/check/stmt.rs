@@ -95,6 +95,7 @@ impl<'a> Checker<'a> {
             ExprKind::If(condition, then, otherwise) => {
                 self.if_statement(condition, then, otherwise.as_ref())?
             }
+            ExprKind::Debug(..) => self.debug_statement(expr)?,
             _ => self.unused(expr)?,
         }
         Ok(())

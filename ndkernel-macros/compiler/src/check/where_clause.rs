@@ -90,10 +90,8 @@ impl<'a> Checker<'a> {
             found = self.graph.binary(Op::Mul, so_far, factor);
         }
         let relation = if upper { Relation::AtMost } else { Relation::AtLeast };
-        let (subject, reason) = (
-            format!("`{}`", self.spell_size(subject)),
-            format!("`where {}`", self.spell_size(bound)),
-        );
+        let (subject, reason) =
+            (format!("`{}`", subject.spelled()), format!("`where {}`", bound.spelled()));
         self.graph.loc = bound.loc;
         self.signature_check(found, relation, stated, subject, reason);
         match self.graph.source(factors[0].passed) {

@@ -20,6 +20,8 @@ pub struct Notes {
     types: BTreeSet<Elem>,
     /// The hot loops that a SIMD back end refused, and why.
     pub refusals: Vec<(Loc, String)>,
+    /// How fast a SIMD back end runs each loop that it has taken.
+    pub paces: super::estimate::Paces,
 }
 
 /// A loop whose line is not yet complete.

@@ -1,8 +1,10 @@
 //! Loop plan to Rust: a safe wrapper, the entry checks, and the loops from one of the back ends.
 
+mod breakpoints;
 mod coder;
 mod dsp;
 mod entry;
+mod estimate;
 mod explain;
 mod frame;
 mod helium;
@@ -14,7 +16,8 @@ mod wrapper;
 mod x86;
 
 pub use coder::Coder;
-pub use wrapper::{exports, kernel};
+pub use estimate::{Estimate, estimate};
+pub use wrapper::{Report, exports, kernel, tooling};
 
 use crate::ir::{Elem, Loop, NodeId};
 use crate::target::Backend;

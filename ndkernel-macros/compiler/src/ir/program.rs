@@ -80,6 +80,17 @@ pub struct Extern {
     pub path: proc_macro2::TokenStream,
     pub params: Vec<Elem>,
     pub result: Elem,
+    /// For a `dbg!`, which has no path.
+    pub shows: Option<Shown>,
+}
+
+/// What a `dbg!` prints beside its first argument. The others are the values of `indices`, and then
+/// the position in a whole array.
+#[derive(Clone, Debug)]
+pub struct Shown {
+    pub text: String,
+    pub indices: Vec<String>,
+    pub loc: Loc,
 }
 
 /// A value of the surrounding Rust.

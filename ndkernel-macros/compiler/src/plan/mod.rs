@@ -78,6 +78,8 @@ pub fn plan(mut program: Program, ordered: bool, target: Target) -> Result<Plan,
     let plain = planner.without_reductions(checked, |_, body| body);
     let unverified = planner.verify(&plain, &optimised, &program.checks).err();
     let unverified = unverified.or_else(|| verify_exits(planner.graph, &optimised).err());
+    let prints = planner.graph.externs.iter().any(|function| function.shows.is_some());
+    let unverified = unverified.or(prints.then(|| "`dbg!` shows the loops as written".into()));
     program.body = if unverified.is_some() { plain } else { planner.join_rows(optimised) };
     number_namesakes(&mut program.graph, &program.body);
     Ok(Plan { program, unverified })

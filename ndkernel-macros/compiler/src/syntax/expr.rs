@@ -291,6 +291,9 @@ fn unsupported(input: ParseStream) -> syn::Error {
 
 fn named(input: ParseStream) -> Result<ExprKind> {
     let mut first = name(input)?;
+    if first.text == "dbg" && input.peek(Token![!]) && input.peek2(token::Paren) {
+        return debug(input);
+    }
     let mut turbofish = None;
     let is_module = MODULES.with_borrow(|modules| modules.contains(&first.text));
     if is_module && input.peek(Token![::]) && input.peek3(syn::Ident) {
@@ -323,6 +326,19 @@ fn named(input: ParseStream) -> Result<ExprKind> {
         Ok(())
     })?;
     Ok(ExprKind::Call(call))
+}
+
+/// What follows the `dbg` of `dbg!(e)`. Several values make a tuple, as in Rust.
+fn debug(input: ParseStream) -> Result<ExprKind> {
+    skip(input, 1)?;
+    let group: proc_macro2::Group = input.fork().parse()?;
+    if group.stream().is_empty() {
+        return Err(error(Loc::at(group.span()), "`dbg!` needs a value", "for example `dbg!(x)`"));
+    }
+    let written = group.span().source_text().unwrap_or_else(|| group.to_string());
+    let inside = written.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
+    let text = Vec::from_iter(inside.unwrap_or(&written).split_whitespace()).join(" ");
+    Ok(ExprKind::Debug(primary(input)?, text))
 }
 
 /// An `if` or a block.

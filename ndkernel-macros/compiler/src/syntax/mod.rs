@@ -4,15 +4,19 @@ mod expr;
 pub mod fragments;
 mod item;
 mod link;
+mod names;
 mod outline;
 mod rebinding;
+mod spelling;
 mod stmt;
 mod tree;
+mod unused;
 
 pub use link::{Export, Linked, link};
-pub use outline::Outline;
-pub use rebinding::rebindings;
+pub use outline::{InnerModule, Outline};
+pub use rebinding::{mentions, rebindings};
 pub use tree::*;
+pub use unused::warnings;
 
 use crate::diagnostics::{Diagnostics, Loc, error};
 use crate::limits::NESTING;

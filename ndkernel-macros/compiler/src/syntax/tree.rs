@@ -251,6 +251,8 @@ pub enum ExprKind {
     Binary(Operator, Expr, Expr),
     Cast(Expr, Name),
     Call(Call),
+    /// `dbg!(e)`, with the text of `e`.
+    Debug(Expr, String),
     /// `|i, j in 0..3| term`, the argument of a reduction.
     Closure(Vec<Binder>, Expr),
     Index(Expr, Vec<Subscript>),
@@ -334,8 +336,12 @@ impl Operator {
         Self::ALL.iter().find(|entry| entry.1 == self).map_or("", |entry| entry.0)
     }
 
+    pub fn precedence(self) -> u8 {
+        Self::ALL.iter().find(|entry| entry.1 == self).map_or(0, |entry| entry.2)
+    }
+
     pub fn is_comparison(self) -> bool {
-        Self::ALL.iter().any(|entry| entry.1 == self && entry.2 == Self::COMPARISON)
+        self.precedence() == Self::COMPARISON
     }
 }
 
@@ -417,6 +423,7 @@ impl ExprKind {
     pub fn parts(&self) -> Vec<&Expr> {
         match self {
             Self::Negate(a) | Self::Not(a) | Self::Cast(a, _) | Self::If(a, ..) => vec![a],
+            Self::Debug(a, _) => vec![a],
             Self::Binary(_, a, b) | Self::Repeat(a, b) => vec![a, b],
             Self::Call(call) => {
                 call.args.iter().chain(call.keywords.iter().map(|keyword| &keyword.1)).collect()

@@ -72,6 +72,8 @@ build-override = {{ opt-level = {compiler_level}, debug-assertions = true, overf
         let main = format!(
             r#"#![cfg_attr(target_os = "none", no_std, no_main)]
 #![deny(warnings)]
+// A random kernel may leave a name unread, or a `&mut` operand unwritten.
+#![allow(unused_variables, deprecated)]
 {modules}
 #[macro_use]
 mod hostile;

@@ -35,6 +35,7 @@ pub use extremes::float_extremes;
 pub use scalar::scalar_instruction;
 
 use super::Coder;
+use super::estimate::Pace;
 use crate::diagnostics::counted;
 use crate::ir::{Elem, Graph, Loop, Op, Range};
 use body::Body;
@@ -48,6 +49,8 @@ pub fn take(code: &mut Coder, nest: &Loop) -> Result<String, String> {
 fn packed(code: &mut Coder, nest: &Loop) -> Result<String, String> {
     let (body, stages) = choose(code.graph, nest, code.target.dual_issue)?;
     looping::emit(code, nest, &body, &stages);
+    let cycles = stages[0].cycles_per_iteration(code.target.dual_issue);
+    code.notes.paces.insert(nest.index, Pace::Cycles(cycles));
     let Stage { block, schedule, style, .. } = &stages[0];
     let elements = body.terms.streams.iter().map(|stream| code.graph.place_type(stream.access));
     let bits = if style.packs { elements.map(Elem::bits).fold(16, u32::min) } else { 32 };

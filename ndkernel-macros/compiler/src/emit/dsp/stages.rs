@@ -48,6 +48,11 @@ impl Stage {
         Self { block, schedule, style, instructions, cycles }
     }
 
+    pub fn cycles_per_iteration(&self, dual_issue: bool) -> f64 {
+        let for_a_group = if dual_issue { self.cycles } else { self.instructions };
+        f64::from(for_a_group) / f64::from(UNIT * GROUP as u32)
+    }
+
     fn cost(&self, dual_issue: bool) -> u32 {
         // One group has less to overlap than its block will, so the instructions count too.
         if dual_issue { self.cycles + self.instructions / 2 } else { self.instructions }

@@ -7,6 +7,7 @@ use super::scalar_cost::beats_scalar_code;
 use super::schedule::{least_time, scheduled, time};
 use super::select::{Selected, Selector};
 use crate::emit::Coder;
+use crate::emit::estimate::Pace;
 use crate::ir::*;
 use crate::vector::{Recurrences, Total, VectorLoop};
 
@@ -141,6 +142,9 @@ pub fn cheapest(code: &mut Coder, nest: &Loop, expected: f64) -> Selected<(Choic
             "it needs lanes of more than 32 bits, and two for each value would be slower".into()
         );
     }
+    let [own, whole] = [choice.flow.index, nest.index].map(|it| code.graph.count_range(&[it]).hi);
+    let channels = (own / whole).max(1) as f64;
+    code.notes.paces.insert(nest.index, Pace::Cycles(channels * compiled.cycles / choice.expected));
     Ok((choice, compiled))
 }
 

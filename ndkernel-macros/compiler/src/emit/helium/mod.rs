@@ -34,6 +34,7 @@ use crate::analysis::dependence::is_independent;
 use crate::analysis::walk::Walk;
 use crate::emit::Coder;
 use crate::emit::coder::Value;
+use crate::emit::estimate::Pace;
 use crate::ir::*;
 use crate::vector::{Recurrence, Search, VectorLoop};
 use choose::*;
@@ -108,6 +109,7 @@ fn take_innermost(code: &mut Coder, nest: &Loop) -> Selected<String> {
     }
     let wins = |by_rows: &ByRows| !direct.as_ref().is_ok_and(|direct| !by_rows.beats(direct));
     if let Some(ByRows { compiled, end, how, .. }) = by_rows.filter(wins) {
+        code.notes.paces.insert(nest.index, Pace::Cycles(compiled.cycles / (4.0 * OUTER_TURNS)));
         emit(code, nest, compiled);
         code.forget(&code.graph.varying_in(nest));
         let hi = code.graph.loop_bounds(nest.index).1;
@@ -208,7 +210,10 @@ fn compile_tile(code: &mut Coder, nest: &Loop, body: &[Stmt]) -> Selected<(Compi
         let how = format!("helium, {} x {lanes} lanes kept in registers", selector.resident.len());
         Ok((finish(selector)?, how))
     };
-    attempt(16).or_else(|_: String| attempt(8)).or_else(|_| attempt(4))
+    let mut widest = |lanes| attempt(lanes).map(|tile| (lanes, tile));
+    let (lanes, tile) = widest(16).or_else(|_: String| widest(8)).or_else(|_| widest(4))?;
+    code.notes.paces.insert(nest.index, Pace::Lanes(lanes));
+    Ok(tile)
 }
 
 /// A loop of Rust's over the plan's tiles, with one block inside it.

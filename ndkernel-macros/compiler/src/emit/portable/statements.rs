@@ -4,7 +4,7 @@ use super::value::literal;
 use crate::analysis::exits::{Exit, exit_of, has_while};
 use crate::emit::coder::{Coder, Value};
 use crate::emit::dsp::float_extremes;
-use crate::emit::offer;
+use crate::emit::{breakpoints, offer};
 use crate::ir::*;
 use crate::target::Backend;
 use crate::vector::VectorLoop;
@@ -16,6 +16,7 @@ impl Coder<'_> {
     pub fn statements(&mut self, body: &[Stmt]) {
         for stmt in body {
             self.notes.statement(self.graph, stmt);
+            self.push(breakpoints::of_statement(self.graph, stmt));
             match *stmt {
                 Stmt::Let { local, value, guard } => self.declare(local, value, guard),
                 Stmt::Set { place, combine, value } => self.set(place, combine, value),
@@ -115,6 +116,8 @@ impl Coder<'_> {
         if nest.role == Role::Border {
             self.find_rows(nest, &changed);
         }
+        // Vector code and unrolled code have no statements to stop at, so a debugger stops before them.
+        let mut is_opaque = self.target.microcontroller && nest.is_innermost();
         let code = self.nested(|code| {
             let slow = code.notes.is_slow_path(nest);
             if code.target.microcontroller && !slow {
@@ -131,6 +134,7 @@ impl Coder<'_> {
                 }
             };
             code.notes.speak(quiet);
+            is_opaque |= matches!(offered, Some(Ok(_)));
             match offered {
                 Some(Ok(how)) => code.notes.vectorised(code.graph, &opened, nest, how),
                 _ => {
@@ -144,7 +148,8 @@ impl Coder<'_> {
                 }
             }
         });
-        self.push(quote!({ #code }));
+        let lines = is_opaque.then(|| breakpoints::of_body(self.graph, &nest.body));
+        self.push(quote!({ #lines #code }));
         self.forget(&changed);
         self.notes.close_loop(opened);
     }

@@ -3,6 +3,7 @@
 use super::Wrapper;
 use super::signature::{Names, nested_arrays};
 use crate::check::{Exported, Interface};
+use crate::diagnostics::Loc;
 use crate::emit::portable::literal;
 use crate::emit::rebindings;
 use crate::ir::*;
@@ -20,8 +21,9 @@ pub fn helper(
 ) -> TokenStream {
     let wrapper = Wrapper { interface, root, rt: quote!(#root::kernel), target };
     let Interface { visibility, attributes, .. } = interface;
-    let body = plan.map_or(quote!(loop {}), |plan| {
-        let (call, result) = (wrapper.body(plan).0, quote!(#root::scope::Result));
+    let body = plan.map_or(quote!(loop {}), |mut plan| {
+        let (call, _) = wrapper.body(&mut plan, Loc::at(interface.name.span()));
+        let result = quote!(#root::scope::Result);
         quote!(match { #call } { #result::Ok(__ndkernel_value) => __ndkernel_value, #result::Err(_) => loop {} })
     });
     let [compiled, documented] = [Names::Reserved, Names::Plain]

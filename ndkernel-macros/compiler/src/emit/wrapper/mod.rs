@@ -22,10 +22,12 @@ pub mod exports;
 mod outside;
 mod passing;
 mod signature;
+pub mod tooling;
 
-use super::{Coder, entry, explain, frame, portable, stated_sizes, x86};
-use crate::check::Interface;
-use crate::diagnostics::error;
+use super::estimate::Paces;
+use super::{Coder, breakpoints, entry, explain, frame, portable, stated_sizes, x86};
+use crate::check::{Interface, Written};
+use crate::diagnostics::{Loc, counted, error};
 use crate::ir::*;
 use crate::plan::Plan;
 use crate::target::{Backend, Target};
@@ -34,17 +36,34 @@ use proc_macro2::{TokenStream, TokenTree};
 use quote::{format_ident, quote};
 use signature::{Names, nested};
 
-/// Without a plan, only the signature: callers then show no errors of their own.
+/// What was learnt while a kernel was emitted.
+#[derive(Default)]
+pub struct Report {
+    /// The text of `#[explain]`, if that was asked for.
+    pub explanation: String,
+    /// The errors of `#[must_vectorize]`.
+    pub refusals: Vec<syn::Error>,
+    pub scratch_bytes: i128,
+    pub paces: Paces,
+}
+
+/// Without a plan, only the signature: callers then show no errors of their own. `tooling` is an
+/// item for the function's body.
 pub fn kernel(
-    interface: &Interface,
-    plan: Option<Plan>,
+    (interface, written): (&Interface, &Written),
+    plan: Option<&mut Plan>,
+    tooling: TokenStream,
     root: &TokenTree,
     target: Target,
-) -> TokenStream {
+) -> (TokenStream, Report) {
     let wrapper = Wrapper { interface, root, rt: quote!(#root::kernel), target };
     let Interface { name, visibility, attributes, options, .. } = interface;
-    let (body, text, errors) = plan
-        .map_or_else(|| (quote!(loop {}), String::new(), Vec::new()), |plan| wrapper.body(plan));
+    let (body, report) = match plan {
+        Some(plan) => wrapper.body(plan, written.loc),
+        None => (quote!(loop {}), Report::default()),
+    };
+    let (text, errors) =
+        (&report.explanation, report.refusals.iter().map(syn::Error::to_compile_error));
 
     let cfg = attributes::named(attributes, "cfg");
     let explanation = options.explain.then(|| {
@@ -54,14 +73,39 @@ pub fn kernel(
     });
     let [compiled, documented] =
         [Names::Reserved, Names::Plain].map(|it| wrapper.signature(it, &wrapper.result_type()));
+    let as_written = documentation(written, &report);
+    // Editors show the compiled one's, which must not satisfy `missing_docs` by itself.
+    let has_docs = attributes.iter().any(|attribute| attribute.path().is_ident("doc"));
+    let on_hover = has_docs.then_some(&as_written);
     // Clippy raises some lints even in a macro's output, which the user cannot change.
-    quote! {
-        #[cfg(doc)] #(#attributes)* #visibility #documented { loop {} }
+    let code = quote! {
+        #[cfg(doc)] #(#attributes)* #as_written #visibility #documented { loop {} }
         #[cfg(not(doc))] #[allow(clippy::all, clippy::float_cmp)]
-        #(#attributes)* #visibility #compiled { #body }
+        #(#attributes)* #on_hover #visibility #compiled { #tooling #body }
         #explanation
         #(#cfg #errors)*
+    };
+    (code, report)
+}
+
+/// Rust's signature has no room for shapes and `where` bounds, so the docs end with the kernel's own.
+fn documentation(written: &Written, report: &Report) -> TokenStream {
+    let mut text = format!("\n\n```text\n{}\n```", written.signature);
+    if report.scratch_bytes > 0 {
+        let bytes = counted(report.scratch_bytes as usize, "byte", "bytes");
+        text += &format!("\n\nIts scratch takes {bytes} of stack on this target.");
     }
+    quote!(#[doc = #text])
+}
+
+/// The stack that the plan's own arrays among `used` take.
+fn scratch_bytes(graph: &Graph, used: &std::collections::BTreeSet<ArrayId>) -> i128 {
+    let arrays = used.iter().map(|array| &graph.arrays[array.0]);
+    let bytes = |array: &Array| {
+        array.shape.iter().map(|&size| graph[size].range.hi).product::<i128>()
+            * i128::from(array.elem.bits() / 8)
+    };
+    arrays.filter(|array| matches!(array.storage, Storage::Scratch(_))).map(bytes).sum()
 }
 
 struct Wrapper<'a> {
@@ -72,8 +116,8 @@ struct Wrapper<'a> {
 }
 
 impl Wrapper<'_> {
-    /// The generic function's body, the text of `#[explain]`, and the errors of `#[must_vectorize]`.
-    fn body(&self, mut plan: Plan) -> (TokenStream, String, Vec<TokenStream>) {
+    /// The generic function's body. `loc` is all of the kernel's text.
+    fn body(&self, plan: &mut Plan, loc: Loc) -> (TokenStream, Report) {
         let (name, options, root, rt) = (self.name(), self.interface.options, self.root, &self.rt);
         let Program { graph, signature_checks, checks, walks, body, results, .. } =
             &mut plan.program;
@@ -95,7 +139,10 @@ impl Wrapper<'_> {
         let read_by_checks = std::mem::take(&mut code.touched);
         code.notes.wanted = options.explain;
         let loops = code.block(|code| {
+            code.push(breakpoints::at_starts([loc.start]));
             code.statements(body);
+            // A breakpoint on a line with no code moves down, and must not leave the kernel.
+            code.push(breakpoints::at_end(loc.end));
             let mut results = results.iter();
             let value = self.interface.result.as_ref().map(|declared| {
                 nested(declared, &mut |elem| {
@@ -107,9 +154,13 @@ impl Wrapper<'_> {
         let Coder { notes, touched, .. } = code;
         let [tables, storage] = [&read_by_checks, &touched].map(|used| frame::storage(graph, used));
 
+        let scratch_bytes = scratch_bytes(graph, &touched);
+
         let (stated_sizes, sizes_agree) = self.stated_sizes(&plan.program);
         let rebindings = super::rebindings::check(&plan.program.rebindings, rt);
         let outside = self.outside_items(&plan.program);
+        let prints = plan.program.graph.externs.iter().any(|function| function.shows.is_some());
+        let debug = prints.then(|| quote!(pub use #rt::debug;));
         let (to_checks, in_checks, unpacked) =
             (each(|p| &p.to_checks), each(|p| &p.in_checks), each(|p| &p.unpacked));
         let (to_loops, in_loops, bases) =
@@ -135,6 +186,7 @@ impl Wrapper<'_> {
             #[no_implicit_prelude]
             mod __ndkernel {
                 use #root::scope::prelude::*;
+                #debug
                 pub struct Kernel;
                 impl Kernel {
                     #[inline(always)]
@@ -167,14 +219,16 @@ impl Wrapper<'_> {
         let mut reasons = std::collections::BTreeSet::new();
         let errors = refusals.filter(|refusal| reasons.insert(&refusal.1)).map(|(loc, reason)| {
             error(*loc, &format!("this loop is not vectorised, because {reason}"), fix)
-                .into_compile_error()
         });
-        let text = if options.explain {
-            explain::text(&name, &plan, &notes, &touched, self.target)
+        let explanation = if options.explain {
+            explain::text(&name, plan, &notes, &touched, self.target)
         } else {
             String::new()
         };
-        (tokens, text, errors.collect())
+        (
+            tokens,
+            Report { explanation, refusals: errors.collect(), scratch_bytes, paces: notes.paces },
+        )
     }
 
     /// The check of the sizes that the arguments' types state, and the statement that runs it. That

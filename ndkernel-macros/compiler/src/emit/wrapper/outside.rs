@@ -32,7 +32,7 @@ impl Wrapper<'_> {
                 }
             });
         }
-        for (position, Extern { name, path, params, result }) in
+        for (position, Extern { name, path, params, result, shows }) in
             program.graph.externs.iter().enumerate()
         {
             let (own, span) = (frame::extern_item(ExternId(position)), at(name.span()));
@@ -40,8 +40,17 @@ impl Wrapper<'_> {
             let args = Vec::from_iter((0..params.len()).map(argument));
             let types = params.iter().map(|&elem| self.primitive(elem));
             let result = self.primitive(*result);
+            let call = match (shows, &args[..]) {
+                // With the user's span, the call has the line that `dbg!` prints.
+                (Some(Shown { text, indices, loc }), [value, at @ ..]) => {
+                    quote_spanned! {loc.start=>
+                        __ndkernel::debug(#text, #value, &[#(#indices),*], &[#(#at),*])
+                    }
+                }
+                _ => quote_spanned!(span=> #path(#(#args),*)),
+            };
             items.extend(quote_spanned! {span=>
-                #[inline(always)] fn #own(#(#args: #types),*) -> #result { #path(#(#args),*) }
+                #[inline(always)] fn #own(#(#args: #types),*) -> #result { #call }
             });
         }
         items

@@ -100,13 +100,16 @@ impl Wrapper<'_> {
     pub(super) fn signature(&self, names: Names, result: &TokenStream) -> TokenStream {
         let params = self.interface.params.iter().enumerate().map(|(position, param)| {
             let (name, ty) = (self.parameter_name(position, names), names.type_parameter(position));
-            let ty = match param.1 {
-                ParamKind::Scalar(elem) => self.primitive(elem),
+            let ty = match (param.1, self.bound(position)) {
+                (ParamKind::Scalar(elem), _) => self.primitive(elem),
+                (_, Some(bound)) if names == Names::Plain => quote!(impl #bound),
+                _ if names == Names::Plain => quote!(()),
                 _ => quote!(#ty),
             };
             quote!(#name: #ty)
         });
         let (_, mut generics) = self.generics(names);
+        generics.retain(|_| names == Names::Reserved);
         generics.extend(self.interface.result.is_err().then(|| quote!(Output)));
         let name = &self.interface.name;
         quote!(fn #name<#(#generics),*>(#(#params),*) -> #result)
