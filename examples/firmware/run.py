@@ -3,6 +3,7 @@
 
 import argparse
 import functools
+import os
 import shutil
 import subprocess
 import sys
@@ -11,7 +12,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 import cortex_m
-from cortex_m import CORES, HERE, OPT_LEVELS, Core, build, require_qemu
+from cortex_m import CORES, HERE, OPT_LEVELS, TARGET_DIR, Core, build, require_qemu
+from sysroot import sysroot_for
 
 MANIFEST = f"--manifest-path={HERE / 'Cargo.toml'}"
 
@@ -54,13 +56,20 @@ def from_c(core: Core, opt_level: str) -> str:
             "error: arm-none-eabi-gcc is not on PATH: "
             "run `apt-get install gcc-arm-none-eabi` or `brew install arm-none-eabi-gcc`"
         )
-    library = build(core, opt_level, [MANIFEST, "--package=kernels"])
-    program = library.with_name("from_c")
+    out = TARGET_DIR / "c" / core.cpu
+    program = out / "from_c"
+    # An installed program spares building it.
+    ndkernel = os.environ.get("NDKERNEL_PROGRAM")
+    command = [ndkernel] if ndkernel else ["cargo", "run", "--package=ndkernel-cli", "--"]
+    command += ["build", str(HERE / "c/kernels.rs"), "--for=c", f"--cpu={core.cpu}", f"--out={out}"]
+    command += [f"--opt-level={opt_level}", f"--sysroot={sysroot_for(core.target)}"]
+    if subprocess.run(command, cwd=HERE.parents[1]).returncode:
+        sys.exit(f"error: the kernels do not build for {core.cpu}")
     float_abi = "hard" if core.target.endswith("hf") else "soft"
     command = ["arm-none-eabi-gcc", f"-mcpu={core.cpu}", f"-mfloat-abi={float_abi}", "-O2"]
     command += ["-Wall", "-Wextra", "-Werror", "-ffreestanding", "-nostdlib"]
-    command += [f"-L{core.memory_map}", "-Tlink.ld", "-Wl,--gc-sections,-z,noexecstack"]
-    command += ["main.c", "board.c", str(library), "-o", str(program)]
+    command += [f"-L{core.memory_map}", "-Tlink.ld", "-Wl,--gc-sections"]
+    command += [f"-I{out}", "main.c", "board.c", str(out / "libkernels.a"), "-o", str(program)]
     if subprocess.run(command, cwd=HERE / "c").returncode:
         sys.exit(f"error: the C firmware does not build for {core.cpu}")
     return emulate(core, program)

@@ -5,7 +5,7 @@ use core::ffi::c_void;
 use crate::raw::RawView;
 use crate::{DType, Element, Error, Layout, MAX_RANK, NdInfo, Strided, View, ViewMut};
 
-/// An array as C or MicroPython describes it. Any bytes are a `Descriptor`, and its methods check
+/// An array as C describes it. Any bytes are a `Descriptor`, and its methods check
 /// them.
 ///
 /// ```c

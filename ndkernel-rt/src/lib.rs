@@ -15,6 +15,9 @@ pub mod chain;
 mod descriptor;
 mod element;
 mod error;
+#[doc(hidden)]
+#[allow(missing_docs, reason = "no user sees it")]
+pub mod foreign;
 mod interop;
 mod layout;
 mod operand;

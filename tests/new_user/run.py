@@ -13,6 +13,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import snapshot
 import tooling
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -64,15 +65,7 @@ def packaged(folder: Path) -> str:
 
 
 def committed(folder: Path) -> str:
-    """Commits the working tree to a new repository, so that edits are tested too."""
-    repository = folder / "repository"
-    for name in shell("git ls-files --cached --others --exclude-standard", ROOT).splitlines():
-        if (ROOT / name).exists():
-            (repository / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(ROOT / name, repository / name, follow_symlinks=False)
-    commit = "git -c user.name=test -c user.email=test -c commit.gpgsign=false commit -qm test"
-    shell(f"git init -q && git add -A && {commit}", repository)
-    return f"--git {repository.as_uri()}"
+    return f"--git {snapshot.commit(folder / 'repository')}"
 
 
 def on_the_host(folder: Path, source: str, name: str) -> None:

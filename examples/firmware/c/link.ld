@@ -4,10 +4,10 @@ stack_top = ORIGIN(RAM) + LENGTH(RAM);
 
 SECTIONS
 {
-  .text : { KEEP(*(.vectors)) *(.text .text.* .rodata .rodata.*) } > FLASH
-  .data : { *(.data .data.*) } > RAM
+  .text : { KEEP(*(.vectors)) *(.text .text.* .rodata .rodata.*) . = ALIGN(4); } > FLASH
+  .data : ALIGN(4) { data_start = .; *(.data .data.*) . = ALIGN(4); data_end = .; } > RAM AT > FLASH
   .bss : ALIGN(4) { bss_start = .; *(.bss .bss.*) . = ALIGN(4); bss_end = .; } > RAM
   /DISCARD/ : { *(.ARM.exidx*) }
 }
 
-ASSERT(SIZEOF(.data) == 0, "board.c does not copy initialised data")
+data_image = LOADADDR(.data);

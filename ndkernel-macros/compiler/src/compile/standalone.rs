@@ -5,7 +5,7 @@
 use super::*;
 use crate::check::{Declared, ParamKind};
 use crate::diagnostics::error;
-use proc_macro2::{Ident, Span};
+use proc_macro2::{Delimiter, Group, Ident};
 use quote::{format_ident, quote};
 use std::collections::HashMap;
 
@@ -29,7 +29,7 @@ pub struct Settings<'a> {
 
 #[derive(Default)]
 pub struct Expansion {
-    /// Rust that reaches the run-time library as `ndkernel`.
+    /// Rust that reaches the run-time library as `::ndkernel`.
     pub code: TokenStream,
     pub kernels: Vec<Kernel>,
     pub errors: Vec<syn::Error>,
@@ -163,7 +163,8 @@ impl File<'_> {
         }
         let mut linked = self.link(unit, &mut sink);
         linked.module.functions.retain(|function| (self.settings.is_enabled)(&function.attributes));
-        let root = Ident::new("ndkernel", Span::call_site()).into();
+        // The code is printed, and then these brackets leave no trace.
+        let root = Group::new(Delimiter::None, quote!(::ndkernel)).into();
         let (target, explains) = (Target::of(build), self.settings.explain.is_some());
         let job = Job { root: &root, target, has_std: build.std, explains };
         let Output { code, kernels, written } = job.compile(linked, &mut sink);
