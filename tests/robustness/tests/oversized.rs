@@ -33,7 +33,9 @@ fn inputs() -> Vec<(&'static str, String)> {
     let stages = chain(60, |i, last| format!("let s{i}[x] = s{last}[2 * x] ^ s{last}[2 * x + 1];"));
     let helpers =
         chain(60, |i, last| format!("fn h{i}(x: u8) -> u8 {{ h{last}(x) ^ h{last}(x / 2) }}"));
-    let functions = chain(60, |i, last| format!("fn g{i}(a: &[_; N]) -> [_; N] {{ g{last}(a) ^ g{last}(a[::-1]) }}"));
+    let functions = chain(60, |i, last| {
+        format!("fn g{i}(a: &[_; N]) -> [_; N] {{ g{last}(a) ^ g{last}(a[::-1]) }}")
+    });
     let constants = chain(3000, |i, last| format!("const C{last}: u8 = C{i};"));
     vec![
         ("brackets", stored(format!("{}a[x]{}", "(".repeat(2000), ")".repeat(2000)))),
@@ -84,13 +86,29 @@ fn inputs() -> Vec<(&'static str, String)> {
         ("a long size", format!("fn f(a: &[u8; N], b: &[u8; N{}]) {{}}", " * N".repeat(20_000))),
         ("a long list", stored(format!("[p{}][0]", ", p".repeat(9000)))),
         ("a large median", stored("median(|i in 0..1_000_001| a[edge(i)])".into())),
-        ("medians of medians", stored(format!("{}p{}", chain(9, |i, _| format!("median(|i{i} in 0..81| i{i} ^ ")), ")".repeat(9)))),
+        (
+            "medians of medians",
+            stored(format!(
+                "{}p{}",
+                chain(9, |i, _| format!("median(|i{i} in 0..81| i{i} ^ ")),
+                ")".repeat(9)
+            )),
+        ),
         ("a large local array", kernel("let mut b: [u64; 4000000000, 4000000000] = 0;".into())),
-        ("exits", kernel(format!("for x {{ {} out[x] = 0; }}", "if a[x] == p { continue; }".repeat(3000)))),
+        (
+            "exits",
+            kernel(format!(
+                "for x {{ {} out[x] = 0; }}",
+                "if a[x] == p { continue; }".repeat(3000)
+            )),
+        ),
         ("masks", stored(format!("{}p{}", "sum(a[a > ".repeat(30), "])".repeat(30)))),
         (
             "functions of arrays that double",
-            format!("fn g0(a: &[_; N]) -> [_; N] {{ a }} {functions} {}", kernel("out[..] = g60(a);".into())),
+            format!(
+                "fn g0(a: &[_; N]) -> [_; N] {{ a }} {functions} {}",
+                kernel("out[..] = g60(a);".into())
+            ),
         ),
         ("uses", chain(3000, |i, _| format!("use m{i};"))),
         ("a long number", stored("9".repeat(5000))),

@@ -225,7 +225,7 @@ impl<'a> Checker<'a> {
         let (place, value) =
             (self.element(&target, &positions), self.element(&target.with(value), &positions));
         if !indices.is_empty() {
-            self.refuse_overlap(place, value, assign)?;
+            self.refuse_overlap(place, value, &indices, assign)?;
         }
 
         // The innermost loop walks the last axis, unless one loop's bounds need another's index.
@@ -272,43 +272,70 @@ impl<'a> Checker<'a> {
         Ok(Value { node, ..target })
     }
 
-    /// A statement that loops may read its own array only at the element that it is writing.
-    fn refuse_overlap(&mut self, place: NodeId, value: NodeId, assign: &Assign) -> Checked<()> {
+    /// A statement that loops may read its own array only at the element that it is writing, or at a
+    /// bounded offset from that along the axes of `sliding`, whose old rows `schedule` then keeps.
+    fn refuse_overlap(
+        &mut self,
+        place: NodeId,
+        value: NodeId,
+        sliding: &[NodeId],
+        assign: &Assign,
+    ) -> Checked<()> {
+        /// A chain of stages may read more elements than can be listed. `schedule` judges those.
+        const MOST_NODES: usize = 2000;
         let graph = &mut self.graph;
         let array = graph.dep_of(place);
         // `reachable` stops at an index, whose bounds are read too.
         let mut pending: Vec<_> = graph[place].args.iter().copied().chain([value]).collect();
-        let mut nodes = std::collections::BTreeSet::new();
-        while let Some(node) = pending.pop() {
-            if graph[node].depends_on(array)
-                && nodes.len() < crate::limits::EXPANSION
-                && nodes.insert(node)
-            {
-                pending.extend(graph[node].args.iter());
-                pending.push(graph.expansion(node));
+        let (mut seen, mut elsewhere) = (std::collections::BTreeSet::new(), None);
+        while let Some(node) =
+            pending.pop().filter(|_| sliding.is_empty() || seen.len() < MOST_NODES)
+        {
+            if !graph[node].depends_on(array) || !seen.insert(node) {
+                continue;
             }
+            let is_read = matches!(graph[node].op, Op::Load { .. }) && graph.dep_of(node) == array;
+            let axes =
+                Vec::from_iter(graph[node].args.iter().copied().zip(graph[place].args.to_vec()));
+            if is_read
+                && !axes.into_iter().all(|(read, stored)| is_near(graph, read, stored, sliding))
+            {
+                elsewhere = Some(node);
+                break;
+            }
+            pending.extend(graph[node].args.iter().rev());
+            pending.push(graph.expansion(node));
         }
-        let graph = &self.graph;
-        let elsewhere = |&read: &NodeId| {
-            graph.dep_of(read) == array
-                && !graph[read]
-                    .args
-                    .iter()
-                    .zip(graph[place].args.iter())
-                    .all(|(&a, &b)| graph.same_value(a, b))
-        };
-        let Some(read) = graph.accesses(nodes).into_iter().find(elsewhere) else {
-            return Ok(());
-        };
+        let Some(read) = elsewhere else { return Ok(()) };
         let cause = format!(
             "this statement stores to `{}` and reads `{}`, which it may already have overwritten",
             graph.show(place),
             graph.show(read)
         );
-        let fix = "note: a statement that loops may read its own array only at the element being written\n\
+        let fix = "note: a statement that loops may read its own array only at bounded offsets from the element being written\n\
                    store to another array, or name a reduction with `let` first: that reads the old values, as NumPy does\n\
                    note: a `for` loop would compile, but it reads what its earlier iterations have stored";
         self.unproven(assign.loc, |_| (cause, fix.into()));
         Ok(())
     }
+}
+
+/// Whether the index `read` is `stored`, or stays near it as the indices of `sliding` move.
+fn is_near(graph: &mut Graph, read: NodeId, stored: NodeId, sliding: &[NodeId]) -> bool {
+    if graph.same_value(read, stored) || sliding.is_empty() {
+        return graph.same_value(read, stored);
+    }
+    let mut unbordered = Substitution::default();
+    for part in graph.reachable([read]) {
+        if let Op::Border(Border::Edge | Border::Reflect | Border::Symmetric) = graph[part].op {
+            let inner = unbordered.node(graph, graph[part].args[0]);
+            unbordered.insert(graph, part, inner);
+        }
+    }
+    let read = unbordered.node(graph, read);
+    let offset = graph.gap(read, stored, 0);
+    let moves =
+        |node: NodeId| sliding.iter().any(|&index| graph[node].depends_on(graph.dep_of(index)));
+    let Node { range, traits, .. } = graph[offset];
+    !moves(offset) && !traits.data && (range.abs().hi <= crate::limits::OFFSET || !moves(stored))
 }

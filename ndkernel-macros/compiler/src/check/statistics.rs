@@ -32,21 +32,8 @@ impl Checker<'_> {
                 "note: NumPy's median of an even number is the mean of two, and so no element",
             );
         }
-        let mut positions = vec![Substitution::default()];
-        for (&index, &count) in indices.iter().zip(&counts) {
-            let (first, mut longer) = (self.graph.loop_bounds(index).0, Vec::new());
-            for mut outer in positions {
-                let first = outer.node(&mut self.graph, first);
-                for step in 0..count {
-                    let value = self.graph.add_int(first, step);
-                    longer.push(outer.clone().with(&self.graph, index, value));
-                }
-            }
-            positions = longer;
-        }
         let before = self.graph.node_count();
-        let terms =
-            Vec::from_iter(positions.iter_mut().map(|at| at.node(&mut self.graph, term.node)));
+        let Some(terms) = self.graph.each_term(term.node, indices) else { return self.follow_on() };
         let columns = counts.iter().rfind(|&&count| count > 1).map_or(1, |&count| count as usize);
         let node = self.graph.median(&terms, columns);
         self.spend(self.graph.node_count() - before);

@@ -97,12 +97,9 @@ impl Compiled {
     /// What the plan says that the code does not bear out.
     fn untruths(&self) -> Vec<&'static str> {
         let code = self.code.to_string();
-        let bytes = |declaration: &str| {
-            let (elem, count) = declaration.split(']').next().unwrap().split_once(';').unwrap();
-            let count: u32 = count.trim().trim_end_matches("usize").parse().unwrap();
-            count * crate::ir::Elem::named(elem.trim()).unwrap().bits() / 8
-        };
-        let scratch: u32 = code.split("MaybeUninit :: < [").skip(1).map(bytes).sum();
+        let block = code.split("let mut scratch = core :: mem :: MaybeUninit :: < [u64 ; ").nth(1);
+        let scratch =
+            block.map_or(0, |rest| 8 * rest.split("usize").next().unwrap().parse::<u32>().unwrap());
         let stated = self.field("scratch: ").split(' ').next().unwrap().parse().unwrap_or(0);
         let checks = code.matches("break 'checks").count();
         let has_lanes = self

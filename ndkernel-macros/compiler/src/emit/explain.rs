@@ -182,13 +182,7 @@ fn heading(graph: &Graph, nest: &Loop) -> String {
     format!("for {}{role}", graph.show_range(nest.index))
 }
 
-pub fn text(
-    name: &str,
-    plan: &Plan,
-    notes: &Notes,
-    arrays: &BTreeSet<ArrayId>,
-    target: Target,
-) -> String {
+pub fn text(name: &str, plan: &Plan, notes: &Notes, target: Target) -> String {
     let Program { graph, signature_checks, checks, walks, body, .. } = &plan.program;
     let mut text = format!("kernel: {name}\nback end: {}\n", target.back_end_line());
     text += "entry checks:\n  each operand has fewer than 2^31 elements\n";
@@ -205,13 +199,7 @@ pub fn text(
         };
         let _ = writeln!(text, "  {}: walks the indices{over}{when}", graph.show_check(check));
     }
-    let scratch = arrays
-        .iter()
-        .map(|array| &graph.arrays[array.0])
-        .filter(|array| matches!(array.storage, Storage::Scratch(_)));
-    let bytes: i128 = scratch
-        .map(|array| graph[array.shape[0]].range.hi * i128::from(array.elem.bits() / 8))
-        .sum();
+    let bytes = graph.scratch_bytes();
     let _ = writeln!(text, "passes: {}", passes(body));
     let _ = writeln!(
         text,

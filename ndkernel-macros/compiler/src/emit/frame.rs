@@ -72,6 +72,7 @@ pub fn input(graph: &Graph, source: Source, target: Target) -> Value {
 
 /// The constant tables and the scratch arrays among `used`.
 pub fn storage(graph: &Graph, used: &BTreeSet<ArrayId>) -> TokenStream {
+    let scratch = private("scratch");
     let declare = |&id: &ArrayId| {
         let (Array { elem, shape, storage, .. }, base) = (&graph.arrays[id.0], base_of(id));
         match storage {
@@ -89,6 +90,11 @@ pub fn storage(graph: &Graph, used: &BTreeSet<ArrayId>) -> TokenStream {
                 let name = outside_name(*position);
                 quote!(let #base = core::ptr::from_ref(#name()).cast::<#elem>().cast_mut();)
             }
+            // The block is aligned for any element, and `plan` has laid this array out within it.
+            _ if let Some(&offset) = graph.scratch_offsets.get(&id) => {
+                let offset = offset as usize;
+                quote!(let #base = #scratch.wrapping_byte_add(#offset).cast::<#elem>();)
+            }
             Storage::Scratch(_) | Storage::Local => {
                 let count: usize =
                     shape.iter().map(|&size| graph[size].range.hi as usize).product();
@@ -100,5 +106,12 @@ pub fn storage(graph: &Graph, used: &BTreeSet<ArrayId>) -> TokenStream {
             _ => TokenStream::new(),
         }
     };
-    used.iter().map(declare).collect()
+    let block = used.iter().any(|id| graph.scratch_offsets.contains_key(id)).then(|| {
+        let slots = graph.scratch_bytes() as usize / 8;
+        quote! {
+            let mut #scratch = core::mem::MaybeUninit::<[u64; #slots]>::uninit();
+            let #scratch = #scratch.as_mut_ptr();
+        }
+    });
+    block.into_iter().chain(used.iter().map(declare)).collect()
 }

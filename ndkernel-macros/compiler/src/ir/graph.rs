@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::diagnostics::Loc;
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 
 pub struct Graph {
@@ -15,6 +15,8 @@ pub struct Graph {
     pub indices: Vec<LoopIndex>,
     pub externs: Vec<Extern>,
     pub stages: Vec<Stage>,
+    /// The arrays that count as scratch, each with its place there in bytes. `plan` sets those last.
+    pub scratch_offsets: BTreeMap<ArrayId, i128>,
     pub bounds: Bounds,
     /// Given to the nodes that are made next.
     pub loc: Loc,
@@ -40,6 +42,7 @@ impl Graph {
             indices: Vec::new(),
             externs: Vec::new(),
             stages: Vec::new(),
+            scratch_offsets: BTreeMap::new(),
             bounds: Bounds::default(),
             loc,
         }

@@ -158,7 +158,7 @@ impl Evaluator<'_> {
 
     fn element(&mut self, array: &Array, indices: &[NodeId]) -> Range {
         match &array.storage {
-            Storage::Scratch(range) => *range,
+            Storage::Scratch(range) | Storage::Ring(range) => *range,
             Storage::Table(values, range) => {
                 let at: Vec<_> = indices.iter().map(|&index| self.range(index)).collect();
                 let exact = at.iter().map(|range| (range.lo == range.hi).then_some(range.lo));

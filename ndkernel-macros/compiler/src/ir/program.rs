@@ -46,8 +46,10 @@ pub enum Storage {
     Static(usize),
     /// A `let mut` array of the user's, on the stack.
     Local,
-    /// On the stack, for values of this range.
+    /// On the stack, for values of this range. A back end may keep a tile's own in registers.
     Scratch(Range),
+    /// The latest rows of a stage with this range, on the stack.
+    Ring(Range),
     /// A row-major array seen with some axes merged.
     Merged(ArrayId),
     /// A pitched array whose last two axes were found to be packed.
@@ -223,7 +225,6 @@ pub struct Program {
     /// For rustc to confirm that no macro's own variable has captured a name.
     pub rebindings: Vec<Rebinding>,
     /// The bytes that `#[scratch]` allows, in place of the target's default.
-    #[expect(dead_code)]
     pub scratch: Option<usize>,
     pub body: Vec<Stmt>,
     pub results: Vec<(NodeId, Elem)>,

@@ -21,7 +21,10 @@ impl Substitution {
     }
 
     pub fn insert(&mut self, graph: &Graph, old: NodeId, new: NodeId) {
-        match graph.own_dep(graph[old].op).or(graph[old].deps.first().copied()) {
+        // A reduction round `old` may hide an index, but not an array.
+        let deps = &graph[old].deps;
+        let lasting = deps.last().filter(|dep| matches!(dep, Dep::Array(_))).or(deps.first());
+        match graph.own_dep(graph[old].op).or(lasting.copied()) {
             Some(dep) => drop(self.touched.insert(dep)),
             None => self.everywhere = true,
         }
@@ -40,11 +43,16 @@ impl Substitution {
         if !self.everywhere && graph.is_invariant(id, &self.touched) {
             return id;
         }
-        let args = graph[id].args.clone();
-        let args: Vec<_> = args.iter().map(|&arg| self.node(graph, arg)).collect();
-        let new = graph.with_args(id, &args);
+        let new = self.within(graph, id);
         self.done.insert(id, new);
         new
+    }
+
+    /// `id` with the replacements made in its arguments.
+    pub fn within(&mut self, graph: &mut Graph, id: NodeId) -> NodeId {
+        let args = graph[id].args.clone();
+        let args: Vec<_> = args.iter().map(|&arg| self.node(graph, arg)).collect();
+        graph.with_args(id, &args)
     }
 
     /// A copy of `body` with its own locals and indices.
@@ -152,6 +160,22 @@ impl Graph {
         Substitution::of(self, [(old, new)]).node(self, node)
     }
 
+    /// `term` at each value of `indices`, the last of them fastest, if their counts are literals.
+    pub fn each_term(&mut self, term: NodeId, indices: &[NodeId]) -> Option<Vec<NodeId>> {
+        let mut positions = vec![Substitution::default()];
+        for &index in indices {
+            let (first, count) = (self.loop_bounds(index).0, self.literal_count(index)?);
+            for mut outer in std::mem::take(&mut positions) {
+                let first = outer.node(self, first);
+                for step in 0..count {
+                    let value = self.add_int(first, step);
+                    positions.push(outer.clone().with(self, index, value));
+                }
+            }
+        }
+        Some(positions.iter_mut().map(|at| at.node(self, term)).collect())
+    }
+
     /// A copy of the body of `nest` in which its index is `value`.
     pub fn body_at(&mut self, nest: &Loop, value: NodeId) -> Vec<Stmt> {
         Substitution::of(self, [(nest.index, value)]).block(self, &nest.body)
@@ -161,6 +185,23 @@ impl Graph {
     pub fn part_of_loop(&mut self, nest: &Loop, lo: NodeId, hi: NodeId, role: Role) -> Loop {
         let index = self.part_of_index(nest.index, lo, hi);
         nest.like(index, role, self.body_at(nest, index))
+    }
+
+    /// An index over the blocks of `size` values in `lo..hi`, and the ends of each.
+    pub fn blocks(
+        &mut self,
+        name: &str,
+        [lo, hi]: [NodeId; 2],
+        size: i128,
+    ) -> (NodeId, NodeId, NodeId) {
+        let (zero, padded) = (self.int(0), self.gap(hi, lo, size - 1));
+        let blocks = self.with_int(Op::Div, padded, size);
+        let index = self.new_index(name, zero, blocks);
+        let passed = self.with_int(Op::Mul, index, size);
+        let start = self.binary(Op::Add, lo, passed);
+        let left = self.gap(hi, start, 0);
+        let length = self.with_int(Op::Min, left, size);
+        (index, start, self.binary(Op::Add, start, length))
     }
 
     /// `node`, with each read of a variable or of a writable array made opaque.

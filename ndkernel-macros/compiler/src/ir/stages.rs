@@ -5,6 +5,7 @@
 
 use super::*;
 use crate::diagnostics::Loc;
+use std::collections::BTreeSet;
 
 #[derive(Clone, Debug)]
 pub struct Stage {
@@ -49,6 +50,23 @@ impl Graph {
     /// The stage that `node` is a use of.
     pub fn stage_id(&self, node: NodeId) -> Option<StageId> {
         if let Op::Stage { stage, .. } = self[node].op { Some(stage) } else { None }
+    }
+
+    /// The stages that `roots` use themselves.
+    pub fn stages_in(&self, roots: impl IntoIterator<Item = NodeId>) -> BTreeSet<StageId> {
+        let staged = roots.into_iter().filter(|&root| self[root].traits.staged);
+        self.reachable_with_bounds(staged).into_iter().filter_map(|it| self.stage_id(it)).collect()
+    }
+
+    /// The stages that `roots` use, themselves or through others.
+    pub fn stages_behind(&self, roots: impl IntoIterator<Item = NodeId>) -> BTreeSet<StageId> {
+        let (mut pending, mut all) = (Vec::from_iter(self.stages_in(roots)), BTreeSet::new());
+        while let Some(stage) = pending.pop() {
+            if all.insert(stage) {
+                pending.extend(self.stages_in([self.stages[stage.0].value]));
+            }
+        }
+        all
     }
 
     /// The `Load` and `Stage` nodes among `nodes`.
@@ -103,7 +121,7 @@ impl Graph {
     /// The accesses among `nodes`, with those that the first use of each stage among them makes.
     pub fn accesses_with_stages(&mut self, nodes: impl IntoIterator<Item = NodeId>) -> Vec<NodeId> {
         let (mut pending, mut accesses) = (self.reads(nodes), Vec::new());
-        let mut seen = std::collections::BTreeSet::new();
+        let mut seen = BTreeSet::new();
         while let Some(read) = pending.pop() {
             match self.stage_id(read) {
                 None => accesses.push(read),

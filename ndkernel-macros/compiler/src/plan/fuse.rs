@@ -57,6 +57,10 @@ impl Planner<'_> {
         if !ours.iter().zip(theirs.iter()).all(|(&a, &b)| self.graph.same_value(a, b))
             || self.weight(&first.body) + self.weight(&second.body) > MOST_OPERATIONS
             || statements(&first.body).len() >= MOST_STATEMENTS
+            // Joined, they would need their scratch at one time, and a ring's rows would seem to meet.
+            || [first, second].into_iter().all(|nest| {
+                nest.kind != LoopKind::Reduction && !self.graph.scratch_in(&nest.body).is_empty()
+            })
             // Joined to another, it could no longer stop early.
             || [first, second].into_iter().any(|nest| exit_of(self.graph, nest).is_some())
         {

@@ -23,11 +23,13 @@ impl Planner<'_> {
         if self.target.backend != Backend::X86 {
             return body;
         }
-        self.outermost_loops(body, &mut |planner, nest| in_tables(planner.graph, nest))
+        self.outermost_loops(body, &mut |planner, nest| {
+            in_tables(planner.graph, &mut planner.budget, nest)
+        })
     }
 }
 
-fn in_tables(graph: &mut Graph, nest: &Loop) -> Option<Vec<Stmt>> {
+fn in_tables(graph: &mut Graph, budget: &mut Budget, nest: &Loop) -> Option<Vec<Stmt>> {
     let mut chain = vec![nest];
     while let [Stmt::For(inner)] = &chain[chain.len() - 1].body[..] {
         chain.push(inner);
@@ -57,6 +59,7 @@ fn in_tables(graph: &mut Graph, nest: &Loop) -> Option<Vec<Stmt>> {
     let (zero, pitch) = (graph.int(0), size + GAP);
     let name = format!("{}_tables", bins.name);
     let tables = graph.add_scratch(name, bins.elem, TABLES * pitch, bins.elem.range());
+    budget.admit(graph, tables)?;
     let counter = |graph: &mut Graph, table: i128, bin: NodeId| {
         let at = graph.add_int(bin, table * pitch);
         graph.load(tables, &[at], false)

@@ -120,7 +120,7 @@ impl Planner<'_> {
             let ahead = graph[at].linear.plus(-1, &graph[nest.index].linear)?.without(dot.index);
             let end = graph.add_int(size, 1 - length - ahead.as_constant()?);
             hi = self.given.extreme(graph, Op::Min, hi, end);
-            (weight, stmts) = self.padded(nest, dot, length);
+            (weight, stmts) = self.padded(nest, dot, length)?;
         }
         let graph = &mut *self.graph;
         let count = graph.gap(hi, lo, 0);
@@ -141,11 +141,10 @@ impl Planner<'_> {
     }
 
     /// A weight from a copy that has zeros up to `length`, and the loops that make the copy.
-    fn padded(&mut self, nest: &Loop, dot: &Dot, length: i128) -> (NodeId, Vec<Stmt>) {
+    fn padded(&mut self, nest: &Loop, dot: &Dot, length: i128) -> Option<(NodeId, Vec<Stmt>)> {
+        let range = self.graph[dot.weight].range.union(Range::exactly(0));
+        let array = self.scratch("weights", Elem::holding(Ty::Int, range), length, range)?;
         let graph = &mut *self.graph;
-        let range = graph[dot.weight].range.union(Range::exactly(0));
-        let array =
-            graph.add_scratch("weights".into(), Elem::holding(Ty::Int, range), length, range);
         let ([zero, length], count) =
             ([0, length].map(|it| graph.int(it)), graph[dot.index].args[1]);
         let (given, name) =
@@ -158,7 +157,7 @@ impl Planner<'_> {
             Stmt::For(nest.like(index, Role::Remainder, vec![store]))
         };
         let fills = indices.into_iter().zip(values).map(fill).collect();
-        (graph.load(array, &[dot.index], false), fills)
+        Some((graph.load(array, &[dot.index], false), fills))
     }
 }
 

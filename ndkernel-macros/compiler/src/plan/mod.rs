@@ -19,11 +19,12 @@ mod lower;
 mod narrow_sums;
 mod parity;
 mod partials;
-mod separate;
+mod scratch;
 mod short_axes;
 mod short_sums;
 mod simplify;
 mod spread;
+mod stages;
 mod tabulate;
 #[cfg(test)]
 mod tests;
@@ -38,7 +39,7 @@ use crate::analysis::exits::verify_exits;
 use crate::analysis::{dependence, walk};
 use crate::ir::*;
 use crate::normalize;
-use crate::schedule::{self, Refusal};
+use crate::schedule::{Budget, Refusal};
 use crate::target::Target;
 use crate::vector::VectorLoop;
 use tuning::Tuning;
@@ -58,6 +59,7 @@ pub struct Planner<'g> {
     ordered: bool,
     /// What holds once the entry checks have passed.
     given: Facts,
+    budget: Budget,
 }
 
 type Pass<'g> = fn(&mut Planner<'g>, Vec<Stmt>) -> Vec<Stmt>;
@@ -67,9 +69,10 @@ pub fn plan(mut program: Program, ordered: bool, target: Target) -> Result<Plan,
     let mut given = Facts::default();
     program.known.iter().for_each(|&size| given.learn_not_negative(&program.graph, size));
     let (graph, tuning) = (&mut program.graph, Tuning::of(target));
-    let mut planner = Planner { graph, target, tuning, ordered, given };
+    let budget = Budget::new(program.scratch, target);
+    let mut planner = Planner { graph, target, tuning, ordered, given, budget };
 
-    let placed = schedule::substituted(planner.graph, std::mem::take(&mut program.body))?;
+    let placed = planner.place_stages(std::mem::take(&mut program.body), &program.checks)?;
     let checked = planner.call_once(placed);
     let results: Vec<_> = program.results.iter().map(|result| result.0).collect();
     let normal = normalize::kernel(planner.graph, checked.clone(), &results);
@@ -80,7 +83,9 @@ pub fn plan(mut program: Program, ordered: bool, target: Target) -> Result<Plan,
     let unverified = unverified.or_else(|| verify_exits(planner.graph, &optimised).err());
     let prints = planner.graph.externs.iter().any(|function| function.shows.is_some());
     let unverified = unverified.or(prints.then(|| "`dbg!` shows the loops as written".into()));
+    let unverified = unverified.or_else(|| planner.verify_budget(&optimised).err());
     program.body = if unverified.is_some() { plain } else { planner.join_rows(optimised) };
+    scratch::lay_out(&mut program.graph, &program.body);
     number_namesakes(&mut program.graph, &program.body);
     Ok(Plan { program, unverified })
 }
@@ -94,11 +99,14 @@ fn number_namesakes(graph: &mut Graph, body: &[Stmt]) {
             *name += &count.to_string();
         }
     };
-    graph
-        .arrays
-        .iter_mut()
-        .filter(|array| matches!(array.storage, Storage::Scratch(_)))
-        .for_each(|array| number(&mut array.name));
+    for dep in graph.changed_by(body) {
+        if let Dep::Array(array) = dep
+            && let Array { storage: Storage::Scratch(_) | Storage::Ring(_), name, .. } =
+                &mut graph.arrays[array.0]
+        {
+            number(name);
+        }
+    }
     for stmt in statements(body) {
         if let Stmt::Let { local, .. } = stmt {
             number(&mut graph.locals[local.0].name);
@@ -108,7 +116,7 @@ fn number_namesakes(graph: &mut Graph, body: &[Stmt]) {
 
 impl<'g> Planner<'g> {
     fn optimise(&mut self, body: Vec<Stmt>) -> Vec<Stmt> {
-        let body = self.write_out_long_dots(body);
+        let body = self.within_budget(body, Self::write_out_long_dots);
         let body = self.unroll(body);
         let body = self.normalize(body);
         let body = self.fuse(body);
@@ -117,8 +125,7 @@ impl<'g> Planner<'g> {
         let passes: [Pass<'g>; _] = [
             Self::keep_in_registers,
             Self::flatten,
-            Self::tabulate,
-            Self::separate_windows,
+            |planner, body| planner.within_budget(body, Self::tabulate),
             Self::split_borders,
             Self::unroll_by_parity,
             Self::simplify,
@@ -126,14 +133,14 @@ impl<'g> Planner<'g> {
             Self::merge_axes,
             Self::version_short_sums,
             Self::sum_in_parts,
-            Self::tile_across_pixels,
+            |planner, body| planner.within_budget(body, Self::tile_across_pixels),
             Self::jam,
             Self::tile,
             Self::hoist,
             Self::spread_float_totals,
             Self::unswitch,
             Self::normalize,
-            Self::spread_histograms,
+            |planner, body| planner.within_budget(body, Self::spread_histograms),
             Self::expand_functions,
         ];
         let body = self.without_reductions(body, Self::fuse);

@@ -85,15 +85,7 @@ impl Planner<'_> {
         nest: &Loop,
         size: i128,
     ) -> (NodeId, NodeId, NodeId) {
-        let (lo, hi) = self.graph.loop_bounds(nest.index);
-        let (zero, padded) = (self.graph.int(0), self.graph.gap(hi, lo, size - 1));
-        let blocks = self.graph.with_int(Op::Div, padded, size);
-        let index = self.graph.new_index(name, zero, blocks);
-        let passed = self.graph.with_int(Op::Mul, index, size);
-        let start = self.graph.binary(Op::Add, lo, passed);
-        let left = self.graph.gap(hi, start, 0);
-        let length = self.graph.with_int(Op::Min, left, size);
-        (index, start, self.graph.binary(Op::Add, start, length))
+        self.graph.blocks(name, self.graph.loop_bounds(nest.index).into(), size)
     }
 
     /// Lets several rows share their partial sums. To start and fold those for each row would cost

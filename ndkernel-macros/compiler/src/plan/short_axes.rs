@@ -68,7 +68,8 @@ impl Planner<'_> {
                 return Some(planner.tiled(nest, false));
             }
             let body = planner.each_loop(nest.body.clone(), &mut Self::several_taps);
-            Some(vec![planner.in_strips(&Loop { body, ..nest.clone() })])
+            let strips = planner.in_strips(&Loop { body, ..nest.clone() });
+            Some(strips.map_or_else(|| planner.tiled(nest, false), |strips| vec![strips]))
         })
     }
 

@@ -59,7 +59,11 @@ impl Planner<'_> {
     pub(super) fn simplify_loop(&mut self, mut nest: Loop, facts: &Facts) -> Loop {
         let mut facts = facts.clone();
         facts.learn_running(self.graph, nest.index);
-        if nest.role == Role::Border {
+        // The range of the index is what keeps an access within a ring.
+        let in_rings = |graph: &Graph| {
+            graph.accesses(graph.nodes_in(&nest.body)).into_iter().any(|it| graph.is_in_a_ring(it))
+        };
+        if nest.role == Role::Border && !in_rings(self.graph) {
             let (lo, hi) = self.graph.loop_bounds(nest.index);
             let last = self.graph.shifted(hi, -1);
             if facts.proves_order(self.graph, last, 0, lo) {

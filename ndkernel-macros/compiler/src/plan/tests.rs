@@ -166,6 +166,7 @@ fn the_verifier_refuses_a_loop_that_runs_one_too_far() {
         tuning: Tuning::of(target),
         ordered: false,
         given: Facts::default(),
+        budget: Budget::new(None, target),
     };
     assert_eq!(planner.verify(&body, &body, &[]), Ok(()));
     assert_eq!(planner.verify(&body, &longer, &[]), Err("`b[x]` could not be proved again".into()));

@@ -11,6 +11,8 @@ use std::collections::BTreeMap;
 
 /// The stack that the variables of one strip may take.
 const STRIP_BYTES: i128 = 1024;
+/// A shorter strip does no better than a tile in registers.
+const SHORTEST_STRIP: i128 = 32;
 
 impl Planner<'_> {
     pub(super) fn tile(&mut self, body: Vec<Stmt>) -> Vec<Stmt> {
@@ -108,20 +110,25 @@ impl Planner<'_> {
     }
 
     /// As `tiled`, but with tiles too long for registers, the last of which is simply shorter.
-    pub(super) fn in_strips(&mut self, nest: &Loop) -> Stmt {
+    pub(super) fn in_strips(&mut self, nest: &Loop) -> Option<Stmt> {
         let lasting = self.lasting_locals(&nest.body);
         let bits = |local: &LocalId| {
             let Local { ty, range, .. } = self.graph.locals[local.0];
             i128::from(Elem::holding(ty, range).bits())
         };
-        let size = 8 * STRIP_BYTES / lasting.iter().map(bits).sum::<i128>().max(8);
-        let size = 1 << size.max(1).ilog2();
+        let bytes = STRIP_BYTES.min(self.budget.bytes_left());
+        let size = 8 * bytes / lasting.iter().map(bits).sum::<i128>().max(8);
+        let size = 1 << (size >= SHORTEST_STRIP).then_some(size)?.ilog2();
         let (index, first, end) = self.blocks("strip", nest, size);
         let length = self.graph.gap(end, first, 0);
         // No strip starts past the end, which ranges alone do not show.
         let length = self.graph.unary(Op::Assume(Range::new(0, size)), length);
-        let body = Tile::new(self.graph, nest, &lasting, size, (first, length)).block(&nest.body);
-        Stmt::For(nest.like(index, Role::Tiles, body))
+        let mut tile = Tile::new(self.graph, nest, &lasting, size, (first, length));
+        let body = tile.block(&nest.body);
+        for array in tile.scratch.into_values() {
+            self.budget.admit(self.graph, array)?;
+        }
+        Some(Stmt::For(nest.like(index, Role::Tiles, body)))
     }
 
     /// The locals whose value has to last from one loop over a tile to another.

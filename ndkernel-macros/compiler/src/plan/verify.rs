@@ -2,10 +2,11 @@
 //!
 //! The prover is incomplete. Where it cannot follow the checker even on the plain loops (an index
 //! such as `y * step`), that axis rests on the checker's own entry check; the passes may lose the
-//! proof for no other.
+//! proof for no other. No access to scratch is excused.
 
 use super::*;
-use std::collections::{BTreeMap, HashSet};
+use crate::analysis::doubts::doubts;
+use std::collections::BTreeMap;
 
 /// For each axis of an array that has one, an index that may be outside it.
 type Doubts = BTreeMap<(ArrayId, usize), NodeId>;
@@ -26,7 +27,8 @@ impl Planner<'_> {
                 let same = |old: &(ArrayId, usize)| {
                     old.0 == graph.owner(array) && (old.1 == axis || old.0 != array)
                 };
-                !excused.keys().any(same)
+                matches!(graph.arrays[array.0].storage, Storage::Scratch(_) | Storage::Ring(_))
+                    || !excused.keys().any(same)
             });
         }
         match doubts.values().next() {
@@ -38,182 +40,7 @@ impl Planner<'_> {
     }
 
     fn doubts(&mut self, body: &[Stmt], checks: &[EntryCheck]) -> Doubts {
-        let mut verifier = Verifier { graph: self.graph, checks, doubts: Doubts::new() };
-        let mut facts = self.given.clone();
-        verifier.learn_checks(&mut facts);
-        verifier.block(body, &mut facts);
-        verifier.doubts
-    }
-}
-
-struct Verifier<'a> {
-    graph: &'a mut Graph,
-    checks: &'a [EntryCheck],
-    doubts: Doubts,
-}
-
-impl Verifier<'_> {
-    /// Learns the entry checks that are known to have been made.
-    fn learn_checks(&self, facts: &mut Facts) {
-        let graph = &*self.graph;
-        for EntryCheck { guards, found, relation, expected, .. } in self.checks {
-            if guards.iter().all(|&guard| facts.proves_not_negative(graph, guard)) {
-                if *relation != Relation::AtLeast {
-                    facts.learn_order(graph, *found, 0, *expected);
-                }
-                if *relation != Relation::AtMost {
-                    facts.learn_order(graph, *expected, 0, *found);
-                }
-            }
-        }
-    }
-
-    fn block(&mut self, body: &[Stmt], facts: &mut Facts) {
-        let (mark, mut seen) = (facts.mark(), HashSet::new());
-        for stmt in body {
-            match *stmt {
-                Stmt::Let { local, value, guard } => {
-                    match guard {
-                        Some(guard) => self.under(guard, true, facts, |this, facts| {
-                            this.node(value, facts, &mut HashSet::new())
-                        }),
-                        None => self.node(value, facts, &mut seen),
-                    }
-                    let local = self.graph.local(local);
-                    if !self.graph.reads_mutable(local) {
-                        facts.learn_equal(self.graph, local, value);
-                    }
-                }
-                Stmt::Set { place, value, .. } => {
-                    [value, place].into_iter().for_each(|node| self.node(node, facts, &mut seen));
-                    facts.forget(self.graph, self.graph.dep_of(place));
-                    seen.retain(|&node| !self.graph[node].depends_on(self.graph.dep_of(place)));
-                }
-                Stmt::If { condition, ref then, ref otherwise } => {
-                    self.node(condition, facts, &mut seen);
-                    for (arm, holds) in [(then, true), (otherwise, false)] {
-                        self.under(condition, holds, facts, |this, facts| this.block(arm, facts));
-                    }
-                    seen.clear();
-                }
-                Stmt::For(ref nest) => {
-                    self.graph[nest.index]
-                        .args
-                        .clone()
-                        .iter()
-                        .for_each(|&end| self.node(end, facts, &mut seen));
-                    self.graph
-                        .changed_by(&nest.body)
-                        .into_iter()
-                        .for_each(|dep| facts.forget(self.graph, dep));
-                    let outside = facts.mark();
-                    facts.learn_running(self.graph, nest.index);
-                    self.block(&nest.body, facts);
-                    facts.rewind(outside);
-                    seen.clear();
-                }
-            }
-        }
-        facts.rewind(mark);
-    }
-
-    fn under(
-        &mut self,
-        condition: NodeId,
-        holds: bool,
-        facts: &mut Facts,
-        f: impl FnOnce(&mut Self, &mut Facts),
-    ) {
-        let mark = facts.mark();
-        facts.learn(self.graph, condition, holds);
-        f(self, facts);
-        facts.rewind(mark);
-    }
-
-    fn node(&mut self, node: NodeId, facts: &mut Facts, seen: &mut HashSet<NodeId>) {
-        if !self.graph[node].traits.effectful || !seen.insert(node) {
-            return;
-        }
-        let (op, args) = (self.graph[node].op, self.graph[node].args.clone());
-        for (at, &arg) in args.iter().enumerate() {
-            if op == Op::Select && at > 0 && self.graph[arg].traits.pinned {
-                // A shared arm is proved under the first branch that reaches it, to stay linear.
-                self.under(args[0], at == 1, facts, |this, facts| this.node(arg, facts, seen));
-            } else {
-                self.node(arg, facts, seen);
-            }
-        }
-        let Op::Load { array, .. } = op else { return };
-        for (axis, (&at, size)) in
-            args.iter().zip(self.graph.arrays[array.0].shape.clone()).enumerate()
-        {
-            if !self.doubts.contains_key(&(array, axis)) && !self.is_inside(at, size, facts) {
-                self.doubts.insert((array, axis), node);
-            }
-        }
-    }
-
-    fn is_inside(&mut self, index: NodeId, size: NodeId, facts: &Facts) -> bool {
-        if facts.proves_inside(self.graph, index, size) {
-            return true;
-        }
-        let mut facts = facts.clone();
-        self.learn_checks(&mut facts);
-        facts.proves_inside(self.graph, index, size)
-            || self.is_inside_merged(index, size, &facts)
-            || self.floor(index).is_some_and(|floor| {
-                facts.proves_not_negative(self.graph, floor)
-                    && facts.proves_order(self.graph, index, 1, size)
-            })
-    }
-
-    /// A value that `index` is not below. A remainder starts some whole groups after its loop did,
-    /// and the prover would spend its steps on how many.
-    fn floor(&mut self, index: NodeId) -> Option<NodeId> {
-        let graph = &*self.graph;
-        let mut floor = (*graph[index].linear).clone();
-        for &(atom, weight) in &graph[index].linear.terms {
-            if weight > 0 && matches!(graph[atom].op, Op::Index(_)) {
-                let start = &graph[graph.loop_bounds(atom).0].linear;
-                floor = floor.plus(-weight, &Linear::atom(atom))?.plus(weight, start)?;
-            }
-        }
-        floor.terms.retain(|&(atom, weight)| {
-            !(graph[atom].op == Op::Div && weight > 0 && graph[atom].range.lo >= 0)
-        });
-        Some(self.graph.node_of(&floor))
-    }
-
-    /// `above * W + n` with `n < rows * W` is inside `H * W` if `above + rows <= H`.
-    fn is_inside_merged(&mut self, index: NodeId, size: NodeId, facts: &Facts) -> bool {
-        let graph = &mut *self.graph;
-        let is_merged = |&&(atom, weight): &&(NodeId, i128)| {
-            weight == 1 && matches!(graph[atom].op, Op::Index(_))
-        };
-        let Some(&(merged, _)) = graph[index].linear.terms.iter().rfind(is_merged) else {
-            return false;
-        };
-        let Some(width) = graph[size].args.get(1).copied().filter(|_| graph[size].op == Op::Mul)
-        else {
-            return false;
-        };
-        let (skipped, end) = (graph.gap(index, merged, 0), graph.loop_bounds(merged).1);
-        let [Some(above), Some(height)] =
-            [skipped, size].map(|all| graph.exact_quotient(all, width))
-        else {
-            return false;
-        };
-        // The end of a block of a merged loop has the end of the whole loop in it.
-        let ends = graph.reachable([end]);
-        let is_within = |whole: NodeId| {
-            let Some(rows) = graph.exact_quotient(whole, width) else { return false };
-            let (last, zero) = (graph.binary(Op::Add, above, rows), graph.int(0));
-            let mut with_a_row = facts.clone();
-            with_a_row.learn_order(graph, zero, 1, rows);
-            facts.proves_inside(graph, merged, whole)
-                && facts.proves_not_negative(graph, above)
-                && with_a_row.proves_order(graph, last, 0, height)
-        };
-        ends.into_iter().any(is_within)
+        let doubts = doubts(self.graph, body, &self.given, checks, &|_, _| true).into_iter().rev();
+        doubts.map(|(access, axis)| ((self.graph.array_id(access), axis), access)).collect()
     }
 }

@@ -2,12 +2,15 @@
 //! chain of windows then multiplies its operations at each level.
 
 use super::*;
-use crate::diagnostics::grouped;
 use crate::limits::{EXPANSION, LOOPS};
 use std::collections::HashMap;
 
 /// `body` with no use of a stage left in it.
-pub fn substituted(graph: &mut Graph, body: Vec<Stmt>) -> Result<Vec<Stmt>, Refusal> {
+pub fn substituted(
+    graph: &mut Graph,
+    body: Vec<Stmt>,
+    budget: &Budget,
+) -> Result<Vec<Stmt>, Refusal> {
     let mut substitution = Expander::default();
     let body = graph.map_nodes(body, &mut |graph, node| substitution.node(graph, node, 0));
     let Some(stage) = substitution.outermost.filter(|_| substitution.is_too_much) else {
@@ -19,9 +22,12 @@ pub fn substituted(graph: &mut Graph, body: Vec<Stmt>) -> Result<Vec<Stmt>, Refu
          nested loops",
         grouped(EXPANSION as i128)
     );
-    let fix = "note: a stage is kept in rows only where its users read it at their own indices, give or take a bounded offset\n\
-               store one level in an array argument";
-    Err(Refusal { loc: *loc, cause, fix: fix.into() })
+    let remedy = match budget.lacking {
+        0 => "note: a stage is kept in rows only where it is read at bounded offsets from the indices of a loop nest\n".into(),
+        bytes => format!("allow {}, which has room to keep its stages in rows\nor ", budget.attribute_for(bytes)),
+    };
+    let fix = remedy + "store one level in an array argument";
+    Err(Refusal { loc: *loc, cause, fix })
 }
 
 #[derive(Default)]

@@ -16,7 +16,7 @@ const LAYERS: [(&str, &[&str]); 15] = [
     ("normalize", &["ir"]),
     ("analysis", &["ir"]),
     ("vector", &["ir", "analysis", "normalize", "target"]),
-    ("schedule", &["ir", "analysis", "target"]),
+    ("schedule", &["ir", "analysis", "normalize", "target"]),
     ("plan", &["ir", "analysis", "normalize", "schedule", "target", "vector"]),
     ("emit", &["ir", "analysis", "normalize", "target", "vector", "plan", "check"]),
     ("compile", &["ir", "syntax", "check", "plan", "emit", "target"]),

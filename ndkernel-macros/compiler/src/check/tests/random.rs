@@ -5,6 +5,7 @@
 
 use super::grammar::{Generator, Grammar};
 use super::*;
+use crate::schedule::{Budget, substituted};
 
 const GRAMMAR: Grammar = &[
     ('X', STATEMENTS),
@@ -155,7 +156,8 @@ fn what_is_accepted_is_sound() {
             let Ok(mut kernels) = compile(&source) else { return };
             let program = kernels[0].program.as_mut().unwrap();
             let body = std::mem::take(&mut program.body);
-            program.body = crate::schedule::substituted(&mut program.graph, body).unwrap();
+            let budget = Budget::new(None, crate::target::Target::built_with(""));
+            program.body = substituted(&mut program.graph, body, &budget).unwrap();
             for _ in 0..20 {
                 let [n, m, h, w, p, s] = [(); 6].map(|()| random.below(5) as i128);
                 let arrays = [&[n][..], &[m], &[h, w], &[n]].map(|shape| random.array(shape));

@@ -52,19 +52,20 @@ fn what_has_no_storage_is_stale_after_a_store() {
 }
 
 #[test]
-fn a_statement_that_loops_reads_its_array_only_where_it_writes() {
+fn a_statement_that_loops_reads_its_array_only_near_where_it_writes() {
     for body in [
         "out[..] = out[::-1];",
-        "out[1:] ^= out[:-1];",
         "grid[..] ^= grid[0];",
         "out[..] = max(out);",
-        "let t[i] = out[edge(i - 1)]; out[i] = t[i];",
+        "let t[i] = out[periodic(i - 1)]; out[i] = t[i];",
         "out[i] = wrap(sum(|j in 0..count(|k in 0..out[0]| a[edge(k)] > 0)| j));",
     ] {
         refused(&kernel(body), "may already have overwritten");
     }
     accepted(&kernel("let v = out[::-1]; v[i] = out[N - 1 - i] / 2;"));
     accepted(&kernel("out[0] = out[1];"));
+    accepted(&kernel("out[1:] ^= out[:-1];"));
+    accepted(&kernel("let t[i] = out[edge(i - 1)]; out[i] = t[i];"));
 }
 
 #[test]

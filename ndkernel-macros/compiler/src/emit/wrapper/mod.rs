@@ -98,16 +98,6 @@ fn documentation(written: &Written, report: &Report) -> TokenStream {
     quote!(#[doc = #text])
 }
 
-/// The stack that the plan's own arrays among `used` take.
-fn scratch_bytes(graph: &Graph, used: &std::collections::BTreeSet<ArrayId>) -> i128 {
-    let arrays = used.iter().map(|array| &graph.arrays[array.0]);
-    let bytes = |array: &Array| {
-        array.shape.iter().map(|&size| graph[size].range.hi).product::<i128>()
-            * i128::from(array.elem.bits() / 8)
-    };
-    arrays.filter(|array| matches!(array.storage, Storage::Scratch(_))).map(bytes).sum()
-}
-
 struct Wrapper<'a> {
     interface: &'a Interface,
     root: &'a TokenTree,
@@ -154,7 +144,7 @@ impl Wrapper<'_> {
         let Coder { notes, touched, .. } = code;
         let [tables, storage] = [&read_by_checks, &touched].map(|used| frame::storage(graph, used));
 
-        let scratch_bytes = scratch_bytes(graph, &touched);
+        let scratch_bytes = graph.scratch_bytes();
 
         let (stated_sizes, sizes_agree) = self.stated_sizes(&plan.program);
         let rebindings = super::rebindings::check(&plan.program.rebindings, rt);
@@ -221,7 +211,7 @@ impl Wrapper<'_> {
             error(*loc, &format!("this loop is not vectorised, because {reason}"), fix)
         });
         let explanation = if options.explain {
-            explain::text(&name, plan, &notes, &touched, self.target)
+            explain::text(&name, plan, &notes, self.target)
         } else {
             String::new()
         };

@@ -1,0 +1,92 @@
+//! Hands the checked kernel to `schedule`, after which no stage is left.
+
+use super::*;
+use crate::schedule::{is_in_place, substituted, tidy_stages, with_rings};
+use std::collections::BTreeSet;
+
+impl Planner<'_> {
+    pub(super) fn place_stages(
+        &mut self,
+        body: Vec<Stmt>,
+        checks: &[EntryCheck],
+    ) -> Result<Vec<Stmt>, Refusal> {
+        tidy_stages(self.graph);
+        let mut placed = Vec::new();
+        for written in self.sharing_stages(body) {
+            let (rings_before, mut scheduled) = (self.graph.scratch_offsets.len(), Vec::new());
+            for stmt in self.as_nests(written.clone()) {
+                // One statement is done with its scratch before the next starts.
+                let tables = self.bytes_for_tables(&stmt).min(self.budget.bytes_allowed() / 2);
+                self.budget.restart(if is_in_place(self.graph, &stmt) { 0 } else { tables });
+                let known = (&self.given, checks);
+                scheduled.extend(with_rings(
+                    self.graph,
+                    self.target,
+                    &mut self.budget,
+                    known,
+                    stmt,
+                )?);
+            }
+            // Without rings, later passes do better with the statements as they were.
+            let has_rings = self.graph.scratch_offsets.len() > rings_before;
+            placed.extend(if has_rings { scheduled } else { written });
+        }
+        self.budget.restart(0);
+        substituted(self.graph, placed, &self.budget)
+    }
+
+    /// `body`, cut into runs of statements that use some of the same stages and could share a loop.
+    fn sharing_stages(&self, body: Vec<Stmt>) -> Vec<Vec<Stmt>> {
+        let (graph, mut runs) = (&*self.graph, Vec::<Vec<Stmt>>::new());
+        let stages =
+            |body: &[Stmt]| graph.stages_behind(statements(body).into_iter().flat_map(Stmt::nodes));
+        // The tests for dependence do not see where a stage reads.
+        let can_fuse = |body: &[Stmt]| {
+            let changed = graph.changed_by(body);
+            let arrays =
+                BTreeSet::from_iter(changed.into_iter().filter(|it| matches!(it, Dep::Array(_))));
+            stages(body)
+                .iter()
+                .all(|stage| graph.is_invariant(graph.stages[stage.0].value, &arrays))
+                && body.iter().all(|stmt| !is_in_place(graph, stmt))
+                && statements(body)
+                    .into_iter()
+                    .flat_map(Stmt::nodes)
+                    .all(|it| !graph[it].traits.calls)
+        };
+        for stmt in body {
+            let own = vec![stmt];
+            let is_staged = statements(&own)
+                .into_iter()
+                .flat_map(Stmt::nodes)
+                .any(|it| graph[it].traits.staged);
+            match runs.last_mut().filter(|_| is_staged) {
+                Some(run)
+                    if !stages(run).is_disjoint(&stages(&own))
+                        && can_fuse(&[&run[..], &own].concat()) =>
+                {
+                    run.extend(own)
+                }
+                _ => runs.push(own),
+            }
+        }
+        runs
+    }
+
+    /// `run` with each reduction of a stage over a frame as loops, and with its loops fused.
+    fn as_nests(&mut self, run: Vec<Stmt>) -> Vec<Stmt> {
+        let (is_single, mut nests) = (run.len() == 1, Vec::new());
+        for stmt in run {
+            let is_total = matches!(stmt, Stmt::Let { value, .. }
+                if matches!(self.graph[value].traits, Traits { staged: true, has_loop: true, calls: false, .. }));
+            nests.extend(if is_total { self.lower(vec![stmt]) } else { vec![stmt] });
+        }
+        let has_no_store = statements(&nests).iter().all(|stmt| match stmt {
+            Stmt::Set { place, .. } => matches!(self.graph[*place].op, Op::Local(_)),
+            _ => true,
+        });
+        let has_calls =
+            self.graph.nodes_in(&nests).iter().any(|&node| self.graph[node].traits.calls);
+        if !is_single || has_no_store && !has_calls { self.fuse(nests) } else { nests }
+    }
+}
