@@ -168,6 +168,9 @@ impl<'a> Printer<'a> {
         if kernel.ordered {
             text += "#[ordered]\n";
         }
+        if let Some(bytes) = kernel.scratch {
+            text += &format!("#[scratch({bytes})]\n");
+        }
         if body.contains("for ") {
             text += "#[allow(strided_walk)]\n";
         }
@@ -340,8 +343,14 @@ impl<'a> Printer<'a> {
             }
             Stmt::Exit(exit) => format!("{};", word(exit)),
             Stmt::Stage(id) => {
-                let Callee { name, parameters, body, .. } = &self.kernel.callees[*id];
-                let indices = list(parameters.iter().map(|index| vars[index.0].clone()));
+                let Callee { name, parameters, shape, body, .. } = &self.kernel.callees[*id];
+                let range = |axis: usize| {
+                    shape.get(axis).map(|size| format!(" in 0..{}", self.expr(&size.to_expr())))
+                };
+                let index = |(axis, index): (usize, &(usize, Ty))| {
+                    vars[index.0].clone() + &range(axis).unwrap_or_default()
+                };
+                let indices = list(parameters.iter().enumerate().map(index));
                 format!("let {name}[{indices}] = {};", self.expr(body))
             }
             Stmt::For { binders, bounds, body } => {
@@ -486,6 +495,7 @@ impl<'a> Printer<'a> {
             }
             Op::Call(function) if function.is_outside() => call(&self.path(&word(function))),
             Op::Call(function) => call(&word(function)),
+            Op::Stage(id) => (kernel.callees[*id].name.clone(), ATOM),
             Op::Apply(id) => match &kernel.callees[*id] {
                 Callee { name, returns: Some(_), .. } => call(&self.path(name)),
                 Callee { name, .. } => (format!("{name}[{}]", all(args)), ATOM),

@@ -16,7 +16,9 @@ fn simpler(expr: &Expr) -> Vec<Expr> {
         Op::Array(_) | Op::Cut(_) | Op::Transpose(_) | Op::Inside | Op::Int(_) | Op::Spelled(_) => {
             return Vec::new();
         }
-        Op::List | Op::Masked | Op::Function(_) | Op::Argument(_) => return Vec::new(),
+        Op::Stage(_) | Op::List | Op::Masked | Op::Function(_) | Op::Argument(_) => {
+            return Vec::new();
+        }
         Op::At | Op::Gather | Op::ReduceArray(..) | Op::Fold { .. } => &[],
         Op::Border(_) => return expr.args.clone(),
         Op::Reduce(..) => &expr.args[expr.args.len() - 1..],

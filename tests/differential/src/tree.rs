@@ -176,6 +176,8 @@ pub struct Callee {
     pub parameters: Vec<(usize, Ty)>,
     /// A stage has none.
     pub returns: Option<Ty>,
+    /// Empty, but for a stage with a shape.
+    pub shape: Vec<Size>,
     pub body: Expr,
 }
 
@@ -198,6 +200,8 @@ pub struct Kernel {
     /// The spelling of each variable. Several may share one, in different scopes.
     pub vars: Vec<String>,
     pub ordered: bool,
+    /// What `#[scratch]` says. It changes no value.
+    pub scratch: Option<usize>,
     /// Use `..`, compound assignment and ranges without `in` wherever they mean the same.
     pub terse: bool,
     pub body: Vec<Stmt>,
@@ -447,6 +451,8 @@ pub enum Op {
     Var(usize),
     Size(usize),
     Array(usize),
+    /// A stage with a shape, which is an array. One with none is used by `Apply`.
+    Stage(usize),
     Neg,
     Not,
     Binary(Binary),

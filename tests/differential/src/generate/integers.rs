@@ -338,6 +338,7 @@ impl Generator {
         self.kernel.callees.push(Callee {
             name,
             parameters,
+            shape: Vec::new(),
             returns: Some(returns),
             body: body.expr,
         });

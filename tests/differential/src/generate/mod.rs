@@ -3,6 +3,7 @@
 //! Each expression carries the range that the manual promises the compiler can prove, so a kernel
 //! from here must compile. Operands are made on demand, with axes that suit the enclosing loops.
 
+mod chains;
 mod control;
 mod floats;
 mod functions;
@@ -43,12 +44,25 @@ pub enum Family {
     Product,
     Sequential,
     Mixed,
+    Chains,
 }
 
 impl Family {
-    pub const ALL: [Self; 10] = {
+    pub const ALL: [Self; 11] = {
         use Family::*;
-        [Elementwise, Stencil, Resample, Channels, Lookup, Reduce, Rows, Product, Sequential, Mixed]
+        [
+            Elementwise,
+            Stencil,
+            Resample,
+            Channels,
+            Lookup,
+            Reduce,
+            Rows,
+            Product,
+            Sequential,
+            Mixed,
+            Chains,
+        ]
     };
 }
 

@@ -204,6 +204,7 @@ impl Generator {
         self.kernel.callees.push(Callee {
             name: format!("stage{id}"),
             parameters,
+            shape: Vec::new(),
             returns: None,
             body: body.expr,
         });

@@ -137,6 +137,12 @@ impl<'a> Machine<'a> {
                 axes.map(|(&length, size)| Axis { length, literal: size.terms.is_empty() })
                     .collect()
             }
+            Op::Stage(id) => {
+                let length = |size: &Size| size.value(|id| self.sizes[id]).max(0) as usize;
+                let axes = self.kernel.callees[*id].shape.iter();
+                axes.map(|size| Axis { length: length(size), literal: size.terms.is_empty() })
+                    .collect()
+            }
             Op::Var(var) => match self.vars[*var] {
                 Binding::Array(array) => self.shape(array)?,
                 _ => Shape::default(),
@@ -292,7 +298,7 @@ impl<'a> Machine<'a> {
         value: Scalar,
     ) -> Step<()> {
         match target.op {
-            Op::Array(id) => self.element(id, position).into_iter().for_each(|old| *old = value),
+            Op::Array(id) => self.stores.push((id, position, value)),
             Op::Masked => self.write(&target.args[0], position, value)?,
             Op::Var(var) => match self.vars[var] {
                 Binding::Array(view) => self.write(view, position, value)?,

@@ -10,12 +10,18 @@ impl<'a> Machine<'a> {
         let (kernel, args) = (self.kernel, &expr.args[..]);
         let parts = match expr.op {
             Op::Var(var) => return self.holds_data[var],
-            Op::Array(_) | Op::Reduce(..) | Op::ReduceArray(..) | Op::Fold { .. } => return true,
+            Op::Array(_)
+            | Op::Stage(_)
+            | Op::Reduce(..)
+            | Op::ReduceArray(..)
+            | Op::Fold { .. } => return true,
             Op::Call(function) if function.is_outside() => return true,
             Op::At if matches!(args[0].op, Op::Array(id) if matches!(kernel.arrays[id].role, Role::Table(_))) => {
                 &args[1..]
             }
-            Op::Inside if matches!(args[0].args[0].op, Op::Array(_)) => &args[0].args[1..],
+            Op::Inside if matches!(args[0].args[0].op, Op::Array(_) | Op::Stage(_)) => {
+                &args[0].args[1..]
+            }
             Op::Apply(id) => {
                 let Callee { parameters, body, .. } = &kernel.callees[id];
                 let outer = self.holds_data.clone();

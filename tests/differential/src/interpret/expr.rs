@@ -91,14 +91,17 @@ impl<'a> Machine<'a> {
                     kind => Scalar::Float(float_function(*function, values, kind)),
                 }
             }
+            Op::Stage(id) => {
+                let position = self.shape(expr)?.own(at);
+                let indices = Vec::from_iter(position.iter().map(|&at| Scalar::Int(at as i128)));
+                self.apply(*id, &indices, [false; 4])?
+            }
             Op::Apply(id) => {
-                let (callee, values) = (&self.kernel.callees[*id], self.arguments(args, at)?);
-                for ((&(var, ty), value), arg) in callee.parameters.iter().zip(values).zip(args) {
-                    self.vars[var] = Binding::Value(self.fitted(value, ty)?);
-                    self.holds_data[var] = self.ignores_data && self.is_data(arg);
+                let (values, mut are_data) = (self.arguments(args, at)?, [false; 4]);
+                for (is_data, arg) in are_data.iter_mut().zip(args) {
+                    *is_data = self.ignores_data && self.is_data(arg);
                 }
-                let value = self.scalar(&callee.body)?;
-                callee.returns.map_or(Ok(value), |ty| self.fitted(value, ty))?
+                self.apply(*id, &values[..args.len()], are_data)?
             }
             Op::Cast { ty, .. } => match self.eval(&args[0], at)? {
                 value if ty.kind() == Kind::Int => self.fitted(Scalar::Int(value.int()), *ty)?,
@@ -170,6 +173,23 @@ impl<'a> Machine<'a> {
                 Scalar::Int(value)
             }
         })
+    }
+
+    /// Each element of a stage is worked out once, when it is first used.
+    fn apply(&mut self, id: usize, values: &[Scalar], are_data: [bool; 4]) -> Step<Scalar> {
+        let callee = &self.kernel.callees[id];
+        let is_kept = callee.returns.is_none() && are_data == [false; 4];
+        let indices = is_kept.then(|| Vec::from_iter(values.iter().map(|value| value.int())));
+        if let Some(&known) = indices.as_ref().and_then(|indices| self.stages[id].get(indices)) {
+            return Ok(known);
+        }
+        for ((&(var, ty), &value), is_data) in callee.parameters.iter().zip(values).zip(are_data) {
+            self.vars[var] = Binding::Value(self.fitted(value, ty)?);
+            self.holds_data[var] = is_data;
+        }
+        let value = self.scalar(&callee.body)?;
+        self.stages[id].extend(indices.map(|indices| (indices, value)));
+        callee.returns.map_or(Ok(value), |ty| self.fitted(value, ty))
     }
 
     fn arguments(&mut self, args: &'a [Expr], at: Position) -> Step<[Scalar; 4]> {

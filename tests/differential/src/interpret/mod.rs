@@ -11,6 +11,7 @@ pub use number::{Float, Scalar};
 
 use crate::tree::*;
 use arrays::Position;
+use std::collections::HashMap;
 
 /// Elements in row-major order.
 #[derive(Clone, Debug)]
@@ -57,7 +58,7 @@ pub fn may_refuse(kernel: &Kernel, arguments: &Arguments) -> bool {
     Machine::new(kernel, arguments, true).and_then(Machine::finish).is_err()
 }
 
-/// Operations in one run.
+/// Operations in one run, and as many again for each stage and for a `#[scratch]`.
 const FUEL: usize = 400_000;
 
 #[derive(Clone, Copy)]
@@ -73,6 +74,10 @@ struct Machine<'a> {
     sizes: Vec<i64>,
     arrays: Vec<Tensor>,
     vars: Vec<Binding<'a>>,
+    /// The elements of each stage that have been used since it was defined.
+    stages: Vec<HashMap<Vec<i128>, Scalar>>,
+    /// What the statement in hand will store, once it has made all its reads.
+    stores: Vec<(usize, Position, Scalar)>,
     /// For each variable, whether it depends on data.
     holds_data: Vec<bool>,
     /// Take both arms wherever data chooses, to meet each access that may run. Data means nothing.
@@ -86,6 +91,7 @@ struct Machine<'a> {
 
 impl<'a> Machine<'a> {
     fn new(kernel: &'a Kernel, arguments: &Arguments, ignores_data: bool) -> Step<Self> {
+        let stages = kernel.callees.iter().filter(|callee| callee.returns.is_none()).count();
         let mut machine = Self {
             kernel,
             sizes: bind_sizes(kernel, &arguments.operands)?,
@@ -94,7 +100,9 @@ impl<'a> Machine<'a> {
             holds_data: vec![false; kernel.vars.len()],
             ignores_data,
             exit: None,
-            fuel: FUEL,
+            stages: vec![HashMap::new(); kernel.callees.len()],
+            stores: Vec::new(),
+            fuel: FUEL * (1 + stages + usize::from(kernel.scratch.is_some())),
             met_subnormal: false,
             probed: None,
         };
@@ -166,7 +174,12 @@ impl<'a> Machine<'a> {
 
     fn stmt(&mut self, stmt: &'a Stmt) -> Step<()> {
         match stmt {
-            Stmt::Store { target, fresh, value, ty } => self.store(target, fresh, value, *ty)?,
+            Stmt::Store { target, fresh, value, ty } => {
+                self.store(target, fresh, value, *ty)?;
+                for (id, position, value) in std::mem::take(&mut self.stores) {
+                    self.element(id, position).into_iter().for_each(|old| *old = value);
+                }
+            }
             Stmt::Let { vars, values } if vars.len() > values.len() => {
                 let indices = self.reduce(&values[0], Position::default())?.1;
                 for (&var, index) in vars.iter().zip(indices) {
@@ -190,7 +203,7 @@ impl<'a> Machine<'a> {
             }
             Stmt::LetMut { var, ty, value } => self.assign(*var, value, *ty)?,
             Stmt::Local(fill) => self.stmt(fill)?,
-            Stmt::Stage(_) => {}
+            Stmt::Stage(id) => self.stages[*id].clear(),
             Stmt::Exit(exit) => self.exit = Some(*exit),
             Stmt::For { binders, bounds, body } => {
                 self.nest(binders, bounds, &mut |this| this.block(body))?;
