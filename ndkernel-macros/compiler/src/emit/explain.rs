@@ -176,6 +176,7 @@ fn heading(graph: &Graph, nest: &Loop) -> String {
         Role::Border => " (border)",
         Role::Interior => " (interior)",
         Role::Lanes => " (within a tile)",
+        Role::Endings => " (after the sums)",
         Role::Remainder => " (remainder)",
         Role::Fallback => " (general case)",
     };
@@ -206,6 +207,9 @@ pub fn text(name: &str, plan: &Plan, notes: &Notes, target: Target) -> String {
         "scratch: {}",
         if bytes == 0 { "none".into() } else { counted(bytes as usize, "byte", "bytes") }
     );
+    plan.scalar_endings
+        .iter()
+        .for_each(|(_, reason)| text += &format!("partly scalar: {reason}\n"));
     plan.unverified.iter().for_each(|reason| text += &format!("not optimised: {reason}\n"));
     text + "loops:\n" + &notes.lines.join("\n") + "\n"
 }

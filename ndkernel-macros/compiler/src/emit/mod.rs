@@ -8,6 +8,7 @@ mod estimate;
 mod explain;
 mod frame;
 mod helium;
+mod obstacles;
 mod portable;
 mod rebindings;
 mod stated_sizes;

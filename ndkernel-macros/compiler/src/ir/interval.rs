@@ -104,6 +104,7 @@ impl Evaluator<'_> {
             Op::Mod => binary(Range::mod_floor),
             Op::Shl => binary(Range::shl),
             Op::Shr => binary(Range::shr),
+            Op::Rounded(ties) => ties.range(self.range(args[0]), self.range(args[1])),
             Op::And => binary(Range::and),
             Op::Or => binary(Range::or),
             Op::Xor => binary(Range::xor),
@@ -159,6 +160,11 @@ impl Evaluator<'_> {
     fn element(&mut self, array: &Array, indices: &[NodeId]) -> Range {
         match &array.storage {
             Storage::Scratch(range) | Storage::Ring(range) => *range,
+            Storage::Merged(whole)
+                if let Storage::Scratch(range) = self.graph.arrays[whole.0].storage =>
+            {
+                range
+            }
             Storage::Table(values, range) => {
                 let at: Vec<_> = indices.iter().map(|&index| self.range(index)).collect();
                 let exact = at.iter().map(|range| (range.lo == range.hi).then_some(range.lo));

@@ -51,6 +51,8 @@ pub enum Op {
     Mod,
     Shl,
     Shr,
+    /// `args[0]` shifted right by `args[1]`, to the nearest integer. Only the normal form has it.
+    Rounded(Ties),
     And,
     Or,
     Xor,
@@ -88,6 +90,27 @@ pub enum Comparison {
     LessEqual,
     Equal,
     NotEqual,
+}
+
+/// Where a value goes that is halfway between two integers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Ties {
+    Up,
+    /// From zero.
+    Away,
+}
+
+impl Ties {
+    /// Rounding is monotonic in the value, and a longer shift only brings it nearer to zero.
+    pub fn range(self, values: Range, counts: Range) -> Range {
+        let rounded = |value: i128, count: i128| {
+            let is_lowered = self == Self::Away && value < 0 && count > 0;
+            (value + (1 << count >> 1) - i128::from(is_lowered)) >> count
+        };
+        let [lows, highs] =
+            [values.lo, values.hi].map(|end| [counts.lo, counts.hi].map(|by| rounded(end, by)));
+        Range::new(lows[0].min(lows[1]), highs[0].max(highs[1]))
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -5,10 +5,18 @@ use crate::diagnostics::grouped;
 
 /// Shared nodes are printed at each use, so long expressions are cut short.
 const NODE_BUDGET: usize = 120;
+const BRIEF: usize = 60;
 
 impl Graph {
     pub fn show(&self, node: NodeId) -> String {
-        Printer { graph: self, budget: NODE_BUDGET }.node(node, 0)
+        Printer { graph: self, budget: NODE_BUDGET, depth: usize::MAX }.node(node, 0)
+    }
+
+    /// As much of the top of `node` as fits in part of a line.
+    pub fn show_briefly(&self, node: NodeId) -> String {
+        let to_depth = |depth| Printer { graph: self, budget: NODE_BUDGET, depth }.node(node, 0);
+        let mut texts = (2..8).rev().map(to_depth);
+        texts.find(|text| text.len() <= BRIEF).unwrap_or_else(|| to_depth(1))
     }
 
     pub fn name_of(&self, dep: Dep) -> &str {
@@ -88,6 +96,8 @@ impl Op {
             Self::Neg => "-".into(),
             Self::Not => "!".into(),
             Self::AbsDiff => "abs_diff".into(),
+            Self::Rounded(Ties::Up) => "shift_ties_up".into(),
+            Self::Rounded(Ties::Away) => "shift_ties_away".into(),
             Self::DivTrunc => "div_trunc".into(),
             Self::Sat(ty) => format!("sat::<{ty}>"),
             Self::Wrap(ty) => format!("wrap::<{ty}>"),
@@ -105,6 +115,8 @@ impl Op {
 struct Printer<'a> {
     graph: &'a Graph,
     budget: usize,
+    /// How many more levels of operations are spelled out.
+    depth: usize,
 }
 
 impl Printer<'_> {
@@ -114,11 +126,20 @@ impl Printer<'_> {
 
     /// In parentheses if it binds less tightly than `context`.
     fn node(&mut self, id: NodeId, context: u8) -> String {
-        let (graph, op, args) = (self.graph, self.graph[id].op, &self.graph[id].args);
-        if self.budget == 0 {
+        let Node { op, ref args, .. } = self.graph[id];
+        let is_level = !args.is_empty() && !matches!(op, Op::Index(_) | Op::Assume(_));
+        if self.budget == 0 || self.depth == 0 && is_level {
             return "..".into();
         }
         self.budget -= 1;
+        self.depth -= usize::from(is_level);
+        let text = self.operation(id, context);
+        self.depth += usize::from(is_level);
+        text
+    }
+
+    fn operation(&mut self, id: NodeId, context: u8) -> String {
+        let (graph, op, args) = (self.graph, self.graph[id].op, &self.graph[id].args);
         let grouping =
             |text: String, level: u8| if level < context { format!("({text})") } else { text };
         if let Some((symbol, level)) = op.infix() {

@@ -165,6 +165,8 @@ pub enum Role {
     Interior,
     /// Over the side-by-side results in a tile.
     Lanes,
+    /// Over what follows the sums of a strip, which was taken out of their loop to have lanes.
+    Endings,
     /// Over what the lanes left, or one that only sets up or collects partial results.
     Remainder,
     /// The slow version of a nest, for arguments or rows that its fast version cannot take.

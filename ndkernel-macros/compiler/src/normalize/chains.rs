@@ -9,6 +9,7 @@ use super::Normalizer;
 use super::order::order;
 use super::parts::{Clamp, operands};
 use crate::ir::*;
+use std::collections::{BTreeSet, HashMap};
 
 impl Normalizer {
     pub(super) fn chain(&mut self, graph: &mut Graph, node: NodeId) -> Option<NodeId> {
@@ -17,12 +18,20 @@ impl Normalizer {
             let part = self.node(graph, written);
             // A choice may have become a link of this chain.
             let is_link = graph[part].op == op && !self.is_shared(written);
-            parts.extend(if is_link { graph[part].args.to_vec() } else { vec![part] });
+            let is_shared = |link: NodeId| self.is_shared(link);
+            parts.extend(if is_link { operands(graph, part, &is_shared) } else { vec![part] });
         }
         if parts.iter().any(|&part| compares_floats(graph, part)) {
             return None;
         }
-        if matches!(op, Op::Min | Op::Max) && graph[node].traits.data {
+        if graph[node].ty == Ty::Bool {
+            parts = self.joined_tests(graph, op, parts);
+        } else if matches!(op, Op::Min | Op::Max) && graph[node].traits.data {
+            if IntTy::I32.range().contains(graph[node].range) && Clamp::of(graph, node).is_none() {
+                for part in &mut parts {
+                    *part = with_saturated_terms(graph, *part, IntTy::I32, &is_sum_of_words);
+                }
+            }
             keep_narrow(graph, &mut parts, IntTy::holding(graph[node].range), op);
         }
         parts.sort_by(|&a, &b| order(graph, a, b));
@@ -69,6 +78,42 @@ fn keep_narrow(graph: &mut Graph, parts: &mut [NodeId], result: IntTy, op: Op) {
     }
 }
 
+/// `node`, with each term of its `min` and `max` saturated to `ty` if it is wider and `suits`.
+/// Saturation keeps order, so that changes no result that is within `ty`.
+pub fn with_saturated_terms(
+    graph: &mut Graph,
+    node: NodeId,
+    ty: IntTy,
+    suits: &dyn Fn(&Graph, NodeId) -> bool,
+) -> NodeId {
+    let (mut wide, mut pending) = (BTreeSet::new(), vec![node]);
+    while let Some(part) = pending.pop() {
+        let Node { op, range, ref args, .. } = graph[part];
+        let is_extreme = matches!(op, Op::Min | Op::Max);
+        if (is_extreme && part == node || !ty.range().contains(range)) && wide.insert(part) {
+            pending.extend(args.iter().filter(|_| is_extreme));
+        }
+    }
+    let mut narrow = HashMap::new();
+    for part in wide {
+        let Node { op, ref args, .. } = graph[part];
+        let args = Vec::from_iter(args.iter().map(|arg| *narrow.get(arg).unwrap_or(arg)));
+        let new = match op {
+            Op::Min | Op::Max => graph.with_args(part, &args),
+            _ if suits(graph, part) => graph.unary(Op::Sat(ty), part),
+            _ => part,
+        };
+        narrow.insert(part, new);
+    }
+    *narrow.get(&node).unwrap_or(&node)
+}
+
+/// Such a sum saturates in one instruction, and then nothing needs a 33rd bit.
+fn is_sum_of_words(graph: &Graph, node: NodeId) -> bool {
+    let is_word = |&arg: &NodeId| IntTy::I32.range().contains(graph[arg].range);
+    matches!(graph[node].op, Op::Add | Op::Sub) && graph[node].args.iter().all(is_word)
+}
+
 /// A clamp of data as one `sat` if that is what it is, and else with its lower limit first.
 pub(super) fn clamp(graph: &mut Graph, node: NodeId) -> NodeId {
     let is_own = graph[node].traits.data && !graph[node].traits.assumed;
@@ -79,6 +124,12 @@ pub(super) fn clamp(graph: &mut Graph, node: NodeId) -> NodeId {
         .flat_map(|bits| [false, true].map(|signed| IntTy { bits, signed }));
     if let Some(ty) = types.into_iter().find(|ty| clamp.saturates_to(graph, ty.range())) {
         return graph.unary(Op::Sat(ty), value);
+    }
+    // The negation of an `i32` has 33 bits, unless it comes after the clamp.
+    if graph[value].op == Op::Neg && graph[value].elem().bits() > 32 {
+        let raised = graph.with_int(Op::Max, graph[value].args[0], -limits.hi);
+        let clamped = graph.with_int(Op::Min, raised, -limits.lo);
+        return graph.unary(Op::Neg, clamped);
     }
     let raised = graph.with_int(Op::Max, value, limits.lo);
     graph.with_int(Op::Min, raised, limits.hi)

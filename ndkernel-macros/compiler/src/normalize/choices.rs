@@ -71,8 +71,19 @@ pub(super) fn as_operation(graph: &mut Graph, node: NodeId) -> Option<NodeId> {
     }
 }
 
+/// `node` as `&` or `|`, if it is a `&&` or a `||` whose second side no longer has to wait.
+pub(super) fn as_logic(graph: &mut Graph, node: NodeId) -> Option<NodeId> {
+    let (op, first, second) = match graph[node].args[..] {
+        [first, second, no] if graph[no].op == Op::Bool(false) => (Op::And, first, second),
+        [first, yes, second] if graph[yes].op == Op::Bool(true) => (Op::Or, first, second),
+        _ => return None,
+    };
+    let Traits { pinned, assumed, has_loop, .. } = graph[second].traits;
+    (!pinned && !assumed && !has_loop).then(|| graph.binary(op, first, second))
+}
+
 /// What is above 0 just where `test` holds.
-fn margin(graph: &Graph, test: NodeId) -> Option<Linear> {
+pub(super) fn margin(graph: &Graph, test: NodeId) -> Option<Linear> {
     match (graph[test].op, &graph[test].args[..]) {
         (Op::Compare(kind @ (Less | LessEqual)), &[low, high]) if graph[low].ty == Ty::Int => {
             graph.difference(high, low)?.offset((kind == LessEqual).into())

@@ -3,23 +3,30 @@
 //! Integers are exact, so their terms may be reordered and regrouped at will. Floats keep their
 //! written order. A part that is used twice stays whole, to be computed once.
 
+mod accumulations;
 mod chains;
 mod choices;
+mod comparisons;
 mod order;
+mod overlaps;
 mod parts;
+mod rounding;
 mod statements;
 mod sums;
 
+pub use accumulations::as_term;
+pub use chains::with_saturated_terms;
 pub use choices::{Respelling, opposite, without_branch_ranges};
 pub use parts::{Clamp, Sum, as_update, gcd, operands, unassumed};
 
 use crate::ir::*;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 /// The normal form of a checked kernel, after which `results` are read.
 pub fn kernel(graph: &mut Graph, body: Vec<Stmt>, results: &[NodeId]) -> Vec<Stmt> {
     let returned = results.iter().flat_map(|&node| graph[node].deps.iter().copied()).collect();
     let body = statements::without_lets(graph, body, &returned);
+    let body = accumulations::as_reductions(graph, body);
     let body = expressions(graph, body);
     let body = statements::branches(graph, body);
     expressions(graph, body)
@@ -33,13 +40,20 @@ pub fn expressions(graph: &mut Graph, body: Vec<Stmt>) -> Vec<Stmt> {
     for node in roots.chain(nodes.iter().flat_map(|&node| graph[node].args.iter().copied())) {
         *uses.entry(node).or_default() += 1;
     }
-    let mut normalizer = Normalizer { uses, done: HashMap::new() };
-    graph.map_nodes(body, &mut |graph, node| normalizer.node(graph, node))
+    let indices = graph.accesses(nodes).into_iter().flat_map(|access| graph[access].args.iter());
+    let in_indices = graph.reachable(indices.map(|&index| graph[index].bare));
+    let mut normalizer = Normalizer { uses, in_indices, done: HashMap::new() };
+    graph.map_nodes(body, &mut |graph, node| {
+        let normal = normalizer.node(graph, node);
+        overlaps::with_shared_parts(graph, normal)
+    })
 }
 
 struct Normalizer {
     /// How many nodes and statements use each node, as they were written.
     uses: HashMap<NodeId, usize>,
+    /// All that the indices of accesses are made of.
+    in_indices: BTreeSet<NodeId>,
     done: HashMap<NodeId, NodeId>,
 }
 
@@ -85,7 +99,18 @@ impl Normalizer {
         let Node { op, ty, range, .. } = graph[node];
         let args = graph[node].args.clone();
         let on_integers = graph[args[0]].ty == Ty::Int;
+        let may_round = ty == Ty::Int
+            && graph[node].traits.data
+            && matches!(op, Op::Add | Op::Sub | Op::Mul | Op::Select)
+                | matches!(op, Op::Shr | Op::Div | Op::DivTrunc)
+            && !self.in_indices.contains(&graph[node].bare);
+        if may_round && let Some(rounded) = rounding::with_rounding(graph, node) {
+            return Some(self.node(graph, rounded));
+        }
         match (op, ty) {
+            (Op::Select, Ty::Bool) if let Some(both) = choices::as_logic(graph, node) => {
+                Some(self.node(graph, both))
+            }
             (Op::Select, _) => Some(self.choice(graph, node)),
             (Op::Compare(kind), _) if on_integers => {
                 let [a, b] = [args[0], args[1]].map(|side| self.node(graph, side));
@@ -109,6 +134,14 @@ impl Normalizer {
             (Op::Mul, _) => self.product(graph, node),
             (Op::Abs | Op::AbsDiff, _) => self.distance(graph, node),
             (Op::Min | Op::Max | Op::And | Op::Or | Op::Xor, _) => self.chain(graph, node),
+            (Op::Wrap(IntTy { bits: ..=32, .. }), _) if graph[node].traits.has_loop => {
+                let low = accumulations::low_word(graph, args[0], &|part| self.is_shared(part));
+                // A sum by itself has its `wrap` already.
+                let is_sum =
+                    matches!(graph[args[0]].op, Op::Reduce(_)) && op == Op::Wrap(IntTy::I32);
+                let low = self.node(graph, if is_sum { args[0] } else { low });
+                Some(graph.unary(op, low))
+            }
             (Op::Sat(_), _) => {
                 let node = self.with_normal_args(graph, node);
                 Some(chains::clamp(graph, node))

@@ -7,7 +7,7 @@
 
 use super::dependence::*;
 use super::*;
-use crate::normalize::as_update;
+use crate::normalize::as_term;
 
 impl Planner<'_> {
     pub(super) fn keep_in_registers(&mut self, body: Vec<Stmt>) -> Vec<Stmt> {
@@ -90,18 +90,4 @@ fn as_extreme(graph: &Graph, stmt: &Stmt) -> Option<Stmt> {
         && graph[place].range.contains(graph[term].range)
         && !graph[term].depends_on(graph.dep_of(place));
     suits.then_some(Stmt::Set { place, combine: Some(op), value: term })
-}
-
-/// `value` as `place op term`, where the order of the terms cannot matter.
-fn as_term(graph: &mut Graph, place: NodeId, mut value: NodeId) -> Option<(Op, NodeId)> {
-    if !matches!(graph[place].op, Op::Local(_)) {
-        return None;
-    }
-    let wraps = matches!(graph[value].op, Op::Wrap(ty) if Elem::Int(ty) == graph[place].elem());
-    if wraps {
-        value = graph[value].args[0];
-    }
-    let (op, term) = as_update(graph, value, place)?;
-    let fits = graph[place].range.contains(graph[term].range);
-    (!matches!(op, Op::Min | Op::Max) || fits && !wraps).then_some((op, term))
 }

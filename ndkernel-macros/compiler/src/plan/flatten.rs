@@ -166,7 +166,7 @@ impl Graph {
         self.seen_as(array, Storage::PackedPixels(array), self.arrays[array.0].shape.clone())
     }
 
-    fn seen_as(&mut self, array: ArrayId, storage: Storage, shape: Vec<NodeId>) -> ArrayId {
+    pub fn seen_as(&mut self, array: ArrayId, storage: Storage, shape: Vec<NodeId>) -> ArrayId {
         match self.arrays.iter().position(|seen| seen.storage == storage && seen.shape == shape) {
             Some(known) => ArrayId(known),
             None => self.add_array(Array { storage, shape, ..self.arrays[array.0].clone() }),

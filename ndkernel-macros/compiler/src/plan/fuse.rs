@@ -61,6 +61,7 @@ impl Planner<'_> {
             || [first, second].into_iter().all(|nest| {
                 nest.kind != LoopKind::Reduction && !self.graph.scratch_in(&nest.body).is_empty()
             })
+            || second.role == Role::Endings
             // Joined to another, it could no longer stop early.
             || [first, second].into_iter().any(|nest| exit_of(self.graph, nest).is_some())
         {

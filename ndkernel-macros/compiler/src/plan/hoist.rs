@@ -113,6 +113,7 @@ impl Lift<'_> {
         let costly = match op {
             Op::Load { .. } | Op::Call(_) | Op::Math(_) | Op::Project(_) => true,
             Op::Reduce(kind) => !kind.gives_index(),
+            Op::Wrap(_) => matches!(self.graph[self.graph[node].args[0]].op, Op::Reduce(_)),
             Op::Select => traits.pinned,
             Op::Div | Op::DivTrunc | Op::Mod => ty != Ty::Int || traits.effectful,
             _ => false,

@@ -6,10 +6,14 @@
 //! ```
 
 use super::dependence::*;
+use super::tuning::CheapRows;
 use super::walk::Walk;
 use super::*;
+use crate::vector::Total;
 
 const MOST_OPERATIONS: usize = 60;
+/// Helium sums only into even registers, and has this many.
+const MOST_TOTALS: i128 = 6;
 
 impl Planner<'_> {
     pub(super) fn jam(&mut self, body: Vec<Stmt>) -> Vec<Stmt> {
@@ -23,7 +27,49 @@ impl Planner<'_> {
             let mut copies: Vec<_> = (0..factor).map(copy).collect();
             let jammed =
                 nest.like(index, Role::Jammed, planner.interleaved(&nest.body, &mut copies));
-            Some([jammed].into_iter().chain(rest).map(Stmt::For).collect())
+            let jammed = planner.by_length(&jammed).unwrap_or(Stmt::For(jammed));
+            Some([jammed].into_iter().chain(rest.map(Stmt::For)).collect())
+        })
+    }
+
+    /// Gives jammed integer sums a version for the lengths at which they start and end cheaply, since
+    /// for a short row that is much of their time.
+    fn by_length(&mut self, nest: &Loop) -> Option<Stmt> {
+        let graph = &mut *self.graph;
+        let &[inner] = &loops(&nest.body)[..] else { return None };
+        let (lo, hi) = graph.loop_bounds(inner.index);
+        let sums = VectorLoop::of(graph, inner).ok()?.totals;
+        let is_sum = |total: &Total| (total.op, graph[total.place].ty) == (Op::Add, Ty::Int);
+        let suits = !sums.is_empty()
+            && sums.iter().all(is_sum)
+            && graph[lo].as_int() == Some(0)
+            && graph[hi].as_int().is_none()
+            && !graph[hi].traits.data
+            && graph.is_invariant(hi, &graph.varying_in(nest));
+        let reads = graph.accesses(graph.nodes_in(&inner.body)).into_iter();
+        let bits = reads.map(|read| graph.place_type(read).bits()).min().filter(|_| suits)?;
+        let (shortest, whole) = match self.tuning.cheap_rows? {
+            CheapRows::AtLeast(bytes) => ((8 * bytes / i128::from(bits)).max(1), hi),
+            CheapRows::MultiplesOf(count) => {
+                let blocks = graph.with_int(Op::Div, hi, count);
+                (count, graph.with_int(Op::Mul, blocks, count))
+            }
+        };
+        let (below, end) = (graph.int(shortest - 1), graph.with_int(Op::Max, whole, shortest));
+        let tests =
+            [graph.less(below, hi), graph.binary(Op::Compare(Comparison::LessEqual), hi, whole)];
+        let lengthened = |stmt: &Stmt| match stmt {
+            Stmt::For(inner) => Stmt::For(graph.part_of_loop(inner, lo, end, inner.role)),
+            other => other.clone(),
+        };
+        let cheap =
+            Stmt::For(Loop { body: nest.body.iter().map(lengthened).collect(), ..nest.clone() });
+        let (condition, then) = (graph.all(tests), Substitution::default().block(graph, &[cheap]));
+        let otherwise = vec![Stmt::For(nest.clone())];
+        (!matches!(graph[condition].op, Op::Bool(_))).then_some(Stmt::If {
+            condition,
+            then,
+            otherwise,
         })
     }
 
@@ -33,7 +79,7 @@ impl Planner<'_> {
         let factor = match child.kind {
             _ if self.wants_tiles(nest) => return None,
             _ if self.is_transposition(nest, child) => return Some(self.tuning.transposed_rows),
-            LoopKind::Reduction if self.has_plain_totals(nest) => self.tuning.jam,
+            LoopKind::Reduction if self.has_plain_totals(nest) => self.rows_of_totals(nest, child),
             _ if self.wants_tiles(child) => self.tile_rows(child),
             _ => return None,
         };
@@ -62,6 +108,17 @@ impl Planner<'_> {
         let is_apart = graph.changed_by(start).iter().all(is_own)
             && graph.changed_by(ending).is_disjoint(&graph.used_by(start));
         nest.like(nest.index, nest.role, if is_apart { start.to_vec() } else { nest.body.clone() })
+    }
+
+    /// As many iterations as leave each total a register, or one fewer if that leaves no remainder.
+    fn rows_of_totals(&self, nest: &Loop, child: &Loop) -> i128 {
+        let is_total =
+            |dep: &&Dep| matches!(dep, Dep::Local(_)) && !declared_in(&child.body).contains(dep);
+        let totals = self.graph.changed_by(&child.body).iter().filter(is_total).count() as i128;
+        let most = self.tuning.jam.min((MOST_TOTALS / totals.max(1)).max(2));
+        let count = self.graph.literal_count(nest.index);
+        let divides = |factor: i128| count.is_some_and(|count| count % factor == 0);
+        if most > 3 && !divides(most) && divides(most - 1) { most - 1 } else { most }
     }
 
     fn tile_rows(&self, nest: &Loop) -> i128 {

@@ -127,7 +127,10 @@ impl Planner<'_> {
         let looping = |arm: &NodeId| self.graph[*arm].traits.has_loop;
         let results = match self.graph[node].op {
             Op::Reduce(kind) if kind.gives_index() => self.search(node, kind, block),
-            Op::Reduce(kind) => vec![self.total(node, kind, block)],
+            Op::Reduce(kind) => vec![self.total(node, kind, node, block)],
+            Op::Wrap(IntTy::I32) if self.graph[args[0]].op == Op::Reduce(Reduction::Sum) => {
+                vec![self.total(args[0], Reduction::Sum, node, block)]
+            }
             Op::Fold => self.fold(node, block),
             Op::Project(at) => {
                 let result = self.results(args[0], block)[at];
@@ -171,13 +174,20 @@ impl Planner<'_> {
         block.body.extend(Substitution::default().block(self.graph, &nest));
     }
 
-    fn total(&mut self, node: NodeId, kind: Reduction, block: &mut Block) -> NodeId {
+    /// `result` is `node`, or a `wrap` of it, in whose type the terms are then added up.
+    fn total(
+        &mut self,
+        node: NodeId,
+        kind: Reduction,
+        result: NodeId,
+        block: &mut Block,
+    ) -> NodeId {
         let (term, indices) = (self.graph[node].args[0], self.graph[node].args[1..].to_vec());
         if let Some(best) = self.found_by_search(node, kind, block) {
             return self.settled(best, node, block);
         }
         let (op, first) = (kind.step(), self.graph.identity(kind.step(), node));
-        let place = self.declare(&self.graph[node].op.spelling(), node, first, block);
+        let place = self.declare(&self.graph[node].op.spelling(), result, first, block);
         let in_order =
             self.ordered && self.graph[node].ty.is_float() && matches!(op, Op::Add | Op::Mul);
         let (indices, step) = match in_order {
@@ -188,7 +198,7 @@ impl Planner<'_> {
             ),
         };
         self.push_loops(node, &indices, vec![step], block);
-        self.settled(place, node, block)
+        self.settled(place, result, block)
     }
 
     fn last_axis_innermost(&self, term: NodeId, mut indices: Vec<NodeId>) -> Vec<NodeId> {

@@ -5,6 +5,8 @@
 mod borders;
 mod calls;
 mod carried;
+mod certain;
+mod channel_strips;
 mod flatten;
 pub mod functions;
 mod fuse;
@@ -16,9 +18,12 @@ mod joined_rows;
 mod listing;
 mod long_dots;
 mod lower;
+mod narrow_coordinates;
 mod narrow_sums;
+mod offsets;
 mod parity;
 mod partials;
+mod patches;
 mod scratch;
 mod short_axes;
 mod short_sums;
@@ -37,6 +42,7 @@ mod verify;
 
 use crate::analysis::exits::verify_exits;
 use crate::analysis::{dependence, walk};
+use crate::diagnostics::Loc;
 use crate::ir::*;
 use crate::normalize;
 use crate::schedule::{Budget, Refusal};
@@ -49,6 +55,8 @@ pub struct Plan {
     pub program: Program,
     /// Why the loops are as they were written, if the optimised ones could not be verified.
     pub unverified: Option<String>,
+    /// The loops in which what follows the sums could not be given lanes, and why.
+    pub scalar_endings: Vec<(Loc, String)>,
 }
 
 /// What every pass works with.
@@ -60,6 +68,7 @@ pub struct Planner<'g> {
     /// What holds once the entry checks have passed.
     given: Facts,
     budget: Budget,
+    scalar_endings: Vec<(Loc, String)>,
 }
 
 type Pass<'g> = fn(&mut Planner<'g>, Vec<Stmt>) -> Vec<Stmt>;
@@ -70,7 +79,8 @@ pub fn plan(mut program: Program, ordered: bool, target: Target) -> Result<Plan,
     program.known.iter().for_each(|&size| given.learn_not_negative(&program.graph, size));
     let (graph, tuning) = (&mut program.graph, Tuning::of(target));
     let budget = Budget::new(program.scratch, target);
-    let mut planner = Planner { graph, target, tuning, ordered, given, budget };
+    let mut planner =
+        Planner { graph, target, tuning, ordered, given, budget, scalar_endings: Vec::new() };
 
     let placed = planner.place_stages(std::mem::take(&mut program.body), &program.checks)?;
     let checked = planner.call_once(placed);
@@ -85,9 +95,10 @@ pub fn plan(mut program: Program, ordered: bool, target: Target) -> Result<Plan,
     let unverified = unverified.or(prints.then(|| "`dbg!` shows the loops as written".into()));
     let unverified = unverified.or_else(|| planner.verify_budget(&optimised).err());
     program.body = if unverified.is_some() { plain } else { planner.join_rows(optimised) };
+    let scalar_endings = planner.scalar_endings;
     scratch::lay_out(&mut program.graph, &program.body);
     number_namesakes(&mut program.graph, &program.body);
-    Ok(Plan { program, unverified })
+    Ok(Plan { program, scalar_endings, unverified })
 }
 
 /// Gives the second `sum` the name `sum2`, so that the plan reads without ambiguity.
@@ -116,13 +127,20 @@ fn number_namesakes(graph: &mut Graph, body: &[Stmt]) {
 
 impl<'g> Planner<'g> {
     fn optimise(&mut self, body: Vec<Stmt>) -> Vec<Stmt> {
-        let body = self.within_budget(body, Self::write_out_long_dots);
+        let with_scratch: [Pass<'g>; _] = [
+            Self::pack_computed_patches,
+            Self::strip_channels,
+            Self::pack_patches,
+            Self::write_out_long_dots,
+        ];
+        let body = with_scratch.into_iter().fold(body, |body, pass| self.within_budget(body, pass));
         let body = self.unroll(body);
         let body = self.normalize(body);
         let body = self.fuse(body);
         let body = self.version_short_axes(body);
         let body = self.version_narrow_sums(body);
         let passes: [Pass<'g>; _] = [
+            Self::version_narrow_coordinates,
             Self::keep_in_registers,
             Self::flatten,
             |planner, body| planner.within_budget(body, Self::tabulate),

@@ -18,7 +18,13 @@ impl Planner<'_> {
         self.outermost_loops(body, &mut |planner, nest| {
             let (graph, whole) = (&mut *planner.graph, vec![Stmt::For(nest.clone())]);
             let (mut shorter, mut tests) = (Substitution::default(), Vec::new());
-            for node in graph.nodes_in(&nest.body) {
+            let mut nodes = graph.nodes_in(&nest.body);
+            for node in nodes.clone() {
+                if graph[node].op == Op::Wrap(IntTy::I32) {
+                    nodes.remove(&graph[node].args[0]);
+                }
+            }
+            for node in nodes {
                 let Some((index, most)) = limit_for_32_bits(graph, node) else { continue };
                 let (lo, hi) = graph.loop_bounds(index);
                 let fits = graph.with_int(Op::Compare(Comparison::LessEqual), hi, most);

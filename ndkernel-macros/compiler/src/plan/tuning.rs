@@ -17,6 +17,7 @@ pub struct Tuning {
     pub integer_tile_rows: i128,
     /// How many reductions along a last axis share their loads.
     pub jam: i128,
+    pub cheap_rows: Option<CheapRows>,
     /// How many rows a transposition of narrow elements fills at once.
     pub transposed_rows: i128,
     /// The bytes of side-by-side partial results of a float reduction; 0 leaves it to the back end.
@@ -27,10 +28,21 @@ pub struct Tuning {
     pub versions_short_sums: bool,
     /// Whether vectors reach a 64-bit sum only along it, by adding their products to one total.
     pub has_long_dot_products: bool,
+    /// Whether products of bytes are summed twice as fast as wider ones.
+    pub has_byte_dot_products: bool,
     /// Whether a loop over channels is worth vectorising where its pixel lacks some neighbours.
     pub vectorises_rims: bool,
     /// Whether a short row inside a longer reduction stays a loop, for packed multiply-adds.
     pub keeps_short_rows: bool,
+}
+
+/// The lengths of row at which jammed sums start and end cheaply.
+#[derive(Clone, Copy, Debug)]
+pub enum CheapRows {
+    /// So many bytes fill a vector, which can start the sums in place of clearing them.
+    AtLeast(i128),
+    /// So many terms fill a block, and leave no remainder.
+    MultiplesOf(i128),
 }
 
 impl Tuning {
@@ -47,11 +59,13 @@ impl Tuning {
             tile_rows: 4,
             integer_tile_rows: 4,
             jam: 1,
+            cheap_rows: None,
             transposed_rows: 1,
             spread_bytes: 0,
             float_block: 2048,
             versions_short_sums: false,
             has_long_dot_products: false,
+            has_byte_dot_products: false,
             vectorises_rims: false,
             keeps_short_rows: false,
         };
@@ -62,14 +76,17 @@ impl Tuning {
                 tile_rows: 3,
                 versions_short_sums: true,
                 has_long_dot_products: true,
+                has_byte_dot_products: true,
                 vectorises_rims: true,
                 keeps_short_rows: true,
                 jam: 4,
+                cheap_rows: Some(CheapRows::AtLeast(16)),
                 float_block: 4096,
                 ..small_core
             },
             Backend::Dsp => Self {
                 jam: 3,
+                cheap_rows: Some(CheapRows::MultiplesOf(8)),
                 transposed_rows: 4,
                 integer_tile_rows: 2,
                 keeps_short_rows: true,
@@ -84,11 +101,13 @@ impl Tuning {
                 tile_rows: 4,
                 integer_tile_rows: 4,
                 jam: 1,
+                cheap_rows: None,
                 transposed_rows: 1,
                 spread_bytes: 128,
                 float_block: 4096,
                 versions_short_sums: false,
                 has_long_dot_products: false,
+                has_byte_dot_products: false,
                 vectorises_rims: false,
                 keeps_short_rows: false,
             },

@@ -30,6 +30,8 @@ struct Rules {
 const USUAL: Budget = Budget { terms: 32, operations: 1200 };
 /// A window repays more, since the back ends then compute each of its columns once.
 const WINDOW: Budget = Budget { terms: 128, operations: 2400 };
+/// Most of a term whose indices come from a constant table folds away once it is written out.
+const THROUGH_A_TABLE: Budget = Budget { terms: 64, operations: 4800 };
 
 impl Planner<'_> {
     pub(super) fn unroll(&mut self, body: Vec<Stmt>) -> Vec<Stmt> {
@@ -105,7 +107,11 @@ fn fits(graph: &Graph, count: i128, roots: &[NodeId], budget: Budget) -> bool {
 fn reduction(graph: &mut Graph, kind: Reduction, args: &[NodeId], rules: Rules) -> Option<NodeId> {
     let (term, indices) = (args[0], &args[1..]);
     let (mut kept, mut count) = (indices.len(), 1i128);
-    let budget = if is_window(graph, term, indices) { WINDOW } else { USUAL };
+    let budget = match is_window(graph, term, indices) {
+        true => WINDOW,
+        false if has_table_in_an_index(graph, term) => THROUGH_A_TABLE,
+        false => USUAL,
+    };
     while let Some(own) = kept.checked_sub(1).and_then(|at| graph.literal_count(indices[at])) {
         let more = count.saturating_mul(own);
         if !fits(graph, more, &[term], budget)
@@ -154,6 +160,12 @@ fn is_window(graph: &Graph, term: NodeId, indices: &[NodeId]) -> bool {
     matches!((indices, &Vec::from_iter(reads)[..]), ([_, _], &[read]) if graph[read].deps.iter().any(is_outer))
 }
 
+fn has_table_in_an_index(graph: &Graph, term: NodeId) -> bool {
+    let is_constant = |&at: &NodeId| graph[at].traits.effectful && !graph[at].traits.data;
+    let reads = graph.accesses(graph.reachable([term]));
+    reads.into_iter().any(|read| graph[read].args.iter().any(is_constant))
+}
+
 /// Whether `sum` needs 64 bits for the products of two rows that fill a vector, as a Q15 filter does.
 fn is_long_dot(graph: &mut Graph, sum: NodeId) -> bool {
     let (term, index) = (graph[sum].args[0], graph[sum].args[graph[sum].args.len() - 1]);
@@ -192,7 +204,7 @@ fn is_row(graph: &Graph, term: NodeId, index: NodeId) -> bool {
         |node: NodeId| graph[node].deps.iter().filter(|dep| matches!(dep, Dep::Index(_))).count();
     graph.accesses(graph.reachable([term])).into_iter().any(|access| {
         let last = graph[access].args[graph[access].args.len() - 1];
-        matches!(graph.array_of(access).storage, Storage::Operand(_))
+        matches!(graph.array_of(access).storage, Storage::Operand(_) | Storage::Merged(_))
             && graph[last].depends_on(graph.dep_of(index))
             && (indices(last) == 1 || graph[last].linear.terms.iter().all(leaps))
             && (indices(access) > 1 || indices(term) == 1)

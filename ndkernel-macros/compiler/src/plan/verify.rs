@@ -27,8 +27,10 @@ impl Planner<'_> {
                 let same = |old: &(ArrayId, usize)| {
                     old.0 == graph.owner(array) && (old.1 == axis || old.0 != array)
                 };
-                matches!(graph.arrays[array.0].storage, Storage::Scratch(_) | Storage::Ring(_))
-                    || !excused.keys().any(same)
+                matches!(
+                    graph.arrays[graph.owner(array).0].storage,
+                    Storage::Scratch(_) | Storage::Ring(_)
+                ) || !excused.keys().any(same)
             });
         }
         match doubts.values().next() {

@@ -20,9 +20,10 @@ pub fn expanded(graph: &mut Graph, node: NodeId) -> Option<NodeId> {
         Op::DivTrunc if dividend?.lo >= 0 && graph[args[1]].range.lo > 0 => {
             graph.binary(Op::Div, args[0], args[1])
         }
-        Op::DivTrunc => {
+        Op::Rounded(ties) => rounded(graph, ties, args[0], args[1]),
+        Op::DivTrunc if graph[args[1]].range.lo > 0 => {
             let (size, zero) = (graph.unary(Op::Abs, args[0]), graph.int(0));
-            let quotient = graph.with_int(Op::Div, size, divisor?);
+            let quotient = graph.binary(Op::Div, size, args[1]);
             let (is_negative, negated) =
                 (graph.less(args[0], zero), graph.unary(Op::Neg, quotient));
             graph.select(is_negative, negated, quotient)
@@ -43,4 +44,31 @@ pub fn expanded(graph: &mut Graph, node: NodeId) -> Option<NodeId> {
         }
         _ => return None,
     })
+}
+
+/// A rounding shift that needs no wider a type than its value does.
+fn rounded(graph: &mut Graph, ties: Ties, value: NodeId, count: NodeId) -> NodeId {
+    let sign_of = |graph: &mut Graph, node: NodeId| match graph[node].range.lo {
+        0.. => graph.int(0),
+        _ => graph.with_int(Op::Shr, node, (graph[node].elem().bits() - 1).into()),
+    };
+    let lowering = if ties == Ties::Away { sign_of(graph, value) } else { graph.int(0) };
+    let one = graph.int(1);
+    let whole = graph.binary(Op::Shl, one, count);
+    let half = graph.binary(Op::Shr, whole, one);
+    let raised = graph.binary(Op::Add, value, half);
+    let raised = graph.binary(Op::Add, raised, lowering);
+    // A shift by 0 has no ties, so it must not lower anything.
+    if graph[raised].elem().bits() <= graph[value].elem().bits().max(32)
+        && (graph[count].range.lo > 0 || graph[lowering].as_int() == Some(0))
+    {
+        return graph.binary(Op::Shr, raised, count);
+    }
+    // The bits that are shifted out carry 1 if they pass a threshold.
+    let mask = graph.add_int(whole, -1);
+    let (lost, threshold) = (graph.binary(Op::And, value, mask), graph.binary(Op::Shr, mask, one));
+    let room = graph.binary(Op::Sub, threshold, lost);
+    let room = graph.binary(Op::Sub, room, lowering);
+    let (kept, borrow) = (graph.binary(Op::Shr, value, count), sign_of(graph, room));
+    graph.binary(Op::Sub, kept, borrow)
 }

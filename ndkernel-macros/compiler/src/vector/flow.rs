@@ -122,7 +122,15 @@ impl Flow<'_> {
                     return Err(format!("`{value}` exists only if `{guard}`"));
                 }
                 Stmt::Let { local, value, .. } => {
-                    let value = self.read(value, &mut memo)?;
+                    let mut value = self.read(value, &mut memo)?;
+                    // A tile holds partial sums in all of their type. A finished one has its range.
+                    if let Op::Load { .. } = self.graph[value].op
+                        && let Local { ty: Ty::Int, mutable: false, range, .. } =
+                            self.graph.locals[local.0]
+                        && matches!(self.graph.array_of(value).storage, Storage::Scratch(_))
+                    {
+                        value = self.graph.unary(Op::Assume(range), value);
+                    }
                     self.state.locals.insert(local, value);
                 }
                 Stmt::Set { place, combine, value } => {

@@ -115,6 +115,11 @@ impl Forms {
         if let Some(&Recurrence::Lags(later)) = self.recurrences.get(&node) {
             return Form::Lagging(later);
         }
+        if let Op::Rounded(ties) = graph[node].op
+            && let Some(form) = self.rounded(graph, node, ties)
+        {
+            return form;
+        }
         if let Some(same) = expanded(graph, node) {
             return Form::Same(same);
         }
@@ -142,6 +147,29 @@ impl Forms {
             _ if sum.terms == [(node, 1)] => Form::Plain,
             _ => Form::Sum(sum),
         }
+    }
+
+    /// By a rounding shift, if there is one. Its ties go up, so for the other way a negative value
+    /// is first lowered by 1. The most negative one is no tie, and may stay as it is.
+    fn rounded(&self, graph: &mut Graph, node: NodeId, ties: Ties) -> Option<Form> {
+        let (value, count) = (graph[node].args[0], graph[node].args[1]);
+        let ty = self.holding(graph, &[value]);
+        self.has(Idiom::RoundingShift, ty).then_some(())?;
+        if ties == Ties::Up || !ty.signed {
+            return Some(match graph[count].as_int() {
+                Some(0) => Form::Same(value),
+                Some(count) => Form::Shift(Shift { value, count: count as u32, rounds: true }),
+                None => Form::Pair(Idiom::RoundingShift, ty, [value, count]),
+            });
+        }
+        // Where the count is 0, nothing is rounded and nothing may be lowered.
+        let negated = graph.unary(Op::Neg, count);
+        let is_shifted = graph[count].range.lo > 0;
+        let both = if is_shifted { value } else { graph.binary(Op::And, value, negated) };
+        let sign = graph.with_int(Op::Shr, both, (ty.bits - 1).into());
+        let lowered = graph.binary(Op::Add, value, sign);
+        let lowered = graph.unary(Op::Sat(ty), lowered);
+        Some(Form::Same(graph.binary(Op::Rounded(Ties::Up), lowered, count)))
     }
 
     /// `node` opened as far as the parts that something else needs too.
@@ -201,7 +229,7 @@ impl Forms {
         Some(([a, b], ty))
     }
 
-    fn high(&self, graph: &Graph, shift: Shift) -> Option<Form> {
+    fn high(&self, graph: &mut Graph, shift: Shift) -> Option<Form> {
         let Shift { value, count, rounds } = shift;
         let (factors, held) = self.factors(graph, value)?;
         let whole = self.holding(graph, &[value]).bits;
@@ -214,23 +242,29 @@ impl Forms {
                 .has(Idiom::HighProduct { rounds }, ty)
                 .then_some(Form::High { rounds, ty, factors, count }),
             _ if graph[value].range.hi < 1 << (2 * ty.bits - 2) => {
-                self.fixed_point(graph, shift, |_| true)
+                self.raised_product(graph, shift, factors, ty.bits)
             }
             _ => None,
         }
     }
 
-    /// A fixed-point product, which saturates if both factors are the most negative.
-    fn fixed_point(
+    /// A fixed-point product that cannot saturate. If its shift is shorter than the lanes' own, a
+    /// factor that has the room is shifted left by the difference.
+    fn raised_product(
         &self,
-        graph: &Graph,
-        shift: Shift,
-        suits: impl Fn(IntTy) -> bool,
+        graph: &mut Graph,
+        Shift { value, count, rounds }: Shift,
+        [a, b]: [NodeId; 2],
+        bits: u32,
     ) -> Option<Form> {
-        let (factors, _) = self.factors(graph, shift.value)?;
-        let idiom = Idiom::FixedPointProduct { rounds: shift.rounds };
-        let ty = IntTy { bits: shift.count + 1, signed: true };
-        self.pair(graph, idiom, ty, factors).filter(|_| suits(ty))
+        let (ty, spare) = (IntTy { bits, signed: true }, (bits - 1).checked_sub(count)?);
+        (graph[value].range.hi < 1 << (2 * bits - 2 - spare)).then_some(())?;
+        let mut orders = [[a, b], [b, a]];
+        orders.sort_by_key(|order| !self.is_fixed(graph, order[0]));
+        orders.into_iter().find_map(|[raised, other]| {
+            let raised = graph.with_int(Op::Shl, raised, spare.into());
+            self.pair(graph, Idiom::FixedPointProduct { rounds }, ty, [raised, other])
+        })
     }
 
     /// `idiom` in lanes of `ty`, if there is one, and those hold its operands.
@@ -244,7 +278,12 @@ impl Forms {
     fn saturating(&self, graph: &mut Graph, clamp: Clamp) -> Option<Form> {
         if let Some((value, count @ 1..)) = right_shift(graph, clamp.value) {
             let shift = self.rounding(graph, value, count);
-            return self.fixed_point(graph, shift, |ty| clamp.saturates_to(graph, ty.range()));
+            // A fixed-point product saturates if both factors are the most negative.
+            let (factors, _) = self.factors(graph, shift.value)?;
+            let idiom = Idiom::FixedPointProduct { rounds: shift.rounds };
+            let ty = IntTy { bits: count + 1, signed: true };
+            let product = self.pair(graph, idiom, ty, factors);
+            return product.filter(|_| clamp.saturates_to(graph, ty.range()));
         }
         let value = &graph[unassumed(graph, clamp.value)];
         let idiom = match value.op {

@@ -23,6 +23,7 @@ mod tests;
 mod words;
 
 pub use body::{Recurrence, Recurrences, Search, Store, Total, VectorLoop, neutral};
+pub use expansions::expanded;
 pub use fields::Field;
 pub use forms::{Form, Forms, Shift};
 pub use groups::Group;

@@ -53,6 +53,10 @@ impl Selector<'_> {
         match self.terms[lanes[0]].kind.clone() {
             Kind::Sum(weights) => Some(self.weighted_sum(&operands, &weights, range, form)),
             Kind::Mul => self.product(&operands, range, form),
+            Kind::Shl => (form == Form::Words).then(|| {
+                let sides = self.vectors(&operands, form);
+                self.each(Opcode::Shl, &[&sides[0], &sides[1]])
+            }),
             Kind::Shr => {
                 let candidates = [self.blend(&operands, form), self.shift(&operands, range, form)];
                 self.words.cheapest(candidates.into_iter().flatten())

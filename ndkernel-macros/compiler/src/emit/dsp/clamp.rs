@@ -22,10 +22,12 @@ impl Selector<'_> {
     pub fn clamp(&mut self, value: &[Term], limits: Range, form: Form) -> Option<Vector> {
         let (held, bits) = (self.terms.hull(value), form.bits());
         let mut candidates = Vec::from_iter(self.saturated(value, limits, form));
-        if let Some(ty) = holder(bits, limits).filter(|_| form != Form::Words) {
+        // Whole words saturate only as signed ones, and that pays only for a sum that none holds.
+        let may_saturate = form != Form::Words || holder(bits, held.union(limits)).is_none();
+        if let Some(ty) = holder(bits, limits).filter(|_| may_saturate) {
             for ty in [ty, IntTy { signed: true, ..ty }]
                 .into_iter()
-                .filter(|ty| ty.range().contains(limits))
+                .filter(|ty| ty.range().contains(limits) && (ty.signed || form != Form::Words))
             {
                 let words = match ty.signed {
                     true => self.signed_saturating_sum(value, ty, form),

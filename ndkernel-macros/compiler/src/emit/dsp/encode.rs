@@ -38,7 +38,7 @@ fn mnemonic(opcode: Opcode) -> String {
             Overflow::Saturate => ["uq", "q"][usize::from(ty.signed)],
             Overflow::Halve => ["uh", "sh"][usize::from(ty.signed)],
         };
-        format!("{prefix}{what}{}", ty.bits)
+        if ty.bits == 32 { format!("{prefix}{what}") } else { format!("{prefix}{what}{}", ty.bits) }
     };
     match opcode {
         Opcode::Or => "orr".into(),
@@ -171,7 +171,9 @@ impl Words {
             }
             shift => {
                 let rest = format!(", {} #{}", mnemonic(shift), self.as_constant(parts[1])?);
-                line(Unit::Shifted, &mnemonic(opcode), &[other, parts[0]], &rest)
+                let is_reversed = opcode == Opcode::Sub && inner != args[1];
+                let name = if is_reversed { "rsb".into() } else { mnemonic(opcode) };
+                line(Unit::Shifted, &name, &[other, parts[0]], &rest)
             }
         })
     }

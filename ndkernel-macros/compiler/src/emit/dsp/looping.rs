@@ -89,8 +89,11 @@ impl<'a> Packed<'a> {
         let start = code.import(first, Ty::Int, IntTy::I32.range());
         for (at, &stream) in body.terms.streams.iter().enumerate() {
             let Stage { block, schedule, .. } = &stages[0];
-            let mut spots = schedule.actions.iter().filter_map(|action| touched(block, action));
-            let home = spots.find(|spot| spot.stream == at).map_or(0, |spot| spot.offset);
+            let spots = schedule.actions.iter().filter_map(|action| touched(block, action));
+            let offsets =
+                Vec::from_iter(spots.filter(|spot| spot.stream == at).map(|spot| spot.offset));
+            let lowest = offsets.iter().copied().min().unwrap_or(0);
+            let home = offsets.into_iter().find(|home| home - lowest <= FURTHEST_BACK).unwrap_or(0);
             let access = code.graph.replace(stream.access, nest.index, start);
             registers.pointers.push(Pointer::declare(code, Stream { access, ..stream }, home));
         }

@@ -4,7 +4,8 @@ use super::across::long_parts;
 use super::opcode::I16;
 use super::term::{Kind, Spot, Step, Stream, Term, Terms, holder};
 use crate::ir::*;
-use crate::vector::idioms::{Clamp, Reciprocal, Sum};
+use crate::normalize::with_saturated_terms;
+use crate::vector::idioms::{Clamp, Reciprocal, Sum, right_shift};
 use crate::vector::{Form, Forms, Isa, Shift};
 use std::collections::{BTreeSet, HashMap};
 
@@ -122,7 +123,8 @@ impl<'g> Lowering<'g> {
         match if ty == Ty::Int { self.forms.of(self.graph, node) } else { Form::Plain } {
             Form::Same(same) => return self.stand_in(node, same),
             Form::Clamp(Clamp { value, limits }) => {
-                let [value] = self.exact([value])?;
+                let value = self.exact([value]).map(|[value]| value);
+                let value = value.or_else(|| self.saturated_word(node))?;
                 return Some(self.terms.clamp(value, limits));
             }
             Form::Shift(Shift { value, count, .. }) => {
@@ -152,8 +154,12 @@ impl<'g> Lowering<'g> {
                 let factors = [self.term(args[0]), self.term(args[1])];
                 self.terms.combined(Kind::Mul, &factors)
             }
+            Op::Shl if !self.is_uniform(args[1]) => {
+                (self.graph[args[1]].range.hi < 32).then_some(())?;
+                let sides = [self.term(args[0]), self.term(args[1])];
+                self.terms.op(Kind::Shl, &sides)
+            }
             Op::Shl if self.graph[args[1]].as_int().is_none() => {
-                self.is_uniform(args[1]).then_some(())?;
                 let one = self.graph.int(1);
                 let factor = self.graph.binary(Op::Shl, one, args[1]);
                 let factors = [self.term(args[0]), self.term(factor)];
@@ -171,6 +177,9 @@ impl<'g> Lowering<'g> {
             Op::And => self.chain(node, Kind::And)?,
             Op::Or => self.chain(node, Kind::Or)?,
             Op::Xor => self.chain(node, Kind::Xor)?,
+            Op::Min | Op::Max if let Some(narrow) = self.with_narrow_terms(node) => {
+                self.stand_in(node, narrow)?
+            }
             Op::Min => self.chain(node, Kind::Min)?,
             Op::Max => self.chain(node, Kind::Max)?,
             Op::AbsDiff => {
@@ -194,6 +203,34 @@ impl<'g> Lowering<'g> {
             }
             _ => return None,
         })
+    }
+
+    /// What `clamp` clamps, saturated to an `i32` by `qadd` or `qsub`, if it is a sum of two.
+    fn saturated_word(&mut self, clamp: NodeId) -> Option<Term> {
+        let (Clamp { value, limits }, word) = (Clamp::of(self.graph, clamp)?, IntTy::I32.range());
+        word.contains(limits).then_some(())?;
+        // A Q31 product passes a word by just 1, so it is one that is lower by 1, plus 1.
+        let is_just_over = word.contains(self.graph[value].range.sub(Range::exactly(1)));
+        let value = match right_shift(self.graph, value).filter(|_| is_just_over) {
+            Some((product, count)) => {
+                let lowered = self.graph.add_int(product, -(1 << count));
+                let lower = self.graph.with_int(Op::Shr, lowered, count.into());
+                self.graph.add_int(lower, 1)
+            }
+            None => value,
+        };
+        let sum = self.term(value);
+        let is_word = |part: Term| word.contains(self.terms[part].range);
+        let is_pair = matches!(self.terms.parts(sum)[..], [(a, p), (b, q)]
+            if is_word(a) && is_word(b) && matches!((p, q), (1, 1 | -1) | (-1, 1)));
+        is_pair.then(|| self.terms.clamp(sum, word))
+    }
+
+    /// Extremes that end in bytes or halves, with their wide terms saturated to those first. The
+    /// comparisons can then be packed.
+    fn with_narrow_terms(&mut self, node: NodeId) -> Option<NodeId> {
+        let ty = Some(IntTy::holding(self.graph[node].range)).filter(|ty| ty.bits <= 16)?;
+        Some(with_saturated_terms(self.graph, node, ty, &|_, _| true)).filter(|&new| new != node)
     }
 
     /// The term of `same` for `node`, unless it has a part that the portable back end would compute

@@ -13,6 +13,7 @@ mod body;
 mod channel_sums;
 mod clamp;
 mod columns;
+mod dots;
 mod encode;
 mod extremes;
 mod looping;
@@ -36,13 +37,17 @@ pub use scalar::scalar_instruction;
 
 use super::Coder;
 use super::estimate::Pace;
+use super::obstacles::{first_wide, too_wide};
 use crate::diagnostics::counted;
-use crate::ir::{Elem, Graph, Loop, Op, Range};
+use crate::ir::{Elem, Graph, Loop, Op, Range, Role, Ty};
 use body::Body;
 use stages::Stage;
 
 /// Emits `nest` in packed arithmetic and says how, or emits nothing and says why.
 pub fn take(code: &mut Coder, nest: &Loop) -> Result<String, String> {
+    if let Some(how) = dots::take(code, nest) {
+        return Ok(how);
+    }
     packed(code, nest).or_else(|reason| code.in_two_passes(nest, packed).ok_or(reason))
 }
 
@@ -69,7 +74,9 @@ fn choose(graph: &mut Graph, nest: &Loop, dual_issue: bool) -> Result<(Body, Vec
         return Err(format!("it has fewer than {} iterations", block::GROUP));
     }
     // With no access of its own, it would only pack what scalar code has worked out.
-    let stages = match body.obstacle.is_some() && body.terms.streams.is_empty() {
+    // The same goes for what follows a layer's sums, where the dear part would be the scalar one.
+    let is_pointless = body.terms.streams.is_empty() || nest.role == Role::Endings;
+    let stages = match body.obstacle.is_some() && is_pointless {
         true => Vec::new(),
         false => stages::stages(&mut body, count, nest.role, dual_issue),
     };
@@ -78,7 +85,10 @@ fn choose(graph: &mut Graph, nest: &Loop, dual_issue: bool) -> Result<(Body, Vec
         Some(node) if matches!(graph[node].op, Op::Load { .. }) => {
             Err(format!("`{}` must be read one element at a time", graph.show(node)))
         }
-        Some(node) => Err(format!("no packed instruction computes `{}`", graph.show(node))),
+        Some(node) if graph[node].ty == Ty::Int && first_wide(graph, node).is_some() => {
+            Err(too_wide(graph, node))
+        }
+        Some(node) => Err(format!("no packed instruction computes `{}`", graph.show_briefly(node))),
         None => {
             Err("its values are too wide, or lie too far apart, for packing them to pay".into())
         }

@@ -75,6 +75,8 @@ struct Setting {
     held: Vec<Word>,
     /// The registers that ordering for cycles leaves alone. With `None` it is not done.
     spare: Option<usize>,
+    /// Whether invariants give their registers up, and are loaded again for each use.
+    reloads: bool,
 }
 
 struct Scheduler<'b> {
@@ -93,8 +95,14 @@ impl Block {
     /// `registers` are those that pointers and the counter leave. With `in_place`, no group writes
     /// before it has read all that it needs.
     pub fn schedule(&self, registers: usize, in_place: bool) -> Schedule {
-        let mut setting =
-            Setting { registers, in_place, abreast: false, held: Vec::new(), spare: None };
+        let mut setting = Setting {
+            registers,
+            in_place,
+            abreast: false,
+            held: Vec::new(),
+            spare: None,
+            reloads: false,
+        };
         let mut best = self.schedule_with(&setting);
         if best.shortage > 0 {
             let other = self.schedule_with(&Setting { abreast: true, ..setting.clone() });
@@ -124,14 +132,17 @@ impl Block {
         let careful = self.schedule_with(&careful);
         let repays = |cycles: u32| cycles + SPILL_CYCLES.max(careful.cycles / 10) <= careful.cycles;
         let may_repay = best.shortage == 0 && repays(best.instructions.div_ceil(2));
-        may_repay
-            .then(|| self.schedule_with(&bold))
-            .filter(|bold| repays(bold.cycles))
-            .unwrap_or(careful)
+        let bold = may_repay.then(|| self.schedule_with(&bold)).filter(|bold| repays(bold.cycles));
+        let best = bold.unwrap_or(careful);
+        // Long chains wait at each step unless there is room to run two side by side.
+        let is_waiting = 4 * best.cycles > 3 * best.instructions && best.invariants.len() > 1;
+        let roomy = Setting { spare: Some(0), reloads: true, ..setting };
+        let roomy = is_waiting.then(|| self.schedule_with(&roomy));
+        roomy.filter(|roomy| 8 * roomy.cycles <= 7 * best.cycles).unwrap_or(best)
     }
 
     fn schedule_with(&self, setting: &Setting) -> Schedule {
-        let &Setting { registers, in_place, abreast, ref held, spare } = setting;
+        let &Setting { registers, in_place, abreast, ref held, spare, reloads } = setting;
         let (invariants, seen, slots) = Default::default();
         let mut scheduler =
             Scheduler { words: &self.words, in_place, held, invariants, seen, slots };
@@ -177,13 +188,18 @@ impl Block {
         scheduler.order_for_registers(users.clone(), totals + columns.len());
         let peak = scheduler.slots.iter().map(|slot| slot.live).max().unwrap_or(0);
         let instructions = scheduler.slots.iter().map(|slot| slot.length).sum();
-        let room = |spare: usize| registers.saturating_sub(fixed + spare).min(peak + MOST_ADDED);
+        let given_up = if reloads { scheduler.invariants.len() - 1 } else { 0 };
+        let room = |spare: usize| {
+            registers.saturating_sub(fixed - given_up + spare).min(peak + MOST_ADDED)
+        };
+        let window = if reloads { 2 * WINDOW } else { WINDOW };
         let (actions, cycles) = match spare {
-            Some(spare) => scheduler.order_for_cycles(users, room(spare)),
+            Some(spare) => scheduler.order_for_cycles(users, room(spare), window),
             None => (scheduler.slots.drain(..).map(|slot| slot.action).collect(), instructions),
         };
         let (invariants, shortage) =
             (scheduler.invariants, (peak + fixed).saturating_sub(registers));
+        let cycles = cycles + given_up as u32;
         Schedule { invariants, actions, columns, shortage, instructions, cycles }
     }
 }
@@ -295,7 +311,12 @@ impl Scheduler<'_> {
     }
 
     /// Gives the new order, and its cycles.
-    fn order_for_cycles(&mut self, mut users: Users, registers: usize) -> (Vec<Action>, u32) {
+    fn order_for_cycles(
+        &mut self,
+        mut users: Users,
+        registers: usize,
+        window: usize,
+    ) -> (Vec<Action>, u32) {
         let (mut ready, mut order) = (HashMap::<Word, u32>::new(), Vec::new());
         // `first` is the instruction that began this cycle, while it has no partner.
         let (mut cycle, mut first) = (0u32, None);
@@ -319,7 +340,7 @@ impl Scheduler<'_> {
                 0 => 0,
                 _ => 1 + self.slots[at].unit.ease_of_pairing(first),
             };
-            let Some(at) = (0..self.slots.len().min(WINDOW)).filter(can_issue).min_by_key(ease)
+            let Some(at) = (0..self.slots.len().min(window)).filter(can_issue).min_by_key(ease)
             else {
                 (cycle, first) = (cycle + 1, None);
                 continue;

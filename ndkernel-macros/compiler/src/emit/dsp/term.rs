@@ -56,6 +56,8 @@ pub enum Kind {
     /// Of the arguments, with these weights.
     Sum(Vec<i128>),
     Mul,
+    /// By a count that differs between lanes. Any other is a product.
+    Shl,
     Shr,
     /// This and the next four take any number of arguments.
     And,
@@ -151,6 +153,7 @@ impl Terms {
                 parts.fold(Range::exactly(0), Range::add)
             }
             Kind::Mul => fold(Range::mul),
+            Kind::Shl => fold(Range::shl),
             Kind::Shr => fold(Range::shr),
             Kind::And => fold(Range::and),
             Kind::Or => fold(Range::or),

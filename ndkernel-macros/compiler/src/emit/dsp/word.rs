@@ -322,7 +322,11 @@ impl Words {
                 None
             }
             Add => Some(args[0]).filter(|&arg| self.opcode(arg) == Some(Mul)),
-            Sub => Some(args[1]).filter(foldable),
+            // `rsb` shifts what is subtracted from.
+            Sub => Some(args[1]).filter(foldable).or_else(|| {
+                let is_shifted = foldable(&args[0]) && self.is_literal_shift(args[0]);
+                (is_shifted && self.as_constant(args[1]).is_none()).then_some(args[0])
+            }),
             _ => None,
         }
     }

@@ -8,6 +8,7 @@ use super::schedule::{least_time, scheduled, time};
 use super::select::{Selected, Selector};
 use crate::emit::Coder;
 use crate::emit::estimate::Pace;
+use crate::emit::obstacles::{first_wide, too_wide};
 use crate::ir::*;
 use crate::vector::{Recurrences, Total, VectorLoop};
 
@@ -49,7 +50,7 @@ pub struct Compiled {
     splits_words: bool,
 }
 
-pub fn has_many_sums(graph: &Graph, flow: &VectorLoop) -> bool {
+fn has_many_sums(graph: &Graph, flow: &VectorLoop) -> bool {
     let words = |total: &Total| match (graph[total.place].elem(), total.op) {
         (Elem::Int(ty), Op::Add) => Some(ty.bits.div_ceil(32)),
         _ => None,
@@ -138,9 +139,11 @@ pub fn cheapest(code: &mut Coder, nest: &Loop, expected: f64) -> Selected<(Choic
     let (_, choice, compiled) = contest.best.ok_or(contest.reason)?;
     let each = compiled.cost / choice.expected;
     if compiled.splits_words && !beats_scalar_code(code.graph, &choice.flow, each) {
-        return Err(
-            "it needs lanes of more than 32 bits, and two for each value would be slower".into()
-        );
+        let nodes = code.graph.reachable(choice.flow.roots()).into_iter().rev();
+        let wide = nodes.filter_map(|node| first_wide(code.graph, node)).next();
+        return Err(wide.map_or("two lanes for each value would be slower".into(), |wide| {
+            too_wide(code.graph, wide)
+        }));
     }
     let [own, whole] = [choice.flow.index, nest.index].map(|it| code.graph.count_range(&[it]).hi);
     let channels = (own / whole).max(1) as f64;

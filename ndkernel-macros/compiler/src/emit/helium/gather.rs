@@ -45,18 +45,27 @@ impl Selector<'_> {
     fn split(&mut self, access: NodeId) -> (NodeId, NodeId, bool) {
         let (array, indices) = (self.graph.array_id(access), self.graph[access].args.clone());
         let item = self.graph.int((self.graph.array_of(access).elem.bits() / 8).into());
-        let (mut sums, mut moving) = ([self.graph.int(0); 2], Vec::new());
-        for (axis, &index) in indices.iter().enumerate() {
-            let (stride, moves) = (self.graph.byte_stride(array, axis), !self.is_fixed(index));
-            let (part, sum) =
-                (self.graph.binary(Op::Mul, index, stride), &mut sums[usize::from(moves)]);
-            *sum = self.graph.binary(Op::Add, *sum, part);
-            moving.extend(moves.then_some((index, stride)));
+        let strides = (0..indices.len()).map(|axis| self.graph.byte_stride(array, axis));
+        let axes = Vec::from_iter(indices.iter().copied().zip(strides));
+        let mut moving = axes.iter().filter(|axis| !self.is_fixed(axis.0));
+        let counted = match (moving.next(), moving.next()) {
+            (Some(&(index, stride)), None) if stride == item => Some(index),
+            _ => None,
+        };
+        let mut sums = [self.graph.int(0); 2];
+        for (index, stride) in axes {
+            // Offsets in bytes are words, which wrap. So neighbours can share theirs, from other bases.
+            let apart = match self.graph[index].linear.constant {
+                _ if self.is_fixed(index) => index,
+                constant => self.graph.int(if counted.is_none() { constant } else { 0 }),
+            };
+            let rest = self.graph.gap(index, apart, 0);
+            for (sum, part) in sums.iter_mut().zip([apart, rest]) {
+                let part = self.graph.binary(Op::Mul, part, stride);
+                *sum = self.graph.binary(Op::Add, *sum, part);
+            }
         }
-        match moving[..] {
-            [(index, stride)] if stride == item => (sums[0], index, true),
-            _ => (sums[0], sums[1], false),
-        }
+        (sums[0], counted.unwrap_or(sums[1]), counted.is_some())
     }
 
     fn addresses(&mut self, access: NodeId, width: u32) -> Selected<Addresses> {

@@ -46,6 +46,11 @@ impl Selector<'_> {
             }
             Form::Fields(fields) => return self.joined(node, &fields, working, width),
             Form::Blend(blend, ty) => self.blended(&blend, IntTy { bits: working, ..ty })?,
+            Form::Pair(Idiom::RoundingShift, ty, [value, count]) => {
+                signed = ty.signed;
+                let count = self.graph.unary(Op::Neg, count);
+                self.shifted_left(Vrshl, value, count, working)?
+            }
             Form::Pair(idiom, ty, [a, b]) => {
                 let (opcode, (a, b)) = match idiom {
                     Idiom::SaturatingSub => (Vqsub, (a, b)),
@@ -236,7 +241,11 @@ impl Selector<'_> {
             Op::Index(_) => return self.index(node, width),
             Op::Select => return self.choice(node, width),
             Op::Wrap(ty) => return self.wrapped(args[0], ty, width),
-            Op::Shl | Op::Shr => return self.shifted_by(op, args[0], args[1], width),
+            Op::Shl => return self.shifted_left(VshlBy, args[0], args[1], width),
+            Op::Shr => {
+                let count = self.graph.unary(Op::Neg, args[1]);
+                return self.shifted_left(VshlBy, args[0], count, width);
+            }
             Op::Div => return self.quotient(node),
             Op::Sat(ty) if ty.bits == 32 => return self.float_to_integer(args[0], ty),
             Op::Not | Op::And | Op::Or | Op::Xor => Lane::Whole,
@@ -284,9 +293,14 @@ impl Selector<'_> {
     }
 
     /// Helium shifts right by a negative count.
-    fn shifted_by(&mut self, op: Op, value: NodeId, count: NodeId, width: u32) -> Selected<Parts> {
-        let shift = VshlBy.on(Lane::exact(self.holding(&[value]).signed, width));
-        let count = if op == Op::Shr { self.graph.unary(Op::Neg, count) } else { count };
+    fn shifted_left(
+        &mut self,
+        opcode: Opcode,
+        value: NodeId,
+        count: NodeId,
+        width: u32,
+    ) -> Selected<Parts> {
+        let shift = opcode.on(Lane::exact(self.holding(&[value]).signed, width));
         let (value, by) = (self.at(value, width)?, self.operand(count, width)?);
         Ok(match self.program.is_vector(by[0]) {
             true => self.each(shift, &[&value, &by]),

@@ -36,7 +36,7 @@ use crate::emit::Coder;
 use crate::emit::coder::Value;
 use crate::emit::estimate::Pace;
 use crate::ir::*;
-use crate::vector::{Recurrence, Search, VectorLoop};
+use crate::vector::{Recurrence, Search};
 use choose::*;
 use loops::{OUTER_TURNS, Shape};
 use quote::quote;
@@ -60,7 +60,7 @@ pub fn take(code: &mut Coder, nest: &Loop) -> Result<String, String> {
         {
             take_tiles(code, nest)
         }
-        (Role::Jammed, [inner]) if inner.is_innermost() => take_by_length(code, nest, inner),
+        (Role::Jammed, [inner]) if inner.is_innermost() => Err("it has loops inside it".into()),
         _ if suits_outer_lanes(code.graph, nest, &children) => {
             let body = tiles::as_tile(code.graph, nest, &nest.body);
             let (compiled, how) = compile_tile(code, nest, &body)?;
@@ -118,34 +118,6 @@ fn take_innermost(code: &mut Coder, nest: &Loop) -> Selected<String> {
     }
     let (choice, compiled) = direct?;
     emit_for_any_stride(code, nest, &choice, compiled)
-}
-
-/// Gives `nest` a version in which `inner` is known to fill a vector, which can start its sums.
-fn take_by_length(code: &mut Coder, nest: &Loop, inner: &Loop) -> Selected<String> {
-    let (lo, hi) = code.graph.loop_bounds(inner.index);
-    let flow = VectorLoop::of(code.graph, inner)?;
-    let is_known = code.graph[lo].as_int() == Some(0) && !code.graph[hi].traits.data;
-    if !has_many_sums(code.graph, &flow)
-        || !is_known
-        || !code.graph.is_invariant(hi, &code.graph.varying_in(nest))
-    {
-        return Err("it has loops inside it".into());
-    }
-    let (choice, _) = cheapest(code, inner, ROW)?;
-    let lanes = code.graph.int(choice.shape.tail.into());
-    let (is_short, end) = (code.graph.less(hi, lanes), code.graph.binary(Op::Max, hi, lanes));
-    if matches!(code.graph[is_short].op, Op::Bool(_)) {
-        return Err("it has loops inside it".into());
-    }
-    let lengthened = |stmt: &Stmt| match stmt {
-        Stmt::For(inner) => Stmt::For(code.graph.part_of_loop(inner, lo, end, inner.role)),
-        other => other.clone(),
-    };
-    let bodies = [nest.body.clone(), nest.body.iter().map(lengthened).collect()];
-    let [then, otherwise] =
-        bodies.map(|body| vec![Stmt::For(nest.like(nest.index, Role::Whole, body))]);
-    code.statements(&[Stmt::If { condition: is_short, then, otherwise }]);
-    Ok(format!("{}, with the first vector starting the sums", described(&choice)))
 }
 
 /// Emits `compiled`, and a block with wider offsets for the strides that it cannot take.

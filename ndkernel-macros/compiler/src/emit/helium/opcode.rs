@@ -118,6 +118,8 @@ pub enum Opcode {
     Vqshl(u32),
     /// By a vector, or in place by a scalar. A negative count shifts right.
     VshlBy,
+    /// The same, and a shift right rounds.
+    Vrshl,
     Vshr {
         count: u32,
         rounds: bool,
@@ -268,7 +270,7 @@ impl Operation {
             Vrint(_) | ToInteger(_) | ToFloat | SumAcross { .. } => (Unit::Multiply, 2),
             DivideEachLane | RootOfEachLane | AddLanesUp => (Unit::Multiply, 2),
             Narrow(..) => (Unit::Integer, 3),
-            Vshr { rounds: true, .. } | Vminv | Vmaxv => (Unit::Integer, 2),
+            Vshr { rounds: true, .. } | Vrshl | Vminv | Vmaxv => (Unit::Integer, 2),
             Vadd | Vsub | Vneg | Vabs | Vabd | Vmin | Vmax | Vand | Vorr | Veor | Vmvn => {
                 (Unit::Integer, 1)
             }

@@ -4,6 +4,8 @@ use super::machine::*;
 use super::opcode::{Opcode::*, *};
 use super::select::*;
 use crate::ir::*;
+use crate::normalize::operands;
+use std::collections::BTreeSet;
 
 /// `left relation right`
 #[derive(Clone, Copy)]
@@ -175,6 +177,13 @@ impl Selector<'_> {
         Some(last)
     }
 
+    fn conjuncts(&self, condition: NodeId) -> BTreeSet<NodeId> {
+        match self.graph[condition].op {
+            Op::And => operands(self.graph, condition, &|_| false).into_iter().collect(),
+            _ => [condition].into(),
+        }
+    }
+
     /// A `Select`. Both arms are computed in every lane, but for a last step that can be predicated.
     pub fn choice(&mut self, node: NodeId, width: u32) -> Selected<Parts> {
         let &[condition, then, otherwise] = &self.graph[node].args[..] else {
@@ -185,7 +194,8 @@ impl Selector<'_> {
         }
         // A guarded load already gives 0 where it is out of bounds.
         if matches!(self.graph[otherwise].op, Op::Int(0) | Op::Float(0, _))
-            && self.guard_of(then) == Some(self.graph[condition].bare)
+            && let Some(guard) = self.guard_of(then)
+            && self.conjuncts(guard) == self.conjuncts(self.graph[condition].bare)
         {
             return self.at(then, width);
         }

@@ -8,6 +8,7 @@ use super::machine::*;
 use super::memory::Pointer;
 use super::opcode::{Opcode::*, *};
 use super::totals::Accumulator;
+use crate::emit::obstacles;
 use crate::ir::*;
 use crate::vector::{Forms, Group, Isa, Recurrence};
 use std::collections::{BTreeMap, HashMap};
@@ -306,11 +307,11 @@ impl<'g> Selector<'g> {
     }
 
     pub fn too_wide<T>(&self, node: NodeId) -> Selected<T> {
-        Err(format!("`{}` needs lanes of more than 32 bits", self.graph.show(node)))
+        Err(obstacles::too_wide(self.graph, node))
     }
 
     pub fn no_instruction<T>(&self, node: NodeId) -> Selected<T> {
-        Err(format!("Helium has no instruction for `{}`", self.graph.show(node)))
+        Err(format!("Helium has no instruction for `{}`", self.graph.show_briefly(node)))
     }
 
     /// `node` modulo `2^width`, in lanes of that width.

@@ -5,6 +5,8 @@ use super::value::{literal, operator};
 use crate::emit::coder::{Coder, Value};
 use crate::emit::private;
 use crate::ir::*;
+use crate::vector::expanded;
+use crate::vector::idioms::right_shift;
 use proc_macro2::TokenStream;
 use quote::quote;
 
@@ -78,12 +80,38 @@ impl Coder<'_> {
             Op::Sat(to) if self.graph[args[0]].ty.is_float() => {
                 return self.saturated_float(args[0], to);
             }
+            Op::Sat(IntTy::I32) if let Some(tokens) = self.saturating_sum(args[0]) => {
+                return Value { tokens, elem: Elem::Int(IntTy::I32) };
+            }
+            Op::Rounded(_) if let Some(same) = expanded(self.graph, node) => self.part(same, elem),
             _ if let Some(tokens) = self.by_reciprocal(node) => {
                 return Value { tokens, elem: Elem::Int(IntTy::U32) };
             }
             _ => return self.exactly(node),
         };
         Value { tokens, elem }
+    }
+
+    /// `value`, saturated to an `i32` without comparing two words, if it is a sum of two of them. A
+    /// Q31 product is one: its high word, twice over, and one bit of the low.
+    fn saturating_sum(&mut self, value: NodeId) -> Option<TokenStream> {
+        let (graph, word) = (&*self.graph, Elem::Int(IntTy::I32));
+        let is_word = |node: &NodeId| word.range().contains(graph[*node].range);
+        let Node { op, ref args, .. } = graph[value];
+        (self.target.word.bits == 32).then_some(())?;
+        if matches!(op, Op::Add | Op::Sub) && args.iter().all(is_word) {
+            let method = private(if op == Op::Add { "saturating_add" } else { "saturating_sub" });
+            let [a, b] = [args[0], args[1]].map(|arg| self.part(arg, word));
+            return Some(quote!(#a.#method(#b)));
+        }
+        let (product, 31) = right_shift(graph, value)? else { return None };
+        (graph[product].range.abs().hi < i128::from(i32::MAX) << 32).then_some(())?;
+        let product = self.part(product, Elem::Int(IntTy { bits: 64, signed: true }));
+        // Left to see through it, LLVM multiplies once for each word.
+        let rt = &self.rt;
+        let product = self.bind("product", quote!(#rt::opaque_pair(#product as u64) as i64));
+        let high = self.bind("high", quote!((#product >> 32) as i32));
+        Some(quote!(#high.saturating_add(#high.wrapping_add((#product as u32 >> 31) as i32))))
     }
 
     fn shift(&mut self, op: Op, args: &[NodeId], ty: IntTy) -> TokenStream {

@@ -204,7 +204,7 @@ impl Wrapper<'_> {
         };
 
         let binding = options.must_vectorize && self.target.backend.is_simd();
-        let refusals = notes.refusals.iter().filter(|_| binding);
+        let refusals = notes.refusals.iter().chain(&plan.scalar_endings).filter(|_| binding);
         let fix = "`#[explain]` shows the loops; remove `#[must_vectorize]` to accept scalar code";
         let mut reasons = std::collections::BTreeSet::new();
         let errors = refusals.filter(|refusal| reasons.insert(&refusal.1)).map(|(loc, reason)| {
