@@ -47,6 +47,11 @@ impl Generator {
 
     /// `sat(((value + half) >> count) + zero_point)`, and its neighbours.
     pub(super) fn scaled_back(&mut self, mut value: Typed) -> Typed {
+        if !self.scope.in_helper && self.chance(20) {
+            let data = self.chance(30).then(|| self.leaf(Kind::Int));
+            let count = self.rounding_count(data);
+            return self.rounded(value, count);
+        }
         let excess = i128::from((value.magnitude() >> 31).max(1).ilog2());
         let count = (excess + self.pick(&[-3, 0, 1, 1, 2, 8, 17, 24, 31])).clamp(0, 50);
         if count > 0 && self.chance(40) {

@@ -63,7 +63,7 @@ impl Generator {
     fn frame(&mut self) -> Vec<Size> {
         let family = self.family;
         let rank = match family {
-            Family::Product => return Vec::new(),
+            Family::Product | Family::Layer | Family::Matching => return Vec::new(),
             Family::Rows | Family::Mixed => 2,
             _ if self.oddity(15) => self.rng.usize(3..=4),
             _ => self.pick(&[1, 2, 2]),
@@ -148,6 +148,8 @@ impl Generator {
             Family::Product if self.chance(25) => stmts.push(self.row_sum()),
             Family::Product if self.chance(30) => stmts.push(self.convolution()),
             Family::Product => stmts.push(self.products()),
+            Family::Layer => stmts.push(self.quantised_layer()),
+            Family::Matching => stmts.push(self.matching()),
             Family::Sequential => stmts.extend(self.sequential(shape)),
         }
         stmts

@@ -56,7 +56,7 @@ impl Generator {
     }
 
     /// An element of a new input, given each of its axes with the index on it.
-    fn new_element(&mut self, ty: Ty, axes: &[(Size, Expr)]) -> Typed {
+    pub(super) fn new_element(&mut self, ty: Ty, axes: &[(Size, Expr)]) -> Typed {
         let (axes, indices): (Vec<_>, Vec<_>) = axes.iter().cloned().unzip();
         let array = self.operand(ty, axes, Role::Input).base;
         array.renamed(Expr::new(Op::At, ty.kind(), [vec![array.expr.clone()], indices].concat()))

@@ -15,10 +15,13 @@ mod inner_loops;
 mod integers;
 mod jobs;
 mod layers;
+mod matching;
 mod patterns;
+mod quantised;
 mod quotients;
 mod reduce;
 mod regions;
+mod roundings;
 mod row_sums;
 mod stmt;
 mod typed;
@@ -45,10 +48,12 @@ pub enum Family {
     Sequential,
     Mixed,
     Chains,
+    Layer,
+    Matching,
 }
 
 impl Family {
-    pub const ALL: [Self; 11] = {
+    pub const ALL: [Self; 13] = {
         use Family::*;
         [
             Elementwise,
@@ -62,6 +67,8 @@ impl Family {
             Sequential,
             Mixed,
             Chains,
+            Layer,
+            Matching,
         ]
     };
 }
