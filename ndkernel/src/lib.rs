@@ -3,7 +3,7 @@
 //!
 //! [`ndkernel!`] defines kernels. They take [`View`]s and [`ViewMut`]s, [`Buffer`]s, slices and
 //! nested arrays, and [`view!`] cuts those as NumPy does. [`vision`] has filters and colour
-//! conversions for kernels to call. The manual is in the repository's `docs`.
+//! conversions for kernels to call, and [`nn`] has int8 layers. The manual is in the repository's `docs`.
 //!
 //! # Features
 //!
@@ -28,4 +28,6 @@ pub use ndkernel_macros::{kernels as __kernels, view as __view};
 mod kernels;
 mod view;
 
+// `ndkernel!` calls the macro in these by a path, which Rust forbids in the crate that made it.
+include!("nn.rs");
 include!("vision.rs");

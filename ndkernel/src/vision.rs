@@ -1,4 +1,3 @@
-// `ndkernel!` calls this macro by a path, which Rust forbids in the crate whose build script made it.
 __for_this_target! {
     /// Colour conversions, resizing and filters, for kernels to call.
     ///

@@ -1,5 +1,8 @@
 #!/usr/bin/env python3
-"""Writes goldens/: for each kernel, seeded random arguments and what NumPy or OpenCV makes of them."""
+"""Writes goldens/: for each kernel, seeded random arguments and what an oracle makes of them.
+
+The oracles are NumPy, OpenCV, and TensorFlow Lite for Microcontrollers.
+"""
 
 import argparse
 import sys
@@ -14,7 +17,10 @@ import everyday
 import forms
 import habits
 import jobs
+import layers
+import nn
 import numpy as np
+import pipelines
 import vision
 from inputs import REFERENCES, Inputs
 from numpy.typing import ArrayLike
@@ -47,7 +53,7 @@ def main() -> None:
     parser.add_argument("--check", action="store_true", help="compare with the files, not write")
     check = parser.parse_args().check
     warnings.filterwarnings("ignore", "All-NaN")
-    for module in (acceptance, cousins, everyday, forms, habits, jobs, vision):
+    for module in (acceptance, cousins, everyday, forms, habits, jobs, layers, nn, pipelines, vision):
         path, text = GOLDENS / f"{module.__name__}.txt", "\n".join(cases(module)) + "\n"
         if not check:
             path.write_text(text)

@@ -1,4 +1,4 @@
-//! Every kernel of the corpus, against NumPy.
+//! Every kernel of the corpus, against the goldens of generate.py.
 
 use crate::golden::{Argument, In, Out, against_numpy, cases};
 
@@ -150,4 +150,88 @@ against_numpy! { vision:
     blurred(src: In<u8, 2>, radius: u8, out: Out<u8, 3>);
     slopes(src: In<u8, 2>, dx: Out<i16, 2>, dy: Out<i16, 2>);
     ranked(src: In<u8, 2>, radius: u8, out: Out<u8, 3>);
+}
+
+against_numpy! { layers:
+    first_conv(
+        src: In<i8, 3>, weights: In<i8, 4>, bias: In<i32, 1>, multiplier: In<i32, 1>,
+        shift: In<i32, 1>, src_zero: i8, out_zero: i8, low: i8, high: i8, out: Out<i8, 3>
+    );
+    conv3x3(
+        src: In<i8, 3>, weights: In<i8, 4>, bias: In<i32, 1>, multiplier: In<i32, 1>,
+        shift: In<i32, 1>, src_zero: i8, out_zero: i8, low: i8, high: i8, out: Out<i8, 3>
+    );
+    pointwise(
+        src: In<i8, 3>, weights: In<i8, 2>, bias: In<i32, 1>, multiplier: In<i32, 1>,
+        shift: In<i32, 1>, src_zero: i8, out_zero: i8, low: i8, high: i8, out: Out<i8, 3>
+    );
+    depthwise(
+        src: In<i8, 3>, weights: In<i8, 3>, bias: In<i32, 1>, multiplier: In<i32, 1>,
+        shift: In<i32, 1>, src_zero: i8, out_zero: i8, low: i8, high: i8, out: Out<i8, 3>
+    );
+    depthwise_s2(
+        src: In<i8, 3>, weights: In<i8, 3>, bias: In<i32, 1>, multiplier: In<i32, 1>,
+        shift: In<i32, 1>, src_zero: i8, out_zero: i8, low: i8, high: i8, out: Out<i8, 3>
+    );
+    fully_connected(
+        src: In<i8, 1>, weights: In<i8, 2>, bias: In<i32, 1>, multiplier: In<i32, 1>,
+        shift: In<i32, 1>, src_zero: i8, out_zero: i8, low: i8, high: i8, out: Out<i8, 1>
+    );
+    residual_add(
+        a: In<i8, 3>, a_zero: i8, a_multiplier: i32, a_shift: i32, b: In<i8, 3>, b_zero: i8,
+        b_multiplier: i32, b_shift: i32, multiplier: i32, shift: i32, out_zero: i8, low: i8,
+        high: i8, out: Out<i8, 3>
+    );
+    average_pool(src: In<i8, 3>, low: i8, high: i8, out: Out<i8, 1>);
+    max_pool(src: In<i8, 3>, low: i8, high: i8, out: Out<i8, 3>);
+}
+
+against_numpy! { nn:
+    any_conv(
+        src: In<i8, 3>, weights: In<i8, 4>, bias: In<i32, 1>, multiplier: In<i32, 1>,
+        shift: In<i32, 1>, src_zero: i8, out_zero: i8, low: i8, high: i8, stride: u8, dilation: u8,
+        out: Out<i8, 3>
+    );
+    any_depthwise(
+        src: In<i8, 3>, weights: In<i8, 3>, bias: In<i32, 1>, multiplier: In<i32, 1>,
+        shift: In<i32, 1>, src_zero: i8, out_zero: i8, low: i8, high: i8, stride: u8, dilation: u8,
+        out: Out<i8, 3>
+    );
+    mixed_channels(
+        src: In<i8, 3>, weights: In<i8, 2>, bias: In<i32, 1>, multiplier: In<i32, 1>,
+        shift: In<i32, 1>, src_zero: i8, out_zero: i8, low: i8, high: i8, out: Out<i8, 3>
+    );
+    dense(
+        src: In<i8, 1>, weights: In<i8, 2>, bias: In<i32, 1>, multiplier: In<i32, 1>,
+        shift: In<i32, 1>, src_zero: i8, out_zero: i8, low: i8, high: i8, out: Out<i8, 1>
+    );
+    added(
+        a: In<i8, 3>, a_zero: i8, a_multiplier: i32, a_shift: i32, b: In<i8, 3>, b_zero: i8,
+        b_multiplier: i32, b_shift: i32, multiplier: i32, shift: i32, out_zero: i8, low: i8,
+        high: i8, out: Out<i8, 3>
+    );
+    pooled(
+        src: In<i8, 3>, rows: u8, columns: u8, stride: u8, averages: Out<i8, 3>, peaks: Out<i8, 3>
+    );
+    scores(src: In<i8, 2>, multiplier: i32, shift: u8, out: Out<i8, 2>);
+}
+
+against_numpy! { pipelines:
+    edges(src: In<u8, 2>, level: u16, out: Out<u8, 2>);
+    harris(src: In<u8, 2>, out: Out<f32, 2>);
+    adaptive(src: In<u8, 2>, r: u8, c: u8, out: Out<u8, 2>);
+    fast9(src: In<u8, 2>, t: u8, out: Out<u8, 2>);
+    gamma_rgb(rgb: In<u8, 3>, power: f32, out: Out<u8, 3>);
+    affine(src: In<u8, 2>, m: In<i32, 2>, out: Out<u8, 2>);
+    block_match(a: In<u8, 2>, b: In<u8, 2>, flow: Out<i8, 3>);
+    butterflies(twiddle: In<f32, 2>, re: Out<f32, 1>, im: Out<f32, 1>);
+    canny(src: In<u8, 2>, low: u16, high: u16, out: Out<u8, 2>);
+    isp(
+        raw: In<u8, 2>, black: u16, mesh: In<u16, 2>, balance: In<u16, 2>, matrix: In<i16, 2>,
+        gamma: In<u8, 1>, out: Out<u16, 2>
+    );
+    open_close(src: In<u8, 2>, out: Out<u8, 2>);
+    erode_in_place(image: Out<u8, 2>);
+    median5(src: In<u8, 2>, out: Out<u8, 2>);
+    hysteresis(e: Out<u8, 2>);
 }
