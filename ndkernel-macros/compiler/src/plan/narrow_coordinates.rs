@@ -1,4 +1,5 @@
-//! Gives a nest a second version for when its fixed-point coordinates fit 32 bits.
+//! Gives a nest a second version for when its coordinates fit 32 bits: those in fixed point, and
+//! those of a window whose stride is known only at run time.
 //!
 //! ```text
 //! for x in 0..W { out[x] = a[edge(start + x * step >> 16)] }                     (an i64 sum)
@@ -42,7 +43,8 @@ impl Planner<'_> {
     }
 }
 
-/// The values of `nest` that need 64 bits only until a shift, and that move evenly with `indices`.
+/// The values of `nest` that need 64 bits only until a shift or a border, and that move evenly with
+/// `indices`.
 fn wide_coordinates(graph: &Graph, nest: &[Stmt], indices: &[NodeId]) -> BTreeSet<NodeId> {
     let (nodes, mut changing) = (graph.nodes_in(nest), graph.changed_by(nest));
     let are_bounds_plain = |index: &NodeId| {
@@ -69,5 +71,7 @@ fn wide_coordinates(graph: &Graph, nest: &[Stmt], indices: &[NodeId]) -> BTreeSe
     };
     let shifts = nodes.iter().filter_map(|&node| right_shift(graph, node));
     let values = shifts.filter(|shift| (1..=LONGEST_FRACTION).contains(&shift.1));
-    values.map(|shift| shift.0).filter(is_coordinate).collect()
+    let borders = nodes.iter().filter(|&&node| matches!(graph[node].op, Op::Inside | Op::Border(_)));
+    let tested = borders.map(|&border| graph[border].args[0]);
+    values.map(|shift| shift.0).chain(tested).filter(is_coordinate).collect()
 }

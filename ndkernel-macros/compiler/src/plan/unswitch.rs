@@ -47,7 +47,11 @@ impl Planner<'_> {
         } else {
             Role::Fallback
         };
-        let rim = (role == Role::Fallback).then(|| self.with_clamped_rows(&nest, &tests)).flatten();
+        let rim = if role == Role::Fallback {
+            self.with_clamped_rows(&nest, &tests)
+        } else {
+            Some(self.assuming(&nest, &[condition], false))
+        };
         let otherwise = vec![Stmt::For(rim.unwrap_or(Loop { role, ..nest }))];
         Stmt::If { condition, then: vec![self.by_one_choice(fast)], otherwise }
     }
