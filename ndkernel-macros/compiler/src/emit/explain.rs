@@ -30,6 +30,8 @@ pub struct Opened {
     outer_types: BTreeSet<Elem>,
     outer_fallbacks: usize,
     outer_refusals: usize,
+    /// Such as the channels of one pixel in the border of a patch, where lanes would gain nothing.
+    is_tiny: bool,
 }
 
 impl Notes {
@@ -110,6 +112,7 @@ impl Notes {
             outer_types: std::mem::take(&mut self.types),
             outer_fallbacks: self.fallbacks,
             outer_refusals: self.refusals.len(),
+            is_tiny: nest.kind == LoopKind::Reduction && graph.count_range(&[nest.index]).hi < 4,
         };
         self.fallbacks += usize::from(nest.role == Role::Fallback);
         opened
@@ -146,7 +149,9 @@ impl Notes {
         copies: i128,
     ) {
         let own = reason.filter(|_| nest.is_innermost());
-        own.iter().for_each(|reason| self.refused(nest, reason.clone()));
+        own.iter()
+            .filter(|_| !opened.is_tiny)
+            .for_each(|reason| self.refused(nest, reason.clone()));
         let Some(line) = opened.line.filter(|_| nest.is_innermost() || copies > 1) else { return };
         let mut text = String::from(": scalar");
         if copies > 1 {

@@ -22,9 +22,18 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 const LENGTHS: [i128; 3] = [64, 32, 16];
 /// With fewer operations than this after the sums, a loop of their own would not repay itself.
 const HEAVY_ENDING: usize = 8;
+const LONGEST_TABLE: i128 = 256;
 const FEWEST_CHANNELS: i128 = 8;
 const MOST_TABLES: usize = 4;
 const MOST_SUMS: usize = 2;
+
+/// The work of a loop over channels, for one strip of them.
+struct Strip {
+    /// Counts the strips, if there may be several.
+    index: Option<NodeId>,
+    tables: Vec<Stmt>,
+    each_pixel: Vec<Stmt>,
+}
 
 impl Planner<'_> {
     pub(super) fn strip_channels(&mut self, body: Vec<Stmt>) -> Vec<Stmt> {
@@ -33,27 +42,88 @@ impl Planner<'_> {
             while let [Stmt::For(inner)] = &nests[nests.len() - 1].body[..] {
                 nests.push(inner);
             }
-            let (channels, pixels) = nests.split_last()?;
-            planner.in_channel_strips(pixels, channels)
+            let (&last, pixels) = nests.split_last()?;
+            let graph = &*planner.graph;
+            let varying = graph.varying_in(outer);
+            nests.iter().all(|nest| has_fixed_ends(graph, nest, &varying)).then_some(())?;
+            match last.is_innermost() {
+                true => planner.in_channel_strips(pixels, last, varying),
+                false => planner.with_whole_tables(&nests, &varying),
+            }
         })
     }
 
-    fn in_channel_strips(&mut self, pixels: &[&Loop], channels: &Loop) -> Option<Vec<Stmt>> {
-        let graph = &mut *self.graph;
-        let nests = [pixels, &[channels]].concat();
-        let mut varying = graph.varying_in(nests[0]);
+    /// For one loop over channels at each pixel. The strips go outside the pixels.
+    fn in_channel_strips(
+        &mut self,
+        pixels: &[&Loop],
+        channels: &Loop,
+        varying: BTreeSet<Dep>,
+    ) -> Option<Vec<Stmt>> {
         let own = declared_in(&channels.body);
-        let is_plain = |nest: &&Loop| {
-            let is_fixed =
-                |&end: &NodeId| graph.is_invariant(end, &varying) && !graph[end].traits.data;
-            graph[nest.index].args.iter().all(is_fixed) && is_independent(graph, nest)
-        };
-        let suits = channels.is_innermost()
-            && graph.count_range(&[channels.index]).hi >= FEWEST_CHANNELS
-            && varying.iter().all(|dep| !matches!(dep, Dep::Local(_)) || own.contains(dep))
-            && !certain_reductions(graph, &channels.body).is_empty()
+        let suits = varying.iter().all(|dep| !matches!(dep, Dep::Local(_)) || own.contains(dep))
+            && !certain_reductions(self.graph, &channels.body).is_empty()
+            && pixels.iter().all(|nest| is_independent(self.graph, nest));
+        suits.then_some(())?;
+        let Strip { index, tables, each_pixel } =
+            self.strip(channels, varying, !pixels.is_empty(), &LENGTHS)?;
+        let mut body = [tables, at_each_of(pixels, each_pixel)].concat();
+        if let Some(strip) = index {
+            body = vec![Stmt::For(channels.like(strip, Role::Whole, body))];
+        }
+        Some(if_any_of(self.graph, pixels, body))
+    }
+
+    /// For several loops at each pixel, as where one layer is fused into the next. They must stay
+    /// together, so a loop has tables only if those can hold all its channels.
+    fn with_whole_tables(
+        &mut self,
+        pixels: &[&Loop],
+        varying: &BTreeSet<Dep>,
+    ) -> Option<Vec<Stmt>> {
+        let (mut body, mut tests) = (&pixels.last()?.body, Vec::new());
+        if let [Stmt::If { condition, then, otherwise }] = &body[..]
+            && otherwise.is_empty()
+            && self.graph.is_invariant(*condition, varying)
+            && !self.graph[*condition].traits.data
+        {
+            (body, tests) = (then, vec![*condition]);
+        }
+        let is_plain = |stmt: &Stmt| matches!(stmt, Stmt::For(nest) if nest.is_innermost());
+        body.iter().all(is_plain).then_some(())?;
+        let (mut tables, mut each_pixel) = (Vec::new(), Vec::new());
+        for stmt in body {
+            let Stmt::For(channels) = stmt else { unreachable!("each is a loop") };
+            let most = self.graph.count_range(&[channels.index]).hi;
+            let suits = most <= LONGEST_TABLE && has_fixed_ends(self.graph, channels, varying);
+            match suits.then(|| self.strip(channels, varying.clone(), true, &[most])).flatten() {
+                Some(strip) => {
+                    tables.extend(strip.tables);
+                    each_pixel.extend(strip.each_pixel);
+                }
+                None => each_pixel.push(stmt.clone()),
+            }
+        }
+        (each_pixel.len() > body.len()).then_some(())?;
+        // A loop that was left may still have strips of its own, within each pixel.
+        let then = [tables, at_each_of(pixels, self.strip_channels(each_pixel))].concat();
+        let body = vec![Stmt::If { condition: self.graph.all(tests), then, otherwise: Vec::new() }];
+        Some(if_any_of(self.graph, pixels, body))
+    }
+
+    /// `varying` changes from one pixel to the next. The strip has the first of `lengths` that fits.
+    fn strip(
+        &mut self,
+        channels: &Loop,
+        mut varying: BTreeSet<Dep>,
+        has_pixels: bool,
+        lengths: &[i128],
+    ) -> Option<Strip> {
+        let graph = &mut *self.graph;
+        let suits = graph.count_range(&[channels.index]).hi >= FEWEST_CHANNELS
+            && channels.role != Role::Endings
             && !graph.nodes_in(&channels.body).iter().any(|&node| graph[node].traits.calls)
-            && nests.iter().all(is_plain);
+            && is_independent(graph, channels);
         suits.then_some(())?;
         varying.remove(&graph.dep_of(channels.index));
         let layer = Layer { channel: channels.index, per_pixel: varying };
@@ -63,7 +133,7 @@ impl Planner<'_> {
         for sum in layer.sums(graph, &channels.body) {
             layer.has_weights(graph, sum).then_some(())?;
             let is_dot = layer.is_dot_product(graph, sum);
-            if (!pixels.is_empty() || is_dot && self.tuning.has_byte_dot_products)
+            if (has_pixels || is_dot && self.tuning.has_byte_dot_products)
                 && let Some(parts) = without_offsets(graph, sum)
             {
                 moved.insert(graph, sum, parts);
@@ -73,9 +143,9 @@ impl Planner<'_> {
         let body =
             graph.map_nodes(channels.body.clone(), &mut |graph, node| moved.node(graph, node));
         let body = normalize::expressions(graph, body);
-        let (body, mut tables) = match pixels.is_empty() {
-            true => (body, Vec::new()),
-            false => layer.with_values_per_channel(graph, body),
+        let (body, mut tables) = match has_pixels {
+            true => layer.with_values_per_channel(graph, body),
+            false => (body, Vec::new()),
         };
         tables.truncate(MOST_TABLES);
         let mut sums = layer.sums(graph, &body);
@@ -92,8 +162,7 @@ impl Planner<'_> {
             kept.map(|&value| i128::from(IntTy::holding(held(graph, value, &body)).bits / 8)),
         );
         let most = graph.count_range(&[channels.index]).hi;
-        let mut lengths = LENGTHS.into_iter().map(|length| length.min(most));
-        let length = lengths.find(|length| {
+        let length = lengths.iter().map(|&length| length.min(most)).find(|length| {
             sizes.iter().map(|size| in_whole_slots(length * size)).sum::<i128>()
                 <= self.budget.bytes_left()
         });
@@ -102,20 +171,15 @@ impl Planner<'_> {
             let reason = format!(
                 "what follows its sums needs {more} more bytes of `#[scratch]` to have lanes"
             );
-            self.scalar_endings.extend(is_heavy.then_some((channels.loc, reason)));
+            let is_last_try = lengths == LENGTHS;
+            self.scalar_endings.extend((is_heavy && is_last_try).then_some((channels.loc, reason)));
             return None;
         };
         let channels = Loop { body, ..channels.clone() };
-        Some(self.strips(pixels, &channels, length, [tables, sums]))
+        Some(self.loops_of_strip(&channels, length, [tables, sums]))
     }
 
-    fn strips(
-        &mut self,
-        pixels: &[&Loop],
-        channels: &Loop,
-        length: i128,
-        values: [Vec<NodeId>; 2],
-    ) -> Vec<Stmt> {
+    fn loops_of_strip(&mut self, channels: &Loop, length: i128, values: [Vec<NodeId>; 2]) -> Strip {
         let is_one_strip = self.graph.count_range(&[channels.index]).hi <= length;
         let (strip, first, end) = match self.graph.loop_bounds(channels.index) {
             (lo, hi) if is_one_strip => (None, lo, hi),
@@ -143,45 +207,57 @@ impl Planner<'_> {
                 self.budget.admit(graph, array).expect("the length was chosen to fit");
             }
         }
-        let [tables, sums] = values.map(|values| {
-            let (mut loops, mut stores) = (Vec::new(), Vec::new());
-            for (value, element) in values.into_iter().zip(&mut elements) {
-                stored.insert(graph, value, element);
-                let value = in_strip.node(graph, value);
-                let Some((term, taps)) = window_of(graph, value, place) else {
-                    stores.push(Stmt::set(element, value));
-                    continue;
-                };
-                stores.push(Stmt::set(element, zero));
-                let step = Stmt::Set { place: element, combine: Some(Op::Add), value: term };
-                let around = |inner, &index| {
-                    Stmt::For(Loop {
-                        index,
-                        kind: LoopKind::Reduction,
-                        ..channels.like(place, Role::Whole, vec![inner])
-                    })
-                };
-                let nest = taps.iter().rev().fold(across(graph, vec![step], Role::Whole), around);
-                loops.extend(Substitution::default().block(graph, &[nest]));
-            }
-            let first = (!stores.is_empty()).then(|| across(graph, stores, Role::Whole));
-            Vec::from_iter(first.into_iter().chain(loops))
-        });
+        let [tables, sums] = values;
+        let [tables, sums] =
+            [(tables, Role::Remainder), (sums, Role::Whole)].map(|(values, role)| {
+                let (mut loops, mut stores) = (Vec::new(), Vec::new());
+                for (value, element) in values.into_iter().zip(&mut elements) {
+                    stored.insert(graph, value, element);
+                    let value = in_strip.node(graph, value);
+                    let Some((term, taps)) = window_of(graph, value, place) else {
+                        stores.push(Stmt::set(element, value));
+                        continue;
+                    };
+                    stores.push(Stmt::set(element, zero));
+                    let step = Stmt::Set { place: element, combine: Some(Op::Add), value: term };
+                    let around = |inner, &index| {
+                        Stmt::For(Loop {
+                            index,
+                            kind: LoopKind::Reduction,
+                            ..channels.like(place, Role::Whole, vec![inner])
+                        })
+                    };
+                    let nest =
+                        taps.iter().rev().fold(across(graph, vec![step], Role::Whole), around);
+                    loops.extend(Substitution::default().block(graph, &[nest]));
+                }
+                let first = (!stores.is_empty()).then(|| across(graph, stores, role));
+                Vec::from_iter(first.into_iter().chain(loops))
+            });
         let ending = stored.block(graph, &channels.body);
         let each_pixel = [sums, vec![across(graph, ending, Role::Endings)]].concat();
-        let around = |body, nest: &&Loop| vec![Stmt::For(nest.like(nest.index, nest.role, body))];
-        let mut body = [tables, pixels.iter().rev().fold(each_pixel, around)].concat();
-        if let Some(strip) = strip {
-            body = vec![Stmt::For(channels.like(strip, Role::Whole, body))];
-        }
-        // Entry checks are excused where there is no pixel, so the tables may then read nothing.
-        let runs = Vec::from_iter(pixels.iter().map(|nest| {
-            let (lo, hi) = graph.loop_bounds(nest.index);
-            graph.less(lo, hi)
-        }));
-        let guarded = Stmt::If { condition: graph.all(runs), then: body, otherwise: Vec::new() };
-        Substitution::default().block(graph, &[guarded])
+        Strip { index: strip, tables, each_pixel }
     }
+}
+
+fn has_fixed_ends(graph: &Graph, nest: &Loop, varying: &BTreeSet<Dep>) -> bool {
+    let is_fixed = |&end: &NodeId| graph.is_invariant(end, varying) && !graph[end].traits.data;
+    graph[nest.index].args.iter().all(is_fixed)
+}
+
+fn at_each_of(pixels: &[&Loop], body: Vec<Stmt>) -> Vec<Stmt> {
+    let around = |body, nest: &&Loop| vec![Stmt::For(nest.like(nest.index, nest.role, body))];
+    pixels.iter().rev().fold(body, around)
+}
+
+/// Entry checks are excused where there is no pixel, so the tables may then read nothing.
+fn if_any_of(graph: &mut Graph, pixels: &[&Loop], body: Vec<Stmt>) -> Vec<Stmt> {
+    let runs = Vec::from_iter(pixels.iter().map(|nest| {
+        let (lo, hi) = graph.loop_bounds(nest.index);
+        graph.less(lo, hi)
+    }));
+    let guarded = Stmt::If { condition: graph.all(runs), then: body, otherwise: Vec::new() };
+    Substitution::default().block(graph, &[guarded])
 }
 
 /// Where each of `values` is kept, at `place` in a strip. Those of one range share an array, and so

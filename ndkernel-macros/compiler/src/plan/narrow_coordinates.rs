@@ -71,7 +71,8 @@ fn wide_coordinates(graph: &Graph, nest: &[Stmt], indices: &[NodeId]) -> BTreeSe
     };
     let shifts = nodes.iter().filter_map(|&node| right_shift(graph, node));
     let values = shifts.filter(|shift| (1..=LONGEST_FRACTION).contains(&shift.1));
-    let borders = nodes.iter().filter(|&&node| matches!(graph[node].op, Op::Inside | Op::Border(_)));
+    let borders =
+        nodes.iter().filter(|&&node| matches!(graph[node].op, Op::Inside | Op::Border(_)));
     let tested = borders.map(|&border| graph[border].args[0]);
     values.map(|shift| shift.0).chain(tested).filter(is_coordinate).collect()
 }

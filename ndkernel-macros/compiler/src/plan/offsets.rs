@@ -66,7 +66,9 @@ pub fn byte_and_offset(
             let mut axes = graph[read].args.iter().zip(&graph.array_of(read).shape);
             axes.all(|(&at, &size)| Facts::default().proves_inside(graph, at, size))
         });
-    (is_free && is_byte(graph, byte) && !is_byte(graph, factor)).then_some([byte, offset])
+    // Less a zero point of -128 it is still a byte, but no instruction multiplies mixed signs.
+    let gains = !is_byte(graph, factor) || graph[byte].range.lo < 0 && graph[factor].range.hi > 127;
+    (is_free && is_byte(graph, byte) && gains).then_some([byte, offset])
 }
 
 /// `sum` in terms of sums of bytes and of their products, if it has an offset to take out.

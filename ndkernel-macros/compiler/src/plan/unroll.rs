@@ -5,6 +5,7 @@
 //!     out[x, 0] = a[x] + 2 * a[x + 1];  out[x, 1] = ..
 //! ```
 
+use super::offsets::factors;
 use super::walk::Walk;
 use super::*;
 use std::collections::HashMap;
@@ -47,7 +48,12 @@ impl Planner<'_> {
             *count <= SHORT_AXIS && count * self.weight(&nest.body) as i128 <= USUAL.operations
         };
         // Copies of a whole nest pay only where they can then be fused.
-        let worthwhile = nest.is_innermost() || nest.kind == LoopKind::Elements;
+        let worthwhile = match nest.kind {
+            LoopKind::Elements => true,
+            // These fill a patch, and their rows are about to be merged.
+            LoopKind::Reduction if self.tuning.keeps_short_rows => false,
+            _ => nest.is_innermost(),
+        };
         let Some(count) = self.graph.literal_count(nest.index).filter(short).filter(|_| worthwhile)
         else {
             return vec![Stmt::For(nest)];
@@ -81,7 +87,8 @@ fn terms(
     let op = graph[rebuilt].op;
     let result = match op {
         Op::Reduce(Reduction::Sum)
-            if rules.tuning.has_long_dot_products && is_long_dot(graph, rebuilt) =>
+            if rules.tuning.has_long_dot_products && is_long_dot(graph, rebuilt)
+                || rules.tuning.keeps_short_rows && is_dot_with_a_patch(graph, rebuilt) =>
         {
             None
         }
@@ -177,6 +184,16 @@ fn is_long_dot(graph: &mut Graph, sum: NodeId) -> bool {
             .accesses(graph.reachable([term]))
             .into_iter()
             .all(|access| matches!(graph.walk(access, index), Walk::Step(-1 | 1) | Walk::Fixed))
+}
+
+/// Whether `sum` multiplies a patch, which was packed so that all its terms are one long row.
+fn is_dot_with_a_patch(graph: &mut Graph, sum: NodeId) -> bool {
+    let is_patch = |graph: &Graph, factor: NodeId| {
+        matches!(graph[factor].op, Op::Load { .. })
+            && matches!(graph.array_of(factor).storage, Storage::Merged(_))
+    };
+    graph.count_range(&graph[sum].args[1..]).lo > 2 * SHORT_ROW
+        && factors(graph, sum).into_iter().flatten().any(|factor| is_patch(graph, factor))
 }
 
 /// How many neighbours in memory the last of `indices` walks, with the one before if they merge.
