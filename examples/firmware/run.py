@@ -28,20 +28,20 @@ def results(output: str) -> list[str]:
 
 
 @functools.cache
-def results_on_host(name: str) -> list[str]:
+def results_on_host(name: str, draws: bool) -> list[str]:
     with tempfile.TemporaryDirectory() as scratch:
         command = ["cargo", "run", "--release", "--example", name]
-        command += ["--", "--out", f"{scratch}/{name}.png"]
+        command += ["--", "--out", f"{scratch}/{name}.png"] * draws
         example = subprocess.run(command, cwd=HERE.parents[1], stdout=subprocess.PIPE, text=True)
     if example.returncode or not results(example.stdout):
         sys.exit("error: the host example failed")
     return results(example.stdout)
 
 
-def as_on_host(name: str, core: Core, opt_level: str) -> str:
+def as_on_host(name: str, core: Core, opt_level: str, draws: bool = True) -> str:
     output = emulate(core, build(core, opt_level, [MANIFEST, f"--bin={name}"]))
-    if results(output) != results_on_host(name):
-        host = "\n".join(results_on_host(name))
+    if results(output) != results_on_host(name, draws):
+        host = "\n".join(results_on_host(name, draws))
         sys.exit(f"{output}error: the results on {core.cpu} differ from the host's:\n{host}")
     return f"{output}the results equal the host's\n"
 
@@ -78,6 +78,7 @@ def from_c(core: Core, opt_level: str) -> str:
 EXAMPLES: dict[str, Callable[[Core, str], str]] = {
     "motion": functools.partial(as_on_host, "motion"),
     "blobs": functools.partial(as_on_host, "blobs"),
+    "network": functools.partial(as_on_host, "network", draws=False),
     "streaming": streaming,
     "c": from_c,
 }

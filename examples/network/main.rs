@@ -1,0 +1,62 @@
+//! A small int8 network, from an RGB565 frame to class scores. examples/firmware runs the same one
+//! on Cortex-M.
+
+mod layers;
+mod model;
+#[allow(dead_code, reason = "this example writes no picture")]
+#[path = "../support/pictures.rs"]
+mod pictures;
+#[cfg(test)]
+mod tests;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::Parser;
+use image::RgbImage;
+use ndkernel::{View, ViewMut};
+
+use model::{Outcome, Schedule};
+use pictures::Fallible;
+
+const BUNDLED: [&[u8]; 3] = [
+    include_bytes!("../motion/frames/1.png"),
+    include_bytes!("../motion/frames/2.png"),
+    include_bytes!("../motion/frames/3.png"),
+];
+
+/// Prints ten class scores for each frame. The weights are seeded, not trained.
+#[derive(Parser)]
+struct Options {
+    /// PNG, JPEG, BMP, PGM or PPM files. [default: the bundled frames]
+    frames: Vec<PathBuf>,
+    /// Keep a tensor between the wide depthwise layer and the pointwise one after it.
+    #[arg(long)]
+    apart: bool,
+}
+
+fn main() -> ExitCode {
+    pictures::exit_code(run(&Options::parse()))
+}
+
+fn run(options: &Options) -> Fallible<()> {
+    let scenes: Vec<_> = match &options.frames[..] {
+        [] => BUNDLED.into_iter().map(pictures::decode).collect::<Fallible<_>>()?,
+        paths => paths.iter().map(|path| pictures::read(path)).collect::<Fallible<_>>()?,
+    };
+    let schedule = if options.apart { Schedule::Apart } else { Schedule::Fused };
+    let mut ram = vec![0; schedule.ram()];
+    for (number, scene) in (1..).zip(&scenes) {
+        println!("frame {number}: {}", classify(scene, schedule, &mut ram)?);
+    }
+    println!("{}", model::memory());
+    Ok(())
+}
+
+fn classify(scene: &RgbImage, schedule: Schedule, ram: &mut [i8]) -> Fallible<Outcome> {
+    let scene = View::try_from(scene)?;
+    let [height, width, _] = scene.shape();
+    let mut frame = vec![0; height * width];
+    layers::capture(scene, ViewMut::new(&mut frame, [height, width])?)?;
+    Ok(model::run(View::new(&frame, [height, width])?, schedule, ram)?)
+}
