@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 RECORD = Path(__file__).resolve().parent / "recorded.csv"
+QUOTED = RECORD.with_name("cmsis_nn.csv")
 
 
 class Case(NamedTuple):
@@ -21,20 +22,34 @@ class Figure(NamedTuple):
     instructions: float
     # 0 if the function was merged into a twin.
     bytes: int
+    stack: int
 
 
 Figures = dict[Case, Figure]
 
 
-def rounded(cycles: float, instructions: float, size: int) -> Figure:
+def rounded(cycles: float, instructions: float, size: int, stack: int) -> Figure:
     """As the record holds it, so that tables are the same from either."""
-    return Figure(float(f"{cycles:.4g}"), float(f"{instructions:.4g}"), size)
+    return Figure(float(f"{cycles:.4g}"), float(f"{instructions:.4g}"), size, stack)
 
 
 def read() -> Figures:
     with RECORD.open() as file:
         _, *rows = csv.reader(file)
-    return {Case(*row[:4]): Figure(float(row[4]), float(row[5]), int(row[6])) for row in rows}
+    return {
+        Case(*row[:4]): Figure(float(row[4]), float(row[5]), int(row[6]), int(row[7]))
+        for row in rows
+    }
+
+
+def quoted() -> Figures:
+    """CMSIS-NN is in no registry, so its cycles are not measured anew. The page has the method."""
+    with QUOTED.open() as file:
+        _, *rows = csv.reader(file)
+    return {
+        Case(core, "layers", kernel, "cmsis_nn"): Figure(float(cycles), 0, 0, 0)
+        for core, kernel, cycles in rows
+    }
 
 
 def write(figures: Figures) -> None:

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measures kernels under QEMU: modelled cycles, instructions and flash.
+"""Measures kernels under QEMU: modelled cycles, instructions, flash and stack.
 
 It prints them for ndkernel, plain Rust and CMSIS-DSP, side by side. The cycles come from LLVM's
 model of each core, not from silicon. Needs qemu-system-arm 7.2, llvm-19, numpy and pyelftools.
@@ -26,10 +26,10 @@ PEERS = ["plain", "cmsis"]
 TOLERANCE = 1.03
 # The sections of each contender's function. A mangled name has its length before it.
 SECTIONS = {
-    "ndkernel": r"counts\d+{suite}\d+{kernel}\d+__ndkernel",
-    "crop": r"cropped\d+{kernel}\d+__ndkernel",
-    "plain": r"plain\d+{suite}\d+{kernel}17h",
-    "cmsis": r"\.cmsis_{kernel}$",
+    "ndkernel": r"counts\d+{suite}\d+{function}\d+__ndkernel",
+    "crop": r"cropped\d+{function}\d+__ndkernel",
+    "plain": r"plain\d+{suite}\d+{function}17h",
+    "cmsis": r"\.cmsis_{function}$",
 }
 # Their float functions are not libm's, so the last bits can differ.
 ROUNDED_DIFFERENTLY = {"softmax", "decibels"}
@@ -63,19 +63,21 @@ def measure(core: str, firmware: Path, objects: dict[str, ObjectFile], only_ours
     def emulate(plugin: str) -> str:
         return runner(core, "emulate", str(firmware), "-plugin", plugin)
 
-    calls, units, outcomes = {}, {}, {}
+    calls, functions, units, stacks, outcomes = {}, {}, {}, {}, {}
     for line, call in cycles.trace(f"cortex-{core}", firmware, emulate).items():
-        suite, kernel, contender, work, outcome = line.split("\t")
+        suite, function, kernel, contender, work, stack, outcome = line.split("\t")
         case = Case(core, suite, kernel, contender)
-        units[case], outcomes[case] = int(work), outcome
+        functions[case], outcomes[case] = function, outcome
+        units[case], stacks[case] = int(work), int(stack)
         if not (only_ours and contender in PEERS):
             calls[case] = call
     fail_if_any(wrong_results(outcomes))
 
     def figure(case: Case, cost: cycles.Cost) -> Figure:
-        size = objects[case.contender].bytes_of(SECTIONS[case.contender].format(**case._asdict()))
+        sections = SECTIONS[case.contender].format(suite=case.suite, function=functions[case])
+        size = objects[case.contender].bytes_of(sections)
         return figures.rounded(
-            cost.cycles / units[case], cost.instructions / units[case], size or 0
+            cost.cycles / units[case], cost.instructions / units[case], size or 0, stacks[case]
         )
 
     costs = cycles.costs(f"cortex-{core}", list(calls.values()))

@@ -5,16 +5,25 @@ from collections.abc import Iterable
 from pathlib import Path
 from statistics import geometric_mean
 
-from figures import Case, Figure, Figures
+from figures import Case, Figure, Figures, quoted
 
 PAGE = Path(__file__).resolve().parents[2] / "docs/performance.md"
-NAMES = {"ndkernel": "ndkernel", "crop": "on a crop", "plain": "Rust", "cmsis": "CMSIS-DSP"}
+NAMES = {
+    "ndkernel": "ndkernel",
+    "crop": "on a crop",
+    "plain": "Rust",
+    "cmsis": "CMSIS-DSP",
+    "cmsis_nn": "CMSIS-NN",
+}
 COMPARISONS = {
     "Acceptance, plain Rust": ("acceptance", "plain"),
     "Everyday, plain Rust": ("everyday", "plain"),
     "Acceptance, CMSIS-DSP": ("acceptance", "cmsis"),
     "Acceptance, the same kernel on a crop": ("acceptance", "crop"),
+    "Int8 layers, CMSIS-NN": ("layers", "cmsis_nn"),
 }
+# The other suites take little stack.
+WITH_STACK = {"pipelines", "layers", "nn", "network"}
 # A smaller difference counts as a tie.
 MARGIN = 1.05
 
@@ -46,11 +55,11 @@ def means(figures: Figures) -> str:
             if both := pairs(figures, core, *comparison).values():
                 ratios = [
                     [theirs[at] / ours[at] for ours, theirs in both if ours[at] and theirs[at]]
-                    for at in range(len(Figure._fields))
+                    for at in range(Figure._fields.index("stack"))
                 ]
                 wins = sum(ratio > MARGIN for ratio in ratios[0])
                 losses = sum(1 / ratio > MARGIN for ratio in ratios[0])
-                cells = [f"{geometric_mean(column):.2f}" for column in ratios]
+                cells = [f"{geometric_mean(column):.2f}" if column else "" for column in ratios]
                 counts = [wins, len(both) - wins - losses, losses]
                 rows.append([core.upper(), title, *cells, *map(str, counts)])
     heads = ["Core", "Kernels, against", "Cycles", "Instructions", "Flash"]
@@ -76,12 +85,21 @@ def each_kernel(figures: Figures, core: str, suite: str) -> str:
         (field, name)
         for field in Figure._fields
         for name in contenders
-        if name != "crop" or field == "cycles"
+        if name not in ("crop", "cmsis_nn") or field == "cycles"
+        if field != "stack" or suite in WITH_STACK
     ]
 
     def cell(kernel: str, field: str, contender: str) -> str:
         value = getattr(figures.get(Case(core, suite, kernel, contender)), field, 0)
-        return "" if not value else str(value) if field == "bytes" else f"{value:.3g}"
+        return (
+            ""
+            if not value
+            else str(value)
+            if field in ("bytes", "stack")
+            else f"{value:.4g}"
+            if value >= 1000
+            else f"{value:.3g}"
+        )
 
     heads = [field.title() if name == "ndkernel" else NAMES[name] for field, name in columns]
     kernels = {case.kernel: 0 for case in own}
@@ -90,6 +108,7 @@ def each_kernel(figures: Figures, core: str, suite: str) -> str:
 
 
 def by_name(figures: Figures) -> dict[str, str]:
+    figures = figures | {case: it for case, it in quoted().items() if case.core in cores(figures)}
     parts = {(case.core, case.suite): 0 for case in figures}
     tables = {" ".join(part): each_kernel(figures, *part) for part in parts}
     return tables | {"losses": losses(figures), "means": means(figures)}

@@ -87,6 +87,16 @@ impl Arena {
         Input(data, shape)
     }
 
+    pub fn given<T: Sample, const N: usize>(
+        &mut self,
+        values: &[T],
+        shape: [usize; N],
+    ) -> Input<T, N> {
+        let Output(data, shape) = self.zeros(shape);
+        data.copy_from_slice(values);
+        Input(data, shape)
+    }
+
     pub fn frame(&mut self) -> Input<u8, 2> {
         self.input(0..=255, crate::cases::FRAME)
     }
@@ -174,4 +184,4 @@ macro_rules! scalars {
         impl ToForeign for $ty {}
     )*};
 }
-scalars!(u8, i8, i16, f32);
+scalars!(u8, i8, u16, i16, i32, f32);

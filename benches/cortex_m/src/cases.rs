@@ -2,14 +2,14 @@
 
 use core::ops::RangeInclusive;
 
-const H: usize = 120;
-const W: usize = 160;
-const PIXELS: usize = H * W;
+pub const H: usize = 120;
+pub const W: usize = 160;
+pub const PIXELS: usize = H * W;
 pub const FRAME: [usize; 2] = [H, W];
-const RGB: [usize; 3] = [H, W, 3];
+pub const RGB: [usize; 3] = [H, W, 3];
 const HALF: [usize; 2] = [H / 2, W / 2];
-const U8: RangeInclusive<i32> = 0..=255;
-const I8: RangeInclusive<i32> = -128..=127;
+pub const U8: RangeInclusive<i32> = 0..=255;
+pub const I8: RangeInclusive<i32> = -128..=127;
 const U16: RangeInclusive<i32> = 0..=65_535;
 const I16: RangeInclusive<i32> = -32_768..=32_767;
 

@@ -6,6 +6,7 @@
 mod measure;
 mod arena;
 mod cases;
+mod larger_cases;
 #[cfg(feature = "plain")]
 mod plain;
 
@@ -15,6 +16,16 @@ mod acceptance;
 mod cousins;
 #[path = "../../../tests/kernels/everyday.rs"]
 mod everyday;
+#[path = "../../../tests/kernels/layers.rs"]
+mod layers;
+#[allow(dead_code, reason = "only the fused layer and its two halves are measured")]
+#[path = "../../../examples/network/layers.rs"]
+mod network;
+#[allow(dead_code, reason = "only the convolutions are measured")]
+#[path = "../../../tests/kernels/nn.rs"]
+mod nn;
+#[path = "../../../tests/kernels/pipelines.rs"]
+mod pipelines;
 
 /// The acceptance kernels again, with `Pitched` operands.
 #[allow(dead_code, reason = "only some kernels are measured on crops")]
@@ -33,5 +44,6 @@ mod cropped {
 #[cortex_m_rt::entry]
 fn main() -> ! {
     cases::run();
+    larger_cases::run();
     semihosting::process::exit(0)
 }
