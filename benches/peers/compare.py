@@ -56,7 +56,7 @@ def all_jobs(frames: Frames, rust: ctypes.CDLL, build: Path) -> Jobs:
     pointers = (ctypes.c_size_t * 11)(frames.height, frames.width, *addresses)
     python = {"OpenCV": with_opencv.jobs(frames), "NumPy": with_numpy.jobs(frames)}
     jobs: Jobs = {}
-    for name, schedules in with_halide.jobs(frames, build).items():
+    for name, schedules in with_halide.jobs(with_halide.definitions(frames), build).items():
         jobs[name] = {"Halide": schedules}
         jobs[name] |= {peer: [own[name]] for peer, own in python.items() if name in own}
         for peer, module in RUST.items():

@@ -1,15 +1,19 @@
-//! The Rust contenders of `benches/host` as a shared library, for `compare.py`.
+//! The Rust contenders of `benches/host` as a shared library, for `compare.py` and `pipelines.py`.
 
 #[path = "../host/frames.rs"]
 mod frames;
 #[path = "../host/ours.rs"]
 mod ours;
+#[allow(dead_code, reason = "three of them are compared")]
+#[path = "../../tests/kernels/pipelines.rs"]
+mod pipelines;
 #[path = "../host/plain.rs"]
 mod plain;
 #[path = "../host/with_ndarray.rs"]
 mod with_ndarray;
 
 use frames::{CONTENDERS, Frames, JOBS};
+use ndkernel::{View, ViewMut};
 use std::ffi::{CStr, c_char};
 use std::slice::{from_raw_parts, from_raw_parts_mut};
 
@@ -53,6 +57,34 @@ pub unsafe extern "C" fn run(number: u32, &Pointers(shape, arrays): &Pointers) {
         }
     };
     JOBS[number / CONTENDERS.len()].1[number % CONTENDERS.len()](&mut frames);
+}
+
+/// Runs `edges`, `harris` or `open_close`, by number, and says whether that accepted the shape.
+///
+/// # Safety
+///
+/// `src` must have `height * width` bytes, and `out` must be apart from it with as many floats.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn run_pipeline(
+    number: u32,
+    height: usize,
+    width: usize,
+    src: *const u8,
+    out: *mut f32,
+) -> bool {
+    let lost = [6, 4, 0][number as usize];
+    let (shape, count) = ([height - lost, width - lost], (height - lost) * (width - lost));
+    // SAFETY: the caller vouches for them.
+    let outcome = unsafe {
+        let bytes = || ViewMut::new(from_raw_parts_mut(out.cast::<u8>(), count), shape);
+        View::new(from_raw_parts(src, height * width), [height, width]).and_then(|src| match number
+        {
+            0 => pipelines::edges(src, 330, bytes()?),
+            1 => pipelines::harris(src, ViewMut::new(from_raw_parts_mut(out, count), shape)?),
+            _ => pipelines::open_close(src, bytes()?),
+        })
+    };
+    outcome.is_ok()
 }
 
 /// Makes the kernels run without AVX2.

@@ -20,6 +20,8 @@ x, y, c, xi, yi, lane = (hl.Var(name) for name in ("x", "y", "c", "xi", "yi", "l
 TYPES = {"u": hl.UInt, "i": hl.Int, "f": hl.Float}
 # From the inputs and a number that varies the schedule, to the outputs.
 Definition = Callable[..., list[Any]]
+# Each with its inputs and outputs.
+Definitions = dict[str, tuple[Definition, list[Array], list[Array]]]
 
 
 def defined(value: Any, *variables: Any) -> Any:
@@ -163,8 +165,8 @@ def histogram(src: Any, lanes: int) -> list[Any]:
     return [defined(hl.sum(bins[x, each.x]), x).bound(x, 0, 256).vectorize(x, 8)]
 
 
-def definitions(f: Frames) -> dict[str, tuple[Definition, list[Array], list[Array]]]:
-    """Each with its inputs and outputs. The reductions take the width to be a multiple of 64."""
+def definitions(f: Frames) -> Definitions:
+    """The reductions take the width to be a multiple of 64."""
     gray, reals, count = [f.gray], [f.reals], f.counts[:1]
     return {
         "frame_diff": (
@@ -233,16 +235,17 @@ def buffer(array: Array) -> Buffer:
     )
 
 
-def jobs(f: Frames, build: Path) -> dict[str, list[Job]]:
+def jobs(known: Definitions, build: Path) -> dict[str, list[Job]]:
     target = hl.get_host_target()
     for feature in ("NoAsserts", "NoBoundsQuery"):
         target = target.with_feature(getattr(hl.TargetFeature, feature))
-    key = hashlib.sha256(f"{hl.__file__} {target} {Path(__file__).read_text()}".encode())
+    scripts = [script.read_text() for script in sorted(Path(__file__).parent.glob("*.py"))]
+    key = hashlib.sha256(f"{hl.__file__} {target} {list(known)} {scripts}".encode())
     library, variants = build / f"halide-{key.hexdigest()[:12]}.so", (32, 64)
     if not library.exists():
         objects = [str(build / "runtime.o")]
         hl.compile_standalone_runtime(objects[0], target)
-        for name, (define, inputs, _) in definitions(f).items():
+        for name, (define, inputs, _) in known.items():
             for variant in variants:
                 sources = [hl.ImageParam(TYPES[a.dtype.kind](8 * a.itemsize), 2) for a in inputs]
                 for source in sources:
@@ -267,5 +270,5 @@ def jobs(f: Frames, build: Path) -> dict[str, list[Job]]:
             )
             for variant in variants
         ]
-        for name, (_, inputs, outputs) in definitions(f).items()
+        for name, (_, inputs, outputs) in known.items()
     }

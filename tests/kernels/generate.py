@@ -53,7 +53,18 @@ def main() -> None:
     parser.add_argument("--check", action="store_true", help="compare with the files, not write")
     check = parser.parse_args().check
     warnings.filterwarnings("ignore", "All-NaN")
-    for module in (acceptance, cousins, everyday, forms, habits, jobs, layers, nn, pipelines, vision):
+    for module in (
+        acceptance,
+        cousins,
+        everyday,
+        forms,
+        habits,
+        jobs,
+        layers,
+        nn,
+        pipelines,
+        vision,
+    ):
         path, text = GOLDENS / f"{module.__name__}.txt", "\n".join(cases(module)) + "\n"
         if not check:
             path.write_text(text)

@@ -107,8 +107,14 @@ def canny(g: Inputs) -> Results:
     m = abs(gx) + abs(gy)
     n = neighbours(np.pad(m, 1))
     is_flat, is_steep = abs(gy) * 32768 < abs(gx) * 13573, abs(gy) * 32768 > abs(gx) * 79109
-    peaks = [(m > n[1, 0]) & (m >= n[1, 2]), (m > n[0, 1]) & (m >= n[2, 1]), (m > n[0, 2]) & (m > n[2, 0])]
-    peak = np.select([is_flat, is_steep, (gx < 0) != (gy < 0)], peaks, (m > n[0, 0]) & (m > n[2, 2]))
+    peaks = [
+        (m > n[1, 0]) & (m >= n[1, 2]),
+        (m > n[0, 1]) & (m >= n[2, 1]),
+        (m > n[0, 2]) & (m > n[2, 0]),
+    ]
+    peak = np.select(
+        [is_flat, is_steep, (gx < 0) != (gy < 0)], peaks, (m > n[0, 0]) & (m > n[2, 2])
+    )
     return {"out": (peak & (m > g.given("low", 60))) * (1 + (m > g.given("high", 120)))}
 
 

@@ -27,7 +27,9 @@ class Window(NamedTuple):
 
     def outputs(self, src: Array) -> list[int]:
         lost = [0 if self.is_padded else (taps - 1) * self.dilation for taps in self.taps]
-        return [-((less - size) // self.stride) for size, less in zip(src.shape, lost, strict=False)]
+        return [
+            -((less - size) // self.stride) for size, less in zip(src.shape, lost, strict=False)
+        ]
 
     def options(self) -> dict[str, int]:
         return {
@@ -43,7 +45,9 @@ def made(kind: str, **fields: Any) -> Any:
     return table
 
 
-def run(name: str, options: Any, inputs: list[Tensor], constants: list[Tensor], out: Tensor) -> Array:
+def run(
+    name: str, options: Any, inputs: list[Tensor], constants: list[Tensor], out: Tensor
+) -> Array:
     """Of the `constants`, the first is weights and the second a bias. `out` has only a shape."""
     tensors, buffers = [], [made("Buffer")]
     for at, tensor in enumerate([*inputs, *constants, out]):
@@ -77,7 +81,11 @@ def run(name: str, options: Any, inputs: list[Tensor], constants: list[Tensor], 
         builtinOptions=options,
     )
     graph = made(
-        "SubGraph", tensors=tensors, inputs=given[: len(inputs)], outputs=[result], operators=[operator]
+        "SubGraph",
+        tensors=tensors,
+        inputs=given[: len(inputs)],
+        outputs=[result],
+        operators=[operator],
     )
     code = getattr(schema.BuiltinOperator, name)
     codes = [made("OperatorCode", builtinCode=code, deprecatedBuiltinCode=code)]
@@ -110,7 +118,9 @@ def output(g: Inputs, shape: list[int], scale: float) -> tuple[Tensor, int]:
     g.given("low", zero if is_rectified else -128)
     g.given("high", 127)
     activations = schema.ActivationFunctionType
-    return Tensor(np.empty(shape), scale, zero), activations.RELU if is_rectified else activations.NONE
+    return Tensor(
+        np.empty(shape), scale, zero
+    ), activations.RELU if is_rectified else activations.NONE
 
 
 def weighted(g: Inputs, name: str, src: Array, shape: list[int], window: Window) -> Array:
@@ -128,9 +138,14 @@ def weighted(g: Inputs, name: str, src: Array, shape: list[int], window: Window)
     give_scale(g, "", scales)
     size = [] if is_dense else window.outputs(src)
     out, activation = output(g, [1, *size, channels], 0.5)
-    fields = window.options() | {"dilationHFactor": window.dilation, "dilationWFactor": window.dilation}
+    fields = window.options() | {
+        "dilationHFactor": window.dilation,
+        "dilationWFactor": window.dilation,
+    }
     kind = {"CONV_2D": "Conv2D", "DEPTHWISE_CONV_2D": "DepthwiseConv2D"}.get(name, "FullyConnected")
-    options = made(f"{kind}Options", fusedActivationFunction=activation, depthMultiplier=1, **fields)
+    options = made(
+        f"{kind}Options", fusedActivationFunction=activation, depthMultiplier=1, **fields
+    )
     if not is_dense:
         weights = weights.reshape(1 if is_depthwise else channels, *window.taps, shape[-1])
     constants = [Tensor(weights, scales, axis=3 * is_depthwise), Tensor(bias, scales / 2)]
