@@ -14,6 +14,8 @@ pub const TOKENS: usize = 40_000;
 pub const PARAMETERS: usize = 256;
 /// How far from its own element a statement may read its own array, or a ring be read.
 pub const OFFSET: i128 = 4096;
+/// Rings in one loop nest.
+pub const RINGS: usize = 128;
 pub const RANK: usize = 4;
 /// An operand holds at most this many elements.
 pub const ELEMENTS: i128 = (1 << 31) - 1;

@@ -97,7 +97,7 @@ impl Checker<'_> {
         if self.steps > EXPANSION || self.work > WORK {
             let cause =
                 format!("this expands to more than {} operations", grouped(EXPANSION as i128));
-            let fix = "a stage or helper is substituted at each use, so a chain of them can double at each level\n\
+            let fix = "a helper is substituted at each use, as is a stage whose indices are data, so a chain of them can double at each level\n\
                        store one level in an array argument, or name a repeated value with `let`";
             return self.over_limit(loc, &cause, fix);
         }

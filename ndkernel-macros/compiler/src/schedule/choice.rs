@@ -149,7 +149,7 @@ impl Choice {
     }
 
     /// About the operations for 1,024 elements, in strips of `width` columns.
-    pub fn cost(&self, graph: &Graph, width: i128) -> i128 {
+    pub fn cost(&self, graph: &Graph, nest: &Nest, width: i128) -> i128 {
         let sweep = |fills: Vec<Fill>| {
             // A running sum takes all its terms only to start.
             let skipped = usize::from(fills[0].ring.running.is_some());
@@ -157,7 +157,7 @@ impl Choice {
             let each = cost::operations(graph, &values) + fills.len() as i128;
             each * fills[0].columns(width) + SETUP
         };
-        let own = cost::operations(graph, &self.readers[0].values) * width;
+        let own = nest.for_each_element(cost::operations(graph, &self.readers[0].values) * width);
         (own + self.sweeps(graph).into_iter().map(sweep).sum::<i128>()) * 1024 / width
     }
 }

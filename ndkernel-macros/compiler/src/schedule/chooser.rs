@@ -57,10 +57,15 @@ impl Choice {
             let (ahead, outside) = (Range::exactly(0), Outside::Unread);
             Axis { index, ahead, computed: span, used: span, domain: span, outside }
         });
+        let is_dense = nest.is_dense();
         let (mut windows, mut values) = (Windows::new(target, nest), Vec::new());
         nest::map_reads(graph, nest.innermost.body.clone(), &mut |graph, node| {
             let tidied = tidy::tidied(graph, node);
-            values.push(windows.separated(graph, tidied, nest.indices));
+            values.push(if is_dense {
+                windows.separated(graph, tidied, nest.indices)
+            } else {
+                tidied
+            });
             node
         });
         let (readers, changed) = (vec![Reader { axes, values, ring: None }], BTreeSet::from([0]));
@@ -89,11 +94,16 @@ pub struct Chooser<'a> {
 
 impl Chooser<'_> {
     fn place_all(&mut self) -> Option<()> {
+        // Giving up rings is worth a try only while that leaves little to compile.
+        let mut left =
+            if self.least_worth > 0 { MOST_OPERATIONS } else { crate::limits::EXPANSION * 2 };
         loop {
+            (self.readers.len() <= 1 + crate::limits::RINGS).then_some(())?;
             for at in std::mem::take(&mut self.changed) {
                 let Reader { axes, values, ring } = &mut self.readers[at];
-                (self.graph.reachable(values.clone()).len() <= MOST_OPERATIONS).then_some(())?;
-                if ring.as_ref().is_none_or(|ring| ring.running.is_none()) {
+                let operations = self.graph.reachable(values.clone()).len();
+                left = left.checked_sub(operations).filter(|_| operations <= MOST_OPERATIONS)?;
+                if ring.as_ref().map_or(self.nest.is_dense(), |ring| ring.running.is_none()) {
                     self.windows.share_columns(self.graph, values, axes.map(|axis| axis.index));
                 }
             }
@@ -146,9 +156,12 @@ impl Chooser<'_> {
             // Under a border form, what the stage reads in turn would lie at no fixed offset.
             let hides_reads = group.has_border() && self.graph[value].traits.staged;
             let is_needed = group.has_border() && self.nest.overwrites_part_of(self.graph, value);
-            let is_wanted = hides_reads || self.windows.has_made(stage);
-
             let (each, reads) = (cost::operations(self.graph, &[value]), self.reads(&group));
+            // In a ring, a stage that is needed everywhere gets whole vectors and shared columns.
+            let is_tiled = self.covers_all_between_steps(&group);
+            let is_wanted =
+                hides_reads || self.windows.has_made(stage) || is_tiled && each > UPKEEP;
+
             let saved = (reads - 1) * each - reads - UPKEEP + 1;
             let saved = saved.max(if is_wanted { each } else { 0 });
             let depth = self.ahead(&group, ROWS).hi - self.oldest(&group) + 1;
@@ -169,7 +182,7 @@ impl Chooser<'_> {
                     let inner = self.without_idle_borders(inner, indices);
                     let mut value = self.graph.expansion(inner);
                     // A part of a window that has got no ring must not become a stage again.
-                    if !self.windows.has_made(stage) {
+                    if !self.windows.has_made(stage) && (at > 0 || self.nest.is_dense()) {
                         value = self.windows.separated(self.graph, value, indices);
                         self.changed.insert(at);
                     }
@@ -210,9 +223,19 @@ impl Chooser<'_> {
             let bound = cost::bound_indices(self.graph, &nodes);
             let read = taps.iter().map(|(_, tap)| tap.node).filter(|node| nodes.contains(node));
             let new = read.filter(|&node| counted.insert(node));
-            new.map(|node| cost::times(self.graph, node, &bound)).sum::<i128>()
+            let reads: i128 = new.map(|node| cost::times(self.graph, node, &bound)).sum();
+            if ring.is_some() { reads } else { self.nest.for_each_element(reads) }
         };
         group.taps.chunk_by(|a, b| a.0 == b.0).map(of_reader).sum()
+    }
+
+    /// Whether the nest skips rows or columns, and yet `group` reads all of them.
+    fn covers_all_between_steps(&self, group: &Group) -> bool {
+        let covers = |axis| {
+            let Range { lo, hi } = self.ahead(group, axis);
+            hi - lo + 1 >= self.nest.steps[axis]
+        };
+        !self.nest.is_dense() && group.taps[0].0 == 0 && covers(ROWS) && covers(COLUMNS)
     }
 
     /// The offsets from the nest's own row or column at which `group` reads.

@@ -74,7 +74,9 @@ impl<'a> Coverage<'a> {
             let ([row, column], [rows, columns]) =
                 ([ROWS, COLUMNS].map(|axis| self.graph[read].args[axis]), fill.axes);
             let (lead, depth) = (rows.ahead.hi, fill.ring.depth);
-            let is_own = self.filling.contains(&array) && !fill.ring.is_late;
+            // A loop that fills others too reads a late ring before it stores to it.
+            let is_own =
+                self.filling.contains(&array) && (!fill.ring.is_late || self.filling.len() == 1);
             // A running sum reads the row before its own as it replaces that, and a border copies
             // only what has been computed.
             let (held, columns_held) = match self.filled.contains(&array) {

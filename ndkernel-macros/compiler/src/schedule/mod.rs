@@ -25,6 +25,7 @@ mod radius;
 mod rings;
 mod running;
 mod safe_reads;
+mod steps;
 mod strips;
 mod substitute;
 mod taps;
@@ -141,14 +142,14 @@ impl Scheduler<'_> {
                 break;
             };
             if choice.rings().is_empty() {
-                outcome.best.take_if(|_| choice.cost(self.graph, WIDE_ENOUGH) < least_cost);
+                outcome.best.take_if(|_| choice.cost(self.graph, nest, WIDE_ENOUGH) < least_cost);
                 break;
             }
             let (weakest, width) = (
                 choice.least_worth(),
                 strips::width(self.graph, self.target, nest, &choice, bytes),
             );
-            match width.map(|width| (choice.cost(self.graph, width), width)) {
+            match width.map(|width| (choice.cost(self.graph, nest, width), width)) {
                 Some((cost, width)) if cost < least_cost => {
                     (least_cost, outcome.best) = (cost, Some((choice, width)));
                 }

@@ -1,5 +1,6 @@
 //! The loops that rings can serve: one over rows round one over columns, or either alone.
 
+use super::steps::Finer;
 use super::*;
 use crate::analysis::dependence::is_independent;
 use std::collections::BTreeSet;
@@ -11,6 +12,10 @@ pub struct Nest {
     /// An axis that the nest lacks has an index over `0..1`, which nothing uses.
     pub indices: [NodeId; 2],
     pub has: [bool; 2],
+    /// How many rows or columns of its stages the nest moves on by for each of its own. `indices`
+    /// count those of the stages, and the nest runs at their multiples of this.
+    pub steps: [i128; 2],
+    own_indices: [NodeId; 2],
     /// The innermost loop, with one element's statements for all its channels.
     pub innermost: Loop,
     /// The loops of a statement in place that lie outside those two, outermost first.
@@ -117,7 +122,7 @@ impl Nest {
     ) -> Option<Self> {
         let (outer, own) = loops.split_at(loops.len() - has.iter().filter(|&&has| has).count());
         let [zero, one] = [0, 1].map(|value| graph.int(value));
-        let indices = [ROWS, COLUMNS].map(|axis| match has[axis] {
+        let mut indices = [ROWS, COLUMNS].map(|axis| match has[axis] {
             true => own[axis.min(own.len() - 1)].index,
             false => graph.new_index("once", zero, one),
         });
@@ -133,15 +138,25 @@ impl Nest {
         let mut facts = facts.clone();
         loops.iter().for_each(|nest| facts.learn_running(graph, nest.index));
         let whole = [Stmt::For(own[0].clone())];
-        let changed = graph.changed_by(&whole);
+        let (mut changed, mut body, mut steps) = (graph.changed_by(&whole), body.to_vec(), [1; 2]);
+        let (fixed, own_indices) = (&graph.used_by(&whole) - &changed, indices);
+        for axis in [ROWS, COLUMNS].into_iter().filter(|_| overwriting.is_none()) {
+            if let Some(finer) = Finer::of(graph, &body, indices[axis]) {
+                (body, indices[axis], steps[axis]) =
+                    (finer.body(graph, body), finer.index, finer.step);
+                changed.insert(graph.dep_of(finer.index));
+            }
+        }
         Some(Self {
             indices,
             has,
-            innermost: Loop { body: body.to_vec(), ..own[own.len() - 1].clone() },
+            steps,
+            own_indices,
+            innermost: Loop { body, ..own[own.len() - 1].clone() },
             outer: outer.iter().map(|nest| nest.like(nest.index, nest.role, Vec::new())).collect(),
             facts,
             overwriting: overwriting.cloned(),
-            fixed: &graph.used_by(&whole) - &changed,
+            fixed,
             changed,
         })
     }
@@ -149,6 +164,17 @@ impl Nest {
     /// The start and the end of an axis.
     pub fn span(&self, graph: &Graph, axis: usize) -> [NodeId; 2] {
         <[NodeId; 2]>::from(graph.loop_bounds(self.indices[axis])).map(|end| graph[end].bare)
+    }
+
+    /// Whether it runs at every row and column. If not, its own windows have too little in common.
+    pub fn is_dense(&self) -> bool {
+        self.steps == [1; 2]
+    }
+
+    /// `count` for each of its own elements, as a count for each element of its stages.
+    pub fn for_each_element(&self, count: i128) -> i128 {
+        let elements = self.steps[ROWS] * self.steps[COLUMNS];
+        (count + elements - 1) / elements
     }
 
     /// The most columns that it may have.
@@ -198,12 +224,13 @@ impl Nest {
     }
 
     /// Whether the nest, with this `body`, gives the same if it takes all the rows of one strip first.
-    pub fn may_use_strips(&self, graph: &Graph, body: Vec<Stmt>) -> bool {
-        let row = Stmt::For(Loop { body, ..self.innermost.clone() });
-        !self.has[ROWS]
-            || is_independent(
-                graph,
-                &self.innermost.like(self.indices[ROWS], Role::Whole, vec![row]),
-            )
+    pub fn may_use_strips(&self, graph: &mut Graph, body: Vec<Stmt>) -> bool {
+        let [rows, columns] = [ROWS, COLUMNS].map(|axis| self.own_indices[axis]);
+        let at = [ROWS, COLUMNS]
+            .map(|axis| graph.with_int(Op::Mul, self.own_indices[axis], self.steps[axis]));
+        let mut own = Substitution::of(graph, self.indices.into_iter().zip(at));
+        let body = graph.map_nodes(body, &mut |graph, node| own.node(graph, node));
+        let row = Stmt::For(self.innermost.like(columns, Role::Whole, body));
+        !self.has[ROWS] || is_independent(graph, &self.innermost.like(rows, Role::Whole, vec![row]))
     }
 }

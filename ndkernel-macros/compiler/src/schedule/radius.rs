@@ -28,24 +28,26 @@ impl Scheduler<'_> {
             let (graph, mut facts) = (&mut *self.graph, facts.clone());
             let (mut narrowing, mut tests) = (Narrowing::default(), Vec::new());
             for &radius in &radii {
-                let (range, name) = (graph[radius].range, graph.show(radius));
+                let range = graph[radius].range;
                 (range.lo <= bound).then_some(())?;
-                let range = Range::new(range.lo, range.hi.min(bound));
-                let small = graph.input(name, Ty::Int, Source::Checked(radius), range);
-                narrowing.nodes.insert(radius, small);
+                let small =
+                    narrowing.restrict(graph, radius, Range::new(range.lo, range.hi.min(bound)));
                 tests.push(graph.with_int(Op::Compare(Comparison::LessEqual), radius, bound));
                 // This always holds, and lets proofs use what the entry has checked of the radius.
                 tests.push(graph.binary(Op::Compare(Comparison::Equal), radius, small));
             }
-            let (condition, otherwise) = (graph.all(tests), vec![Stmt::For(outer.clone())]);
+            let condition = graph.all(tests);
             facts.learn(graph, condition, true);
-            let narrowed =
-                graph.map_nodes(otherwise.clone(), &mut |graph, it| narrowing.node(graph, it));
-            let narrowed = Substitution::default().block(graph, &narrowed);
+            let narrowed = narrowing.copy(graph, outer);
             let nest = Nest::readings(graph, narrowed[0].as_loop()?, None, &facts).pop()?;
             let (choice, width) = self.roomy_choice(&nest)?;
             let then = self.loops_of(&nest, &choice, width)?;
-            Some(vec![Stmt::If { condition, then, otherwise }])
+            // Knowing that one radius is large spares the other arm a version for short windows.
+            let mut rest = Narrowing::default();
+            if let [radius] = radii[..] {
+                rest.restrict(self.graph, radius, Range::new(bound + 1, greatest));
+            }
+            Some(vec![Stmt::If { condition, then, otherwise: rest.copy(self.graph, outer) }])
         })
     }
 
@@ -91,6 +93,19 @@ struct Narrowing {
 }
 
 impl Narrowing {
+    /// Puts in place of the input `radius` one with the same value, for a branch where that is in `range`.
+    fn restrict(&mut self, graph: &mut Graph, radius: NodeId, range: Range) -> NodeId {
+        let narrow = graph.input(graph.show(radius), Ty::Int, Source::Checked(radius), range);
+        self.nodes.insert(radius, narrow);
+        narrow
+    }
+
+    fn copy(&mut self, graph: &mut Graph, nest: &Loop) -> Vec<Stmt> {
+        let body =
+            graph.map_nodes(vec![Stmt::For(nest.clone())], &mut |graph, it| self.node(graph, it));
+        Substitution::default().block(graph, &body)
+    }
+
     fn node(&mut self, graph: &mut Graph, node: NodeId) -> NodeId {
         if let Some(&known) = self.nodes.get(&node) {
             return known;

@@ -166,11 +166,21 @@ impl Builder<'_> {
     fn own_row(&mut self, choice: &Choice) -> Vec<Stmt> {
         let (nest, [rows, columns]) = (self.nest, choice.readers[0].axes);
         let statements = choice.own_statements(self.graph, nest);
-        let (index, column) = self.column_index(&columns, columns.computed);
-        let at = nest.indices.into_iter().zip([self.step, column]);
-        let body = Substitution::of(self.graph, at).block(self.graph, &statements);
+        let ([down, along], [from, to]) = (nest.steps, self.needed(&columns, columns.computed));
+        let graph = &mut *self.graph;
+        let (padded, name) =
+            (graph.add_int(to, along - 1), graph.index_name(columns.index).to_owned());
+        let count = graph.with_int(Op::Div, padded, along);
+        let index = graph.new_index(&name, from, count);
+        let passed = graph.with_int(Op::Mul, index, along);
+        let at = [self.step, graph.binary(Op::Add, self.strip.first, passed)];
+        let body =
+            Substitution::of(graph, nest.indices.into_iter().zip(at)).block(graph, &statements);
+        let phase = graph.with_int(Op::Mod, self.step, down);
+        let is_its_turn = graph.with_int(Op::Compare(Comparison::Equal), phase, 0);
         let row = nest.innermost.like(index, self.role_for(index, nest.innermost.role), body);
-        only_if(self.is_within(0, rows.computed), self.graph, vec![Stmt::For(row)], Vec::new())
+        let row = only_if(is_its_turn, self.graph, vec![Stmt::For(row)], Vec::new());
+        only_if(self.is_within(0, rows.computed), self.graph, row, Vec::new())
     }
 
     /// The part of `start..end` that the strip needs of a ring with this `axis`, counted from the
@@ -194,14 +204,6 @@ impl Builder<'_> {
         [from, to]
     }
 
-    /// An index over what the strip needs of `span`, and the column that it stands for.
-    fn column_index(&mut self, axis: &Axis, span: [NodeId; 2]) -> (NodeId, NodeId) {
-        let ([from, to], graph) = (self.needed(axis, span), &mut *self.graph);
-        let name = graph.index_name(axis.index).to_owned();
-        let index = graph.new_index(&name, from, to);
-        (index, graph.binary(Op::Add, self.strip.first, index))
-    }
-
     /// A loop over the columns of `span` that the strip needs. `body` is given the column.
     pub fn over_columns(
         &mut self,
@@ -210,8 +212,11 @@ impl Builder<'_> {
         role: Role,
         body: impl FnOnce(&mut Graph, NodeId) -> Vec<Stmt>,
     ) -> Vec<Stmt> {
-        let (index, column) = self.column_index(axis, span);
-        let body = body(self.graph, column);
+        let ([from, to], graph) = (self.needed(axis, span), &mut *self.graph);
+        let name = graph.index_name(axis.index).to_owned();
+        let index = graph.new_index(&name, from, to);
+        let column = graph.binary(Op::Add, self.strip.first, index);
+        let body = body(graph, column);
         vec![self.looped(index, self.role_for(index, role), body)]
     }
 
