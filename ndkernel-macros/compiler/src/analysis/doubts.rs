@@ -1,7 +1,7 @@
 //! Which accesses cannot be proved to lie inside their arrays.
 
 use crate::ir::*;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 /// Each such access in `body` that `matters`, with the axis that it may leave. `facts` hold before
 /// `body`, and `checks` are the kernel's entry checks.
@@ -12,7 +12,8 @@ pub fn doubts(
     checks: &[EntryCheck],
     matters: &dyn Fn(&Graph, NodeId) -> bool,
 ) -> Vec<(NodeId, usize)> {
-    let mut verifier = Verifier { graph, checks, matters, doubts: Vec::new() };
+    let mut verifier =
+        Verifier { graph, checks, matters, doubts: Vec::new(), verdicts: HashMap::new() };
     let mut facts = facts.clone();
     verifier.learn_checks(&mut facts);
     verifier.block(body, &mut facts);
@@ -24,6 +25,8 @@ struct Verifier<'a> {
     checks: &'a [EntryCheck],
     matters: &'a dyn Fn(&Graph, NodeId) -> bool,
     doubts: Vec<(NodeId, usize)>,
+    /// Whether each index that reads no data is below a size, under the facts in hand.
+    verdicts: HashMap<(NodeId, NodeId), bool>,
 }
 
 impl Verifier<'_> {
@@ -82,7 +85,7 @@ impl Verifier<'_> {
                         .for_each(|dep| facts.forget(self.graph, dep));
                     let outside = facts.mark();
                     facts.learn_running(self.graph, nest.index);
-                    self.block(&nest.body, facts);
+                    self.afresh(|this| this.block(&nest.body, facts));
                     facts.rewind(outside);
                     seen.clear();
                 }
@@ -100,8 +103,15 @@ impl Verifier<'_> {
     ) {
         let mark = facts.mark();
         facts.learn(self.graph, condition, holds);
-        f(self, facts);
+        self.afresh(|this| f(this, facts));
         facts.rewind(mark);
+    }
+
+    /// Does `f`, which has more facts, with verdicts of its own.
+    fn afresh(&mut self, f: impl FnOnce(&mut Self)) {
+        let outer = std::mem::take(&mut self.verdicts);
+        f(self);
+        self.verdicts = outer;
     }
 
     fn node(&mut self, node: NodeId, facts: &mut Facts, seen: &mut HashSet<NodeId>) {
@@ -131,6 +141,15 @@ impl Verifier<'_> {
     }
 
     fn is_inside(&mut self, index: NodeId, size: NodeId, facts: &Facts) -> bool {
+        if self.graph[index].traits.data || self.graph[size].traits.data {
+            return self.proves_inside(index, size, facts);
+        }
+        let known = self.verdicts.get(&(index, size)).copied();
+        let verdict = known.unwrap_or_else(|| self.proves_inside(index, size, facts));
+        *self.verdicts.entry((index, size)).or_insert(verdict)
+    }
+
+    fn proves_inside(&mut self, index: NodeId, size: NodeId, facts: &Facts) -> bool {
         if facts.proves_inside(self.graph, index, size) {
             return true;
         }

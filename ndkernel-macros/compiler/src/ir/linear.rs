@@ -23,24 +23,41 @@ impl Linear {
     }
 
     pub fn coefficient(&self, atom: NodeId) -> i128 {
-        self.terms.iter().find(|term| term.0 == atom).map_or(0, |term| term.1)
+        // Proofs ask this very often, and macros run unoptimised, where an iterator is slow.
+        let mut terms = &self.terms[..];
+        while let [term, rest @ ..] = terms {
+            if term.0.0 == atom.0 {
+                return term.1;
+            }
+            terms = rest;
+        }
+        0
     }
 
     /// `self + factor * other`. Like all that follow, `None` on overflow.
     pub fn plus(&self, factor: i128, other: &Self) -> Option<Self> {
-        let mut terms = self.terms.clone();
-        for &(atom, coefficient) in &other.terms {
-            let extra = coefficient.checked_mul(factor)?;
-            match terms.binary_search_by_key(&atom, |term| term.0) {
-                Ok(at) => terms[at].1 = terms[at].1.checked_add(extra)?,
-                Err(at) => terms.insert(at, (atom, extra)),
+        let (mut ours, mut theirs) = (&self.terms[..], &other.terms[..]);
+        let mut terms = Vec::with_capacity(ours.len() + theirs.len());
+        loop {
+            let term;
+            (term, ours, theirs) = match (ours, theirs) {
+                ([a, left @ ..], [b, right @ ..]) if a.0.0 == b.0.0 => {
+                    ((a.0, a.1.checked_add(b.1.checked_mul(factor)?)?), left, right)
+                }
+                ([a, left @ ..], [b, ..]) if a.0.0 < b.0.0 => (*a, left, theirs),
+                (_, [b, right @ ..]) => ((b.0, b.1.checked_mul(factor)?), ours, right),
+                ([a, left @ ..], []) => (*a, left, theirs),
+                ([], []) => break,
+            };
+            // Leaving out the one value with no negation spares every user a check.
+            match term.1 {
+                0 => {}
+                i128::MIN => return None,
+                _ => terms.push(term),
             }
         }
-        terms.retain(|term| term.1 != 0);
         let constant = self.constant.checked_add(other.constant.checked_mul(factor)?)?;
-        // Leaving out the one value with no negation spares every user a check.
-        let negatable = constant != i128::MIN && terms.iter().all(|term| term.1 != i128::MIN);
-        negatable.then_some(Self { terms, constant })
+        (constant != i128::MIN).then_some(Self { terms, constant })
     }
 
     pub fn times(&self, factor: i128) -> Option<Self> {

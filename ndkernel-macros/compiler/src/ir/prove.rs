@@ -271,6 +271,32 @@ impl Facts {
     }
 }
 
+/// The least value of `a - b` that the ranges of their atoms allow, unless that overflows. Most of a
+/// proof's time goes here, and macros run unoptimised, so it allocates nothing and has no iterators.
+fn least_excess(graph: &Graph, a: &Linear, b: &Linear) -> Option<i128> {
+    let (mut ours, mut theirs) = (&a.terms[..], &b.terms[..]);
+    let mut least = a.constant.checked_sub(b.constant)?;
+    loop {
+        let (atom, weight);
+        (atom, weight, ours, theirs) = match (ours, theirs) {
+            ([a, left @ ..], [b, right @ ..]) if a.0.0 == b.0.0 => {
+                (a.0, a.1.checked_sub(b.1)?, left, right)
+            }
+            ([a, left @ ..], [b, ..]) if a.0.0 < b.0.0 => (a.0, a.1, left, theirs),
+            (_, [b, right @ ..]) => (b.0, -b.1, ours, right),
+            ([a, left @ ..], []) => (a.0, a.1, left, theirs),
+            ([], []) => return Some(least),
+        };
+        if weight != 0 {
+            let end = if weight > 0 { graph[atom].range.lo } else { graph[atom].range.hi };
+            if end == i128::MIN || end == i128::MAX {
+                return None;
+            }
+            least = least.checked_add(end.checked_mul(weight)?)?;
+        }
+    }
+}
+
 /// What `form >= 0` says of the arguments of one of its atoms.
 fn consequences(
     graph: &Graph,
@@ -304,7 +330,7 @@ struct Search<'a> {
 impl Search<'_> {
     fn prove(&mut self, goal: Option<Linear>, depth: usize) -> bool {
         let Some(goal) = goal else { return false };
-        if self.graph.linear_range(&goal).lo >= 0 {
+        if let Some(0..) = least_excess(self.graph, &goal, &Linear::literal(0)) {
             return true;
         }
         let Some(&(atom, weight)) = goal.terms.last().filter(|_| self.fuel > 0 && depth < DEPTH)
@@ -312,7 +338,7 @@ impl Search<'_> {
             return false;
         };
         self.fuel -= 1;
-        if self.facts.narrow(self.graph, &goal, Range::UNBOUNDED).lo >= 0 {
+        if self.follows_from_one_fact(&goal) {
             return true;
         }
         let range = self.graph[atom].range;
@@ -321,6 +347,18 @@ impl Search<'_> {
             || self.by_facts(&goal, atom, depth)
             || range.is_bounded()
                 && self.prove(goal.without(atom).plus(weight, &extreme), depth + 1)
+    }
+
+    fn follows_from_one_fact(&self, goal: &Linear) -> bool {
+        if matches!(goal.terms[..], [(atom, _)] if self.graph[atom].op == Op::Select) {
+            return self.facts.narrow(self.graph, goal, Range::UNBOUNDED).lo >= 0;
+        }
+        let is_enough = |fact: &Fact| {
+            fact.live
+                && matches!(fact.claim, Claim::NotNegative)
+                && matches!(least_excess(self.graph, goal, &fact.form), Some(0..))
+        };
+        self.facts.list.iter().any(is_enough)
     }
 
     /// Removes `atom` from the goal by `constraint >= 0`, if that bounds it on the side that matters.
