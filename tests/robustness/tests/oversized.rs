@@ -31,6 +31,9 @@ fn kernel(body: String) -> String {
 fn inputs() -> Vec<(&'static str, String)> {
     let stored = |value: String| kernel(format!("out[x] = wrap({value});"));
     let stages = chain(60, |i, last| format!("let s{i}[x] = s{last}[2 * x] ^ s{last}[2 * x + 1];"));
+    let windows = chain(60, |i, last| {
+        format!("let s{i}[x in 0..N] = s{last}[edge(x - 1)] ^ s{last}[edge(x + 1)];")
+    });
     let helpers =
         chain(60, |i, last| format!("fn h{i}(x: u8) -> u8 {{ h{last}(x) ^ h{last}(x / 2) }}"));
     let functions = chain(60, |i, last| {
@@ -59,6 +62,10 @@ fn inputs() -> Vec<(&'static str, String)> {
         (
             "stages that double",
             kernel(format!("let s0[x] = a[edge(x)]; {stages} out[x] = s60[x];")),
+        ),
+        (
+            "a chain of windows with no room for rings",
+            format!("#[scratch(0)] {}", kernel(format!("let s0 = a; {windows} out[x] = s60[x];"))),
         ),
         (
             "helpers that double",

@@ -15,7 +15,7 @@ ndkernel! {
     fn inside_a_reduction(a: &[u8; N]) -> u64 { 0 + { let mut n: u8 = 0; sum(|i| { n = a[i]; n }) } }
 
     fn transposed(a: &mut [f32; N, N]) { a[..] += a.T; }
-    fn shifted(v: &mut [f32; N]) { v[1:] += v[:-1]; }
+    fn reversed(v: &mut [f32; N]) { v[..] += v[::-1]; }
     fn first_row(m: &mut [f32; H, W]) { m[..] -= m[0]; }
     fn normalised(v: &mut [f32; N]) { v[..] /= sum(v); }
     fn own_bound(a: &mut [u8; N]) { a[a[0]:] = 0; }

@@ -9,7 +9,7 @@ ndkernel! {
     fn truncated(a: &[f32; 1]) -> u8 { a[0] as u8 }
     fn narrowed(a: &[i16; 1]) -> u8 { a[0] as u8 }
     fn as_a_method(a: &[f32; 2]) -> (f32, f32) { (a[0].round(), a[0].max(a[1])) }
-    fn shifted_sum(v: &mut [f32; N]) { v[1:] += v[:-1]; }
+    fn mirrored_sum(v: &mut [f32; N]) { v[..] += v[::-1]; }
     fn first(a: &[u8; N]) { for i { if a[i] > 0 { break; } } }
     fn by_columns(a: &[u8; H, W] as ColMajor) -> u8 { max(a) }
 }
