@@ -168,7 +168,7 @@ impl Verifier<'_> {
     /// them is enough, and the prover may spend all its steps on the others.
     fn is_inside_by_ends(&mut self, index: NodeId, size: NodeId, facts: &Facts) -> bool {
         let graph = &mut *self.graph;
-        let [floors, ceilings] = [Op::Max, Op::Min].map(|op| bounds(graph, index, op));
+        let [floors, ceilings] = [Op::Max, Op::Min].map(|op| bounds(graph, index, op, facts));
         floors.into_iter().any(|floor| facts.proves_not_negative(graph, floor))
             && ceilings.into_iter().any(|ceiling| facts.proves_order(graph, ceiling, 1, size))
     }
@@ -226,7 +226,7 @@ impl Verifier<'_> {
 
 /// `value`, and values that it is at least (for `Max`) or at most (for `Min`), going by the ends of
 /// its loops.
-fn bounds(graph: &mut Graph, value: NodeId, op: Op) -> Vec<NodeId> {
+fn bounds(graph: &mut Graph, value: NodeId, op: Op, facts: &Facts) -> Vec<NodeId> {
     const MOST: usize = 24;
     let (mut found, mut next) = (vec![graph.collected(value)], 0);
     while let Some(&bound) = found.get(next).filter(|_| found.len() < MOST) {
@@ -238,6 +238,9 @@ fn bounds(graph: &mut Graph, value: NodeId, op: Op) -> Vec<NodeId> {
             (Op::Index(_), _) if op == Op::Max => vec![(args[0], 0, weight)],
             (Op::Index(_), _) => vec![(args[1], -1, weight)],
             (own, _) if own == op => args.iter().map(|&arg| (arg, 0, weight)).collect(),
+            (_, Some(_)) if op == Op::Max && facts.proves_not_negative(graph, args[0]) => {
+                vec![(graph.int(0), 0, 0)]
+            }
             (_, Some(by)) if weight % by == 0 => {
                 vec![(args[0], if op == Op::Max { 1 - by } else { 0 }, weight / by)]
             }

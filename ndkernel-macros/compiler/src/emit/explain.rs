@@ -215,6 +215,9 @@ pub fn text(name: &str, plan: &Plan, notes: &Notes, target: Target) -> String {
     plan.scalar_endings
         .iter()
         .for_each(|(_, reason)| text += &format!("partly scalar: {reason}\n"));
+    if let Some(attribute) = &plan.roomier_scratch {
+        let _ = writeln!(text, "short of scratch: {attribute} would keep all its stages in rows");
+    }
     plan.unverified.iter().for_each(|reason| text += &format!("not optimised: {reason}\n"));
     text + "loops:\n" + &notes.lines.join("\n") + "\n"
 }

@@ -55,6 +55,8 @@ pub struct Plan {
     pub program: Program,
     /// Why the loops are as they were written, if the optimised ones could not be verified.
     pub unverified: Option<String>,
+    /// The attribute that would let more stages have rings, if any lacked room.
+    pub roomier_scratch: Option<String>,
     /// The loops in which what follows the sums could not be given lanes, and why.
     pub scalar_endings: Vec<(Loc, String)>,
 }
@@ -95,10 +97,10 @@ pub fn plan(mut program: Program, ordered: bool, target: Target) -> Result<Plan,
     let unverified = unverified.or(prints.then(|| "`dbg!` shows the loops as written".into()));
     let unverified = unverified.or_else(|| planner.verify_budget(&optimised).err());
     program.body = if unverified.is_some() { plain } else { planner.join_rows(optimised) };
-    let scalar_endings = planner.scalar_endings;
+    let (roomier_scratch, scalar_endings) = (planner.budget.roomier(), planner.scalar_endings);
     scratch::lay_out(&mut program.graph, &program.body);
     number_namesakes(&mut program.graph, &program.body);
-    Ok(Plan { program, scalar_endings, unverified })
+    Ok(Plan { program, roomier_scratch, scalar_endings, unverified })
 }
 
 /// Gives the second `sum` the name `sum2`, so that the plan reads without ambiguity.

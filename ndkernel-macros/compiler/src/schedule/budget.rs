@@ -6,8 +6,8 @@ use super::*;
 pub struct Budget {
     allowed: i128,
     left: i128,
-    /// What would have held the rings of a nest that got too few for want of room.
-    pub(super) lacking: i128,
+    /// An attribute's worth of bytes that would have held the rings of each nest that lacked room.
+    wanted: Option<i128>,
 }
 
 impl Budget {
@@ -15,7 +15,7 @@ impl Budget {
     pub fn new(allowed: Option<usize>, target: Target) -> Self {
         let default = if target.microcontroller { 2048 } else { 32_768 };
         let allowed = allowed.map_or(default, |bytes| bytes as i128);
-        Self { allowed, left: allowed, lacking: 0 }
+        Self { allowed, left: allowed, wanted: None }
     }
 
     pub fn bytes_allowed(&self) -> i128 {
@@ -41,9 +41,22 @@ impl Budget {
         })
     }
 
+    /// Notes that a nest would have done better with `bytes` left.
+    pub(super) fn note_lack(&mut self, bytes: i128) {
+        self.wanted = self.wanted.max(Some(self.allowed - self.left + bytes));
+    }
+
+    /// The attribute that would give every nest its rings, if some lacked room.
+    pub fn roomier(&self) -> Option<String> {
+        self.wanted.filter(|&bytes| bytes <= crate::limits::STACK_BYTES as i128).map(attribute)
+    }
+
     /// The attribute that would leave `bytes` more than have been taken.
     pub(super) fn attribute_for(&self, bytes: i128) -> String {
-        let total = (self.allowed - self.left + bytes + 63) / 64 * 64;
-        format!("`#[scratch({})]`", grouped(total))
+        attribute(self.allowed - self.left + bytes)
     }
+}
+
+fn attribute(bytes: i128) -> String {
+    format!("`#[scratch({})]`", grouped((bytes + 63) / 64 * 64))
 }

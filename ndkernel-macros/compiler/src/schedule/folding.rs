@@ -35,18 +35,16 @@ pub fn folded(
         let row = graph.with_int(Op::Mod, row, depth);
         let skipped = fill.ring.margins[0] - fill.axes[COLUMNS].ahead.lo;
         let mut column = graph.gap(column, strip.first, skipped);
-        // LLVM leaves the division that a mirror may need where it is.
-        let parts = graph.reachable([column]);
-        let is_plain = |dep: &Dep| !varying.contains(dep);
-        if parts.iter().any(|&part| matches!(graph[part].op, Op::Border(_)))
-            && graph[column].deps.iter().all(is_plain)
-        {
+        if graph.reachable([column]).iter().any(|&part| matches!(graph[part].op, Op::Border(_))) {
             // This changes nothing, and spares later proofs the mirror.
             column = graph.with_int(Op::Max, column, 0);
             column = graph.with_int(Op::Min, column, fill.pitch(strip.width) - 1);
-            let (local, mirror) = graph.constant("mirror", column);
-            ahead.push(Stmt::bind(local, column));
-            column = mirror;
+            // LLVM would leave the division that a mirror may need where it is.
+            if graph.is_invariant(column, &varying) {
+                let (local, mirror) = graph.constant("mirror", column);
+                ahead.push(Stmt::bind(local, column));
+                column = mirror;
+            }
         }
         let place = graph.load(fill.ring.array, &[row, column], false);
         places.insert(graph, access, place);

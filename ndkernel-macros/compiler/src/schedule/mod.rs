@@ -122,10 +122,7 @@ impl Scheduler<'_> {
         if let Some(versions) = self.by_radius(outer, &nest, facts) {
             return Ok(Some(versions));
         }
-        let Outcome { best, lacking_room } = self.best_choice(&nest, self.share());
-        if let Some(wanted) = lacking_room.filter(|choice| choice.may_use_strips) {
-            self.budget.lacking = self.budget.lacking.max(wanted.bytes(WORTH_ASKING_FOR));
-        }
+        let best = self.best_choice(&nest, self.share()).best;
         Ok(best.and_then(|(choice, width)| self.loops_of(&nest, &choice, width)))
     }
 
@@ -149,14 +146,16 @@ impl Scheduler<'_> {
                 choice.least_worth(),
                 strips::width(self.graph, self.target, nest, &choice, bytes),
             );
+            let is_cramped = width < Some(WORTH_ASKING_FOR.min(nest.widest(self.graph)));
+            if attempt == 0 && choice.may_use_strips && is_cramped {
+                let wanted = choice.bytes(WORTH_ASKING_FOR) * self.claimants.max(1);
+                self.budget.note_lack(wanted);
+            }
             match width.map(|width| (choice.cost(self.graph, nest, width), width)) {
                 Some((cost, width)) if cost < least_cost => {
                     (least_cost, outcome.best) = (cost, Some((choice, width)));
                 }
-                // Without strips the fewest rings allow the widest frame.
-                None if attempt == 0 || !choice.may_use_strips => {
-                    outcome.lacking_room = Some(choice)
-                }
+                None => outcome.lacking_room = Some(choice),
                 _ => {}
             }
             match weakest {
@@ -173,6 +172,6 @@ impl Scheduler<'_> {
 struct Outcome {
     /// With the width of a strip, unless substitution is cheaper or nothing fits.
     best: Option<(Choice, i128)>,
-    /// Rings that would have done, but do not fit.
+    /// The fewest rings that were tried and do not fit.
     lacking_room: Option<Choice>,
 }

@@ -30,7 +30,10 @@ impl Scheduler<'_> {
             (graph.shifted(top, -warm_up), graph.index_name(nest.indices[ROWS]).to_owned());
         let step = if nest.has[ROWS] { graph.new_index(&name, first_step, bottom) } else { top };
         let mut facts = nest.facts.clone();
-        strip.index.inspect(|&index| facts.learn_running(graph, index));
+        if let Some(index) = strip.index {
+            facts.learn_running(graph, index);
+            facts.learn_order(graph, strip.first, 1, strip.last_end);
+        }
 
         let mut builder = Builder { graph, nest, checks: self.checks, strip: &strip, step, facts };
         let parts = builder.step_parts(choice);

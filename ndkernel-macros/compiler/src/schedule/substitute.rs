@@ -22,9 +22,13 @@ pub fn substituted(
          nested loops",
         grouped(EXPANSION as i128)
     );
-    let remedy = match budget.lacking {
-        0 => "note: a stage is kept in rows only where it is read at bounded offsets from the indices of a loop nest\n".into(),
-        bytes => format!("allow {}, which has room to keep its stages in rows\nor ", budget.attribute_for(bytes)),
+    let remedy = match budget.roomier() {
+        Some(attribute) => {
+            format!("allow {attribute}, which has room to keep its stages in rows\nor ")
+        }
+        None => "note: a stage is kept in rows only where it is read at bounded offsets from the \
+                 indices of a loop nest\n"
+            .into(),
     };
     let fix = remedy + "store one level in an array argument";
     Err(Refusal { loc: *loc, cause, fix })

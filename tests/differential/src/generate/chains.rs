@@ -57,7 +57,7 @@ impl Generator {
         let small = [0, 24, 64, 100, 160, 256, 400, 640].map(Some);
         self.kernel.scratch = match () {
             _ if is_in_place => Some(16_384),
-            _ if is_long => self.pick(&[Some(2048), Some(3000), None]),
+            _ if is_long => self.pick(&[5000, 6000, 8192].map(Some)),
             _ if self.chance(20) => None,
             _ => self.pick(&small),
         };
