@@ -60,7 +60,7 @@ impl<'a> Checker<'a> {
         // With `..` the rank is not known, and few mistakes would be mistakes at every rank.
         let has_any_rank =
             |param: &Param| matches!(param.ty.kind, TypeKind::Array { sizes: None, .. });
-        if function.params.iter().any(has_any_rank) {
+        if self.past_limit || function.params.iter().any(has_any_rank) {
             return;
         }
         let suits = |this: &mut Self, elem| {
@@ -69,7 +69,9 @@ impl<'a> Checker<'a> {
             std::mem::replace(this.sink, reported).is_empty()
         };
         let byte = Elem::Int(IntTy { bits: 8, signed: false });
-        if ![byte, Elem::F32, Elem::F64, Elem::Bool].into_iter().any(|elem| suits(self, elem)) {
+        // What is too large for one type is too large for all.
+        let mut elems = [byte, Elem::F32, Elem::F64, Elem::Bool].into_iter();
+        if !elems.any(|elem| suits(self, elem) || self.past_limit) || self.past_limit {
             self.apply_to_any_arrays(function, byte);
         }
     }

@@ -193,7 +193,7 @@ impl Scheduler<'_> {
             {
                 return Ok(body);
             }
-            wanted = wanted.or(lacking_room.map(|choice| (nest, choice)));
+            wanted = lacking_room.map(|choice| (nest, choice)).or(wanted);
         }
         // Its stages may read the array only at the element that is being stored to.
         match substituted(self.graph, vec![Stmt::For(outer.clone())], self.budget) {

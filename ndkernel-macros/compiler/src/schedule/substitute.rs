@@ -37,7 +37,7 @@ pub fn substituted(
 #[derive(Default)]
 struct Expander {
     done: HashMap<NodeId, NodeId>,
-    nodes_made: usize,
+    operations: usize,
     is_too_much: bool,
     /// The stage whose use is being replaced, or was when it became too much.
     outermost: Option<StageId>,
@@ -57,12 +57,11 @@ impl Expander {
         let args = Vec::from_iter(args.iter().map(|&arg| self.node(graph, arg, loops)));
         let mut new = graph.with_args(node, &args);
         if let Some(stage) = graph.stage_id(new).filter(|_| !self.is_too_much) {
-            let (outer, before) = (self.outermost, graph.node_count());
+            let outer = self.outermost;
             self.outermost = outer.or(Some(stage));
             new = graph.expansion(new);
-            // A node under an `Assume` has a twin without it.
-            self.nodes_made += graph.node_count() - before;
-            self.is_too_much = self.nodes_made > 2 * EXPANSION || loops > LOOPS;
+            self.operations += graph.reachable([graph.stages[stage.0].value]).len();
+            self.is_too_much = self.operations > EXPANSION || loops > LOOPS;
             new = self.node(graph, new, loops);
             if !self.is_too_much {
                 self.outermost = outer;
