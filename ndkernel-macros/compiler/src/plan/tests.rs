@@ -167,6 +167,7 @@ fn the_verifier_refuses_a_loop_that_runs_one_too_far() {
         ordered: false,
         given: Facts::default(),
         budget: Budget::new(None, target),
+        scalar_endings: Vec::new(),
     };
     assert_eq!(planner.verify(&body, &body, &[]), Ok(()));
     assert_eq!(planner.verify(&body, &longer, &[]), Err("`b[x]` could not be proved again".into()));
