@@ -92,7 +92,8 @@ def with_opencv(src: Array, outs: dict[str, Array]) -> dict[str, Callable[[], Ar
         cv2.spatialGradient(cv2.GaussianBlur(src, (3, 3), 0, one), gx, gy)
         cv2.add(cv2.absdiff(gx, zeros, gx), cv2.absdiff(gy, zeros, gy), gx)
         cv2.compare(gx, np.array([LEVEL], float), cv2.CMP_GT, one)
-        return cv2.dilate(one, three, two)[3:-3, 3:-3]
+        cv2.dilate(one, three, two)
+        return two[3:-3, 3:-3]
 
     return {
         "edges": edges,

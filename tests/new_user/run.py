@@ -73,7 +73,7 @@ def on_the_host(folder: Path, source: str, name: str) -> None:
     parent.mkdir()
     rename = "" if name == "ndkernel" else f" --rename {name}"
     shell(sample("cargo new demo").replace(README_SOURCE, source + rename), parent)
-    program = sample("fn motion(").replace("ndkernel::", f"{name}::")
+    program = sample("fn outline(").replace("ndkernel::", f"{name}::")
     (parent / "demo/src/main.rs").write_text(program)
     shell("cargo run", parent / "demo")
 

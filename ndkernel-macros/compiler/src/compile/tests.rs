@@ -203,6 +203,28 @@ fn neighbours_fuse_borders_split_off_and_the_last_axis_is_innermost() {
 }
 
 #[test]
+fn must_vectorize_names_the_operation_that_keeps_a_requantisation_scalar() {
+    let errors = |scaled: &str, scratch: u32| {
+        let layer = format!(
+            "<RowMajor> #[must_vectorize] #[scratch({scratch})]
+            fn layer(a: &[i8; H, W, C], zero: i8, w: &[i8; F, 3, 3, C], m: &[i32; F], n: &[u8; F], out: &mut [i8; H, W, F]) {{
+                let total[y, x, f] = wrap::<i32>(sum(|i, j, c| (pad(a[y + i - 1, x + j - 1, c], zero) - zero) * w[f, i, j, c]));
+                out[y, x, f] = clamp(sat::<i32>(({scaled} >> min(n[f], 31)) + zero), -100, 100);
+            }}"
+        );
+        let root = Ident::new("ndkernel", Span::call_site()).into();
+        let target = Target::built_with(SMALL_CORES[SMALL_CORES.len() - 1]);
+        let output = compile(layer.parse().unwrap(), &root, target).to_string();
+        Vec::from_iter(output.split("compile_error").skip(1).map(|it| it[..300].to_owned()))
+    };
+    let narrow = "sat::<i32>((total[y, x, f] * m[f] + (1 << 30)) >> 31)";
+    assert_eq!(errors(narrow, 2048), Vec::<String>::new());
+    assert!(errors(narrow, 0).iter().any(|error| error.contains("more bytes of `#[scratch]`")));
+    let wide = errors("(total[y, x, f] * m[f])", 2048);
+    assert!(wide[0].contains("needs lanes of more than 32 bits: it can be"), "{wide:?}");
+}
+
+#[test]
 fn must_vectorize_refuses_with_the_plan_s_reason_and_only_where_there_are_lanes() {
     let scan = "fn scan(a: &mut [u8; N]) { for i in 1..N { wrap(a[i] += a[i - 1]); } }";
     let add = "fn add(a: &[u8; N], out: &mut [u8; N]) { sat(out[..] += a); }";
