@@ -22,6 +22,8 @@ ndkernel! {
 }
 
 const HEIGHT: usize = 6;
+/// The columns of a line, under the default budget of a host.
+const STRIP: usize = 4096;
 
 /// Narrow rows, and those within a window's reach of a whole number of strips.
 fn widths(strip: usize) -> impl Iterator<Item = usize> {
@@ -43,13 +45,13 @@ fn offsets(rows: [isize; 2], columns: [isize; 2]) -> impl Iterator<Item = (isize
 
 #[test]
 fn a_mirrored_sum_is_taken_through_a_line() {
-    assert!(BLUR_PLAN.contains("line["), "{BLUR_PLAN}");
+    assert!(BLUR_PLAN.contains("columns["), "{BLUR_PLAN}");
     let reflect = |at: isize, size: usize| {
         let phase = at.unsigned_abs() % (2 * size - 2).max(1);
         (size - 1) - phase.abs_diff(size - 1)
     };
     let bell = |at: isize| [6, 4, 1][at.unsigned_abs()];
-    for w in widths(2048) {
+    for w in widths(STRIP) {
         let (a, mut out) = (noise(w), vec![0; HEIGHT * w]);
         blur(View::new(&a, [HEIGHT, w]).unwrap(), ViewMut::new(&mut out, [HEIGHT, w]).unwrap())
             .unwrap();
@@ -65,8 +67,8 @@ fn a_mirrored_sum_is_taken_through_a_line() {
 
 #[test]
 fn a_padded_maximum_is_taken_through_a_line() {
-    assert!(DILATE_PLAN.contains("line["), "{DILATE_PLAN}");
-    for w in widths(2048) {
+    assert!(DILATE_PLAN.contains("columns["), "{DILATE_PLAN}");
+    for w in widths(STRIP) {
         // Most are below the padding, so that it shows.
         let a = Vec::from_iter(
             noise(w).into_iter().map(|v| u16::from(if v > 250 { v } else { v % 8 })),

@@ -55,6 +55,7 @@ macro_rules! cases {
         fn $name() {
             ndkernel! {
                 #[explain]
+                #[allow(deprecated, reason = "some cases only read `b`")]
                 fn kernel(a: &[$from; H, W], b: &mut [$to; $($shape)*]) $(-> $result)?
                 where H <= 100, W <= 1000 { $($body)* }
             }

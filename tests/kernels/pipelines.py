@@ -23,7 +23,7 @@ def correlate(a: Array, taps: Array) -> Array:
 
 def bell(a: Array, taps: list[int]) -> Array:
     whole = sum(taps) ** 2
-    return (correlate(a, np.outer(taps, taps)) + whole // 2) // whole
+    return np.asarray((correlate(a, np.outer(taps, taps)) + whole // 2) // whole)
 
 
 @kernel
@@ -127,7 +127,7 @@ def isp(g: Inputs) -> Results:
     sample = raw[y, x // 4 * 5 + x % 4] << 2 | (raw[y, x // 4 * 5 + 4] >> 2 * (x % 4)) & 3
     rows = (y // 16, y // 16 + 1)
     top, bottom = (mesh[j, x // 16] * (16 - x % 16) + mesh[j, x // 16 + 1] * (x % 16) for j in rows)
-    gain = (top * (16 - y % 16) + bottom * (y % 16)) >> 8
+    gain: Array = (top * (16 - y % 16) + bottom * (y % 16)) // 256
     shaded = np.minimum(np.maximum(sample - g.given("black", 64), 0) * gain >> 8, 1023)
     p = np.minimum(shaded * g.ints("balance", 220, 300, 2, 2)[y % 2, x % 2] >> 8, 1023)
     n = neighbours(np.pad(p, 1, "reflect"))

@@ -96,8 +96,9 @@ fn inputs() -> Vec<(&'static str, String)> {
         (
             "medians of medians",
             stored(format!(
-                "{}p{}",
-                chain(9, |i, _| format!("median(|i{i} in 0..81| i{i} ^ ")),
+                "{}p{}{}",
+                chain(9, |i, _| format!("median(|i{i} in 0..81| ")),
+                chain(9, |i, _| format!(" ^ i{i}")),
                 ")".repeat(9)
             )),
         ),

@@ -10,6 +10,9 @@ use super::reduce::Terms;
 use super::*;
 use crate::syntax::{Assign, Expr, ExprKind, Operator, Subscript};
 
+/// What a mask counts for, towards the limit on a kernel's operations with their rehearsals.
+const REHEARSAL: usize = 64;
+
 /// `array[mask]`, whole and in its parts.
 #[derive(Clone, Copy)]
 struct Selecting<'a> {
@@ -224,6 +227,8 @@ impl<'a> Checker<'a> {
                 value.is_ok_and(|value| is_mask(self, &value))
             }
         };
+        // A mask is checked twice, so masks within masks double at each level.
+        self.work += if selects { REHEARSAL } else { 0 };
         selects.then_some(Selecting { whole, array, mask })
     }
 }

@@ -32,8 +32,14 @@ impl Checker<'_> {
                 "note: NumPy's median of an even number is the mean of two, and so no element",
             );
         }
-        let before = self.graph.node_count();
+        // Counted before the terms are written out, which for a median of medians would take minutes.
+        let graph = &self.graph;
+        let moves =
+            |&node: &NodeId| indices.iter().any(|&at| graph[node].depends_on(graph.dep_of(at)));
+        self.spend(count as usize * graph.reachable([term.node]).into_iter().filter(moves).count());
+        self.step(loc, |_| Ok(()))?;
         let Some(terms) = self.graph.each_term(term.node, indices) else { return self.follow_on() };
+        let before = self.graph.node_count();
         let columns = counts.iter().rfind(|&&count| count > 1).map_or(1, |&count| count as usize);
         let node = self.graph.median(&terms, columns);
         self.spend(self.graph.node_count() - before);

@@ -215,7 +215,7 @@ fn must_vectorize_names_the_operation_that_keeps_a_requantisation_scalar() {
         let root = Ident::new("ndkernel", Span::call_site()).into();
         let target = Target::built_with(SMALL_CORES[SMALL_CORES.len() - 1]);
         let output = compile(layer.parse().unwrap(), &root, target).to_string();
-        Vec::from_iter(output.split("compile_error").skip(1).map(|it| it[..300].to_owned()))
+        Vec::from_iter(output.split("compile_error").skip(1).map(str::to_owned))
     };
     let narrow = "sat::<i32>((total[y, x, f] * m[f] + (1 << 30)) >> 31)";
     assert_eq!(errors(narrow, 2048), Vec::<String>::new());

@@ -254,6 +254,6 @@ mod tests {
             let (network, output) = Network::median(side, side);
             network.size(&[output])
         };
-        assert_eq!([3, 5, 7].map(size), [30, 0, 0]);
+        assert_eq!([3, 5, 7].map(size), [30, 186, 538]);
     }
 }

@@ -8,6 +8,7 @@
 //! The byte may itself be computed. Uses of one function, as in each channel, share a table.
 
 use super::*;
+use crate::target::Backend;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 const MOST_ENTRIES: i128 = 256;
@@ -45,7 +46,8 @@ impl Planner<'_> {
             varying.extend(params[..rank].iter().map(|&index| graph.dep_of(index)));
             roots.push(value);
         }
-        let functions = functions(graph, &roots, &varying).into_keys();
+        let functions =
+            functions(graph, &roots, &varying, self.target.backend == Backend::X86).into_keys();
         functions
             .map(|(function, _)| MOST_ENTRIES * i128::from(graph[function].elem().bits() / 8))
             .sum()
@@ -69,7 +71,9 @@ impl Planner<'_> {
 
         let (mut fills, mut looked_up, mut are_whole) = (Vec::new(), Substitution::default(), true);
         let varying = graph.varying_in(nest);
-        for ((function, argument), lookups) in functions(graph, &values_in(body), &varying) {
+        for ((function, argument), lookups) in
+            functions(graph, &values_in(body), &varying, self.target.backend == Backend::X86)
+        {
             // A read is in bounds only where the loops round it run.
             let Node { traits, range, .. } = self.graph[function];
             let (elem, Range { lo, hi }) =
@@ -133,6 +137,7 @@ fn functions(
     graph: &mut Graph,
     roots: &[NodeId],
     varying: &BTreeSet<Dep>,
+    gathers_are_scalar: bool,
 ) -> BTreeMap<(NodeId, NodeId), Vec<Lookup>> {
     let mut takes = HashMap::new();
     for node in graph.reachable(roots.to_vec()) {
@@ -158,6 +163,7 @@ fn functions(
 
     let (mut functions, mut arguments) = (BTreeMap::<_, Vec<_>>::new(), HashMap::new());
     let (mut pending, mut seen) = (roots.to_vec(), BTreeSet::new());
+    let mut has_other_functions = false;
     while let Some(node) = pending.pop() {
         let Node { op, ty, traits, args, .. } = graph[node].clone();
         if !seen.insert(node) || takes[&node] == Takes::Nothing || matches!(op, Op::Index(_)) {
@@ -180,9 +186,11 @@ fn functions(
                 continue;
             }
         }
+        // Such a function is too dear to lose its lanes to the gathers of a table.
+        has_other_functions |= matches!(op, Op::Math(math) if !math.is_cheap());
         pending.extend(args.iter());
     }
-    functions
+    if has_other_functions && gathers_are_scalar { BTreeMap::new() } else { functions }
 }
 
 /// Where the loop has other work too, its vectors are given up only for a float function.

@@ -58,8 +58,9 @@ impl Outline {
         }
         if let Some(extra) = outline.uses.get(USES) {
             let cause = format!("a macro uses at most {USES} modules");
-            outline.errors.push(error(extra.alias.loc, &cause, "split it into several macros"));
-            outline.uses.truncate(USES);
+            // Without its modules, the rest would only have errors that follow from this one.
+            let errors = vec![error(extra.alias.loc, &cause, "split it into several macros")];
+            return Self { errors, ..Self::default() };
         }
         outline
     }

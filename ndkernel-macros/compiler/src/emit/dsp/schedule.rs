@@ -110,7 +110,8 @@ impl Block {
             best = if setting.abreast { other } else { best };
         }
         let mut wanted = BTreeMap::<Word, usize>::new();
-        for action in &best.actions {
+        // Where registers are short already, none can be spared for a constant.
+        for action in best.actions.iter().filter(|_| best.shortage == 0) {
             if let Action::Compute(word, _) = *action {
                 self.words
                     .worth_holding(word)

@@ -259,7 +259,7 @@ fn a_loop_that_stays_scalar_says_why() {
     let slow = plan(
         "fn k(a: &[u16; N], g: u32, out: &mut [u16; N]) { out[..] = sat((a * g + 9) >> 16); }",
     );
-    assert!(slow.contains("two for each value would be slower"), "{slow}");
+    assert!(slow.contains("`a[i0] * g` needs lanes of more than 32 bits"), "{slow}");
     let wide = plan("fn k(a: &[u64; N], out: &mut [u64; N]) { out[..] = a >> 1; }");
     assert!(wide.contains("needs lanes of more than 32 bits"), "{wide}");
     let rest = plan("fn k(a: &[f32; N], out: &mut [f32; N]) { out[..] = a % 3.0; }");

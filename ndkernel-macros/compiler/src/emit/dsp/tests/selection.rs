@@ -97,8 +97,8 @@ fn steps_channels_and_transpositions_move_whole_words() {
 
 #[test]
 fn only_a_core_that_issues_pairs_prefers_plain_instructions() {
-    let source =
-        kernel(&format!("({TWO})"), "out[..] = sat((a * b + out * (255 - b) + 127) / 255);");
+    let signature = "(a: &[u8; H, W], b: &[u8; H, W], alpha: &[u8; H, W], out: &mut [u8; H, W])";
+    let source = kernel(signature, "out[..] = sat((a * alpha + b * (255 - alpha) + 127) / 255);");
     assert!(plan_of(&source, M7).contains("dsp, 1 lane of 32 bits"));
     assert!(plan_of(&source, M4).contains("dsp, 4 lanes of 8 bits"));
 }
