@@ -81,7 +81,7 @@ impl Planner<'_> {
         let worthwhile = nest.is_innermost()
             && !divisors.is_empty()
             && start.is_bounded()
-            && start.hi - start.lo <= crate::limits::OFFSET
+            && start.hi.saturating_sub(start.lo) <= crate::limits::OFFSET
             && period * self.weight(&nest.body) as i128 <= MOST_OPERATIONS;
         worthwhile.then_some(period)
     }

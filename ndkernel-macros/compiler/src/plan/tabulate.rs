@@ -156,7 +156,7 @@ fn functions(
             _ => of_args(),
         };
         let has_few_values =
-            ty == Ty::Int && range.is_bounded() && range.hi - range.lo < MOST_ENTRIES;
+            ty == Ty::Int && range.is_bounded() && range.hi.saturating_sub(range.lo) < MOST_ENTRIES;
         let is_byte = own == Takes::More && has_few_values && traits.effectful && !traits.assumed;
         takes.insert(node, if is_byte { Takes::Byte(node) } else { own });
     }

@@ -77,6 +77,12 @@ impl Generator {
         for _ in 0..if !is_in_place && self.chance(20) { 2 } else { 1 } {
             self.use_chain(&mut chain, ty);
         }
+        // A constant that left an axis negative would rightly fail the build.
+        let axes = self.kernel.arrays.iter().flat_map(|array| &array.axes);
+        let lost = axes.map(|axis| -axis.offset).max().unwrap_or(0);
+        for size in &mut self.kernel.sizes {
+            size.outside = size.outside.filter(|&value| value >= lost);
+        }
     }
 
     fn add_link(&mut self, chain: &mut Chain) {
