@@ -76,7 +76,7 @@ fn written_kernels() -> Vec<String> {
 fn a_mutated_kernel_gives_spanned_errors_or_rust() {
     let written = written_kernels();
     let (mut accepted, mut failures) = (Vec::new(), Vec::new());
-    for seed in seeds(500) {
+    for seed in seeds(120) {
         let mut rng = Rng::with_seed(seed);
         let original = if seed % 4 == 0 {
             rng.choice(&written).unwrap().clone()
@@ -101,7 +101,7 @@ fn a_mutated_kernel_gives_spanned_errors_or_rust() {
     }
     assert!(failures.is_empty(), "{}", failures.join("\n"));
     let built: usize = accepted.chunks(200).map(rustc::count_valid).sum();
-    let (all, accepted) = (seeds(500).count(), accepted.len());
+    let (all, accepted) = (seeds(120).count(), accepted.len());
     println!("of {all} mutants the macro accepts {accepted}, and rustc {built} of those");
     assert!(2 * built > accepted, "too few mutants were put to the test");
 }

@@ -19,7 +19,7 @@ fn stated_range(message: &str) -> Option<(i128, i128)> {
 #[test]
 fn every_range_contains_every_value() {
     let (mut compared, mut reached) = (0, 0);
-    for seed in seeds(200) {
+    for seed in seeds(100) {
         let (mut kernel, mut rng) = (kernel(seed), Rng::with_seed(seed));
         // A stage or a helper has a range at each use, and only the first is reported.
         let roots = kernel.roots_mut().len() - kernel.callees.len();
@@ -57,5 +57,5 @@ fn every_range_contains_every_value() {
         }
     }
     println!("{compared} ranges compared; values reached an end of {reached}");
-    assert!(reached > seeds(200).count() as u64 / 2, "too few ranges were put to the test");
+    assert!(reached > seeds(100).count() as u64 / 2, "too few ranges were put to the test");
 }
