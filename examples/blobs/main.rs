@@ -5,6 +5,8 @@ mod colour;
 mod kernels;
 #[path = "../support/pictures.rs"]
 mod pictures;
+#[path = "../support/scenes.rs"]
+mod scenes;
 #[cfg(test)]
 mod tests;
 mod tracker;
@@ -18,12 +20,6 @@ use ndkernel::{View, ViewMut, view};
 
 use pictures::Fallible;
 use tracker::{FUR, Tracker, Wanted};
-
-const BUNDLED: [&[u8]; 3] = [
-    include_bytes!("../motion/frames/1.png"),
-    include_bytes!("../motion/frames/2.png"),
-    include_bytes!("../motion/frames/3.png"),
-];
 
 /// Draws a box round each patch of one colour, with the frames side by side.
 #[derive(Parser)]
@@ -57,10 +53,7 @@ fn main() -> ExitCode {
 fn run(options: &Options) -> Fallible<()> {
     let &Options { tolerance, least_area, .. } = options;
     let wanted = Wanted { colour: options.colour[..].try_into()?, tolerance, least_area };
-    let scenes: Vec<_> = match &options.frames[..] {
-        [] => BUNDLED.into_iter().map(pictures::decode).collect::<Fallible<_>>()?,
-        paths => paths.iter().map(|path| pictures::read(path)).collect::<Fallible<_>>()?,
-    };
+    let scenes = scenes::read(&options.frames)?;
     let tallest = scenes.iter().map(RgbImage::height).max().unwrap_or(0);
     let mut picture = RgbImage::new(scenes.iter().map(RgbImage::width).sum(), tallest);
     let (mut panels, mut left) = (ViewMut::try_from(&mut picture)?, 0);

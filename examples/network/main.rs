@@ -6,6 +6,8 @@ mod model;
 #[allow(dead_code, reason = "this example writes no picture")]
 #[path = "../support/pictures.rs"]
 mod pictures;
+#[path = "../support/scenes.rs"]
+mod scenes;
 #[cfg(test)]
 mod tests;
 
@@ -18,12 +20,6 @@ use ndkernel::{View, ViewMut};
 
 use model::{Outcome, Schedule};
 use pictures::Fallible;
-
-const BUNDLED: [&[u8]; 3] = [
-    include_bytes!("../motion/frames/1.png"),
-    include_bytes!("../motion/frames/2.png"),
-    include_bytes!("../motion/frames/3.png"),
-];
 
 /// Prints ten class scores for each frame. The weights are seeded, not trained.
 #[derive(Parser)]
@@ -40,10 +36,7 @@ fn main() -> ExitCode {
 }
 
 fn run(options: &Options) -> Fallible<()> {
-    let scenes: Vec<_> = match &options.frames[..] {
-        [] => BUNDLED.into_iter().map(pictures::decode).collect::<Fallible<_>>()?,
-        paths => paths.iter().map(|path| pictures::read(path)).collect::<Fallible<_>>()?,
-    };
+    let scenes = scenes::read(&options.frames)?;
     let schedule = if options.apart { Schedule::Apart } else { Schedule::Fused };
     let mut ram = vec![0; schedule.ram()];
     for (number, scene) in (1..).zip(&scenes) {

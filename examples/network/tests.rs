@@ -1,8 +1,7 @@
 use super::*;
 
 fn outcomes(schedule: Schedule, ram: usize) -> Fallible<Vec<Outcome>> {
-    let of = |file| classify(&pictures::decode(file)?, schedule, &mut vec![0; ram]);
-    BUNDLED.into_iter().map(of).collect()
+    scenes::read(&[])?.iter().map(|scene| classify(scene, schedule, &mut vec![0; ram])).collect()
 }
 
 #[test]

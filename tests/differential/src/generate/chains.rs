@@ -229,6 +229,9 @@ impl Generator {
     fn window_by_radius(&mut self, link: &Link, indices: &[usize], rank: usize, rim: Rim) -> Typed {
         let bounds = self.pick(&[Some((0, 2)), Some((1, 4)), Some((0, 7)), None]);
         let radius = self.parameter(Ty::U8, bounds);
+        if let (Op::Var(var), 2) = (&radius.expr.op, rank) {
+            self.kernel.radii.push(*var);
+        }
         let ends = [radius.expr.clone().under(Op::Neg, Kind::Int), radius.expr];
         let count = (2 * radius.most + 1).pow(rank as u32);
         let kind = self.pick(&[Reduction::Sum, Reduction::Sum, Reduction::Min, Reduction::Max]);

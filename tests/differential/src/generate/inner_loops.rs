@@ -29,6 +29,7 @@ impl Generator {
     pub(super) fn has_loop(&self, expr: &Expr) -> bool {
         expr.contains(&|part| match part.op {
             Op::Apply(id) => self.has_loop(&self.kernel.callees[id].body),
+            Op::Function(_) => true,
             _ => matches!(part.op, Op::Fold { .. } | Op::Reduce(..) | Op::ReduceArray(..)),
         })
     }
