@@ -71,6 +71,8 @@ impl Normalizer {
         if let Some(&new) = self.done.get(&node) {
             return new;
         }
+        // If the rules lead back here, it stays as it is.
+        self.done.insert(node, node);
         let outer = graph.loc;
         graph.loc = graph[node].loc;
         // Intervals depend on grouping, and what was proved of the written form must stay provable.

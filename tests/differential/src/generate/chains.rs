@@ -74,8 +74,13 @@ impl Generator {
         for _ in 0..stages {
             self.add_link(&mut chain);
         }
-        for _ in 0..if !is_in_place && self.chance(20) { 2 } else { 1 } {
+        let uses = if !is_in_place && self.chance(20) { 2 } else { 1 };
+        for _ in 0..uses {
             self.use_chain(&mut chain, ty);
+        }
+        // Without its rings a long chain would take hours, and a second use may need its own.
+        if is_long && uses > 1 {
+            self.kernel.scratch = self.kernel.scratch.map(|bytes| 4 * bytes);
         }
         // A constant that left an axis negative would rightly fail the build.
         let axes = self.kernel.arrays.iter().flat_map(|array| &array.axes);

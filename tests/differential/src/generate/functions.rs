@@ -84,7 +84,7 @@ impl Generator {
     }
 
     pub(super) fn outside_constant(&mut self, ty: Ty, value: i128) -> Typed {
-        let var = self.global_var("OUTSIDE");
+        let var = self.global_var("GIVEN");
         self.kernel.constants.push((var, ty, Expr::int(value)));
         self.kernel.outside.push(var);
         Typed::of_type(Expr::index(var), ty)

@@ -115,7 +115,9 @@ fn main() -> ! {{
             ("CARGO_PROFILE_RELEASE_OVERFLOW_CHECKS", &checks),
             ("CARGO_TERM_COLOR", "never"),
         ]);
-        command.env("CARGO_TARGET_DIR", self.root.join("target/differential/build"));
+        // The host shares no artefact with the cores, and with a folder of its own need not wait for them.
+        let build = if machine == "host" { "build-host" } else { "build" };
+        command.env("CARGO_TARGET_DIR", self.root.join("target/differential").join(build));
         let output = command.output()?;
         Ok((output, Some(fs::read(answers)?).filter(|bytes| !bytes.is_empty())))
     }
