@@ -157,7 +157,13 @@ fn functions(
         };
         let has_few_values =
             ty == Ty::Int && range.is_bounded() && range.hi.saturating_sub(range.lo) < MOST_ENTRIES;
-        let is_byte = own == Takes::More && has_few_values && traits.effectful && !traits.assumed;
+        // Only the parts of these are values.
+        let is_tuple = op == Op::Fold || matches!(op, Op::Reduce(kind) if kind.gives_index());
+        let is_byte = own == Takes::More
+            && !is_tuple
+            && has_few_values
+            && traits.effectful
+            && !traits.assumed;
         takes.insert(node, if is_byte { Takes::Byte(node) } else { own });
     }
 
