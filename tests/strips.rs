@@ -21,6 +21,19 @@ ndkernel! {
     }
 }
 
+ndkernel! {
+    fn doubled(a: &mut [u8; H, W]) where W <= 64 {
+        a[y, x] = sat(sum(|i in 0..=0, j in 0..=0| pad(a[y + i, x + j], 0)) + a[y, x]);
+    }
+}
+
+#[test]
+fn a_window_of_one_element_works_in_place() {
+    let mut a = [[1, 2], [3, 200]];
+    doubled(&mut a).unwrap();
+    assert_eq!(a, [[2, 4], [6, 255]]);
+}
+
 const HEIGHT: usize = 6;
 /// The columns of a line, under the default budget of a host.
 const STRIP: usize = 4096;

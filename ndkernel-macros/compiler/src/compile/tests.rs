@@ -220,7 +220,7 @@ fn must_vectorize_names_the_operation_that_keeps_a_requantisation_scalar() {
     let narrow = "sat::<i32>((total[y, x, f] * m[f] + (1 << 30)) >> 31)";
     assert_eq!(errors(narrow, 2048), Vec::<String>::new());
     assert!(errors(narrow, 0).iter().any(|error| error.contains("more bytes of `#[scratch]`")));
-    let wide = errors("(total[y, x, f] * m[f])", 2048);
+    let wide = errors("(total[y, x, f] * m[f] + (1 << min(n[f], 31) >> 1))", 2048);
     assert!(wide[0].contains("needs lanes of more than 32 bits: it can be"), "{wide:?}");
 }
 

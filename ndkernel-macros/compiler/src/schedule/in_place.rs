@@ -34,9 +34,15 @@ impl Overwriting {
         let indices = loops.iter().map(|nest| nest.index).collect();
         let this = Self { array, place, indices, loc: outer.loc };
         let roots = Vec::from_iter(graph[place].args.iter().copied().chain([value]));
+        // A window of one element has indices of its own, and yet reads only the place.
+        let is_own = |read: NodeId| {
+            let mut axes = graph[read].args.iter().zip(graph[place].args.iter());
+            same_element(graph, read, place)
+                || axes.all(|(&a, &b)| graph.difference_range(a, b) == Range::exactly(0))
+        };
         let is_elsewhere = |&read: &NodeId| match graph.stage_id(read) {
             Some(_) => graph[read].depends_on(Dep::Array(array)),
-            None => this.may_be_overwritten(graph, read) && !same_element(graph, read, place),
+            None => this.may_be_overwritten(graph, read) && !is_own(read),
         };
         let reads_array = roots.iter().any(|&root| graph[root].depends_on(Dep::Array(array)));
         (reads_array && graph.reads(graph.reachable_with_bounds(roots)).iter().any(is_elsewhere))
