@@ -121,7 +121,8 @@ impl Generator {
         let taps = chain.taps;
         let (mut value, mut axes, _) = self.next_value(chain, &indices, false);
         chain.taps = taps;
-        if !chain.is_in_place && self.chance(12) {
+        // Where pooling leaves a read of a ring unproved, a long chain is past the limit on operations.
+        if !chain.is_in_place && self.chance(12) && taps.is_some() {
             for (axis, &var) in axes.iter_mut().zip(&indices).take(chain.rank) {
                 *axis = Size { divisor: 2, ..axis.clone() };
                 doubled(&mut value.expr, var);
