@@ -132,7 +132,8 @@ impl Checker<'_> {
     pub(in crate::check) fn finish_entry(&mut self) -> (Vec<EntryCheck>, Vec<IndexWalk>) {
         self.guard_conditional_shapes();
         let (mut checks, mut walks, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
-        for demand in std::mem::take(&mut self.entry.demands) {
+        let demands = std::mem::take(&mut self.entry.demands);
+        for demand in &demands {
             if !seen.insert(demand.claim.clone()) {
                 continue;
             }
@@ -141,12 +142,14 @@ impl Checker<'_> {
                     case.conditions.retain(|&test| self.graph.is_constant(test));
                 }
                 if case.walked.is_empty() && !self.graph[case.value].traits.has_loop {
-                    checks.push(self.check_of(&demand, &case));
+                    checks.push(self.check_of(demand, &case));
                 } else {
-                    walks.push(self.walk_of(&demand, &case));
+                    walks.push((demand, case));
                 }
             }
         }
+        let walks = fewest::walks(&mut self.graph, walks);
+        let walks = walks.iter().map(|(demand, case)| self.walk_of(demand, case)).collect();
         (fewest::checks(&self.graph, checks), walks)
     }
 

@@ -1,5 +1,6 @@
 //! The fewest entry checks that imply them all.
 
+use super::demands::Demand;
 use crate::ir::*;
 
 /// How many of the latest checks a new one is compared with.
@@ -45,6 +46,39 @@ pub(super) fn checks(graph: &Graph, all: Vec<EntryCheck>) -> Vec<EntryCheck> {
         }
         opposite
     });
+    kept
+}
+
+/// One walk for all that test the same index under different conditions, as the taps of a
+/// demosaicing do.
+pub(super) fn walks<'d>(graph: &mut Graph, all: Vec<(&'d Demand, Case)>) -> Vec<(&'d Demand, Case)> {
+    let asked = |demand: &'d Demand, case: &Case| {
+        let (claim, wording) = (&demand.claim, &demand.wording);
+        (case.value, claim.end, claim.limit, &claim.loops, &wording.operand, wording.axis)
+    };
+    let includes = |a: &Case, b: &Case| b.walked.iter().all(|index| a.walked.contains(index));
+    let mut kept: Vec<(&Demand, Case)> = Vec::new();
+    for (demand, case) in all {
+        let recent = kept.len().saturating_sub(COMPARED);
+        let alike = |(other, old): &&mut (&'d Demand, Case)| {
+            asked(other, old) == asked(demand, &case)
+                && (includes(old, &case) || includes(&case, old))
+        };
+        let Some((_, old)) = kept[recent..].iter_mut().find(alike) else {
+            kept.push((demand, case));
+            continue;
+        };
+        // The conditions of a case say that the loops which it has lost do run, so it may have
+        // them back.
+        if includes(&case, old) {
+            old.walked = case.walked;
+        }
+        let (shared, ours): (Vec<_>, Vec<_>) =
+            old.conditions.iter().partition(|test| case.conditions.contains(test));
+        let theirs = case.conditions.into_iter().filter(|test| !shared.contains(test));
+        let (ours, theirs) = (graph.all(ours), graph.all(theirs));
+        old.conditions = [shared, vec![graph.binary(Op::Or, ours, theirs)]].concat();
+    }
     kept
 }
 
