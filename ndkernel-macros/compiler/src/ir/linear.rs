@@ -1,6 +1,6 @@
 //! Integer expressions as `constant + Σ coefficient * atom`, the form that proofs work in.
 
-use super::{Dep, Graph, NodeId, Op, Range, Ty};
+use super::{Dep, Graph, Node, NodeId, Op, Range, Ty};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Linear {
@@ -99,6 +99,17 @@ impl Graph {
 
     pub fn same_value(&self, a: NodeId, b: NodeId) -> bool {
         self[a].linear == self[b].linear
+    }
+
+    /// Whether the form of `node` shows it to be a multiple of `factor`.
+    pub fn is_multiple(&self, node: NodeId, factor: i128) -> bool {
+        let Linear { terms, constant } = &*self[node].linear;
+        let is_whole = |&(atom, weight): &(NodeId, i128)| {
+            let Node { op, ref args, .. } = self[atom];
+            weight % factor == 0
+                || op == Op::Max && args.iter().all(|&arg| self.is_multiple(arg, factor))
+        };
+        constant % factor == 0 && terms.iter().all(is_whole)
     }
 
     pub fn linear_range(&self, linear: &Linear) -> Range {

@@ -7,6 +7,7 @@
 mod body;
 mod channels;
 mod columns;
+mod conditions;
 mod expansions;
 mod fields;
 mod flow;
@@ -20,9 +21,12 @@ mod rows;
 mod searches;
 #[cfg(test)]
 mod tests;
+pub mod tiles;
+mod transposes;
 mod words;
 
 pub use body::{Recurrence, Recurrences, Search, Store, Total, VectorLoop, neutral};
+pub use conditions::{Relation, Test};
 pub use expansions::expanded;
 pub use fields::Field;
 pub use forms::{Form, Forms, Shift};
@@ -31,3 +35,4 @@ pub use isa::{Idiom, Isa};
 pub use listing::listing;
 pub use rows::{RowSum, RowSums};
 pub use searches::Passes;
+pub use transposes::Transpose;

@@ -51,7 +51,10 @@ pub(super) fn checks(graph: &Graph, all: Vec<EntryCheck>) -> Vec<EntryCheck> {
 
 /// One walk for all that test the same index under different conditions, as the taps of a
 /// demosaicing do.
-pub(super) fn walks<'d>(graph: &mut Graph, all: Vec<(&'d Demand, Case)>) -> Vec<(&'d Demand, Case)> {
+pub(super) fn walks<'d>(
+    graph: &mut Graph,
+    all: Vec<(&'d Demand, Case)>,
+) -> Vec<(&'d Demand, Case)> {
     let asked = |demand: &'d Demand, case: &Case| {
         let (claim, wording) = (&demand.claim, &demand.wording);
         (case.value, claim.end, claim.limit, &claim.loops, &wording.operand, wording.axis)

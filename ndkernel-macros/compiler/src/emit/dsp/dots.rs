@@ -69,7 +69,7 @@ pub fn take(code: &mut Coder, nest: &Loop) -> Option<String> {
     let (lo, hi) = graph.loop_bounds(nest.index);
     let count = graph.gap(hi, lo, 0);
     let is_whole = Range::new(TURN, i32::MAX.into()).contains(graph[count].range)
-        && is_multiple(graph, count)
+        && graph.is_multiple(count, TURN)
         && nest.body.len() == 3;
     let flow = VectorLoop::of(graph, is_whole.then_some(nest)?).ok()?;
     (flow.stores.is_empty() && flow.searches.is_empty()).then_some(())?;
@@ -105,15 +105,6 @@ pub fn take(code: &mut Coder, nest: &Loop) -> Option<String> {
     }
     code.notes.paces.insert(nest.index, Pace::Cycles(CYCLES_A_TERM));
     Some(format!("dsp, 4 lanes of 8 bits; 3 dot products, {TURN} terms of each at a time"))
-}
-
-fn is_multiple(graph: &Graph, count: NodeId) -> bool {
-    let Linear { terms, constant } = &*graph[count].linear;
-    let is_whole = |&(atom, weight): &(NodeId, i128)| {
-        let Node { op, ref args, .. } = graph[atom];
-        weight % TURN == 0 || op == Op::Max && args.iter().all(|&arg| is_multiple(graph, arg))
-    };
-    constant % TURN == 0 && terms.iter().all(is_whole)
 }
 
 /// The read that the three sums of `flow` share, and their own, which are evenly spaced in one array.

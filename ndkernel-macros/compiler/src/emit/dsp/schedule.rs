@@ -9,7 +9,7 @@ use super::opcode::Opcode;
 use super::timing::Unit;
 use super::word::{Inst, Word, Words};
 use crate::ir::IntTy;
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 
 /// How far an instruction may move up.
 const WINDOW: usize = 20;
@@ -88,8 +88,8 @@ struct Scheduler<'b> {
     slots: Vec<Slot>,
 }
 
-/// How many slots have yet to use each word.
-type Users = HashMap<Word, usize>;
+/// How many slots have yet to use each word. It is a list, as an unoptimised macro hashes slowly.
+type Users = Vec<usize>;
 
 impl Block {
     /// `registers` are those that pointers and the counter leave. With `in_place`, no group writes
@@ -165,7 +165,7 @@ impl Block {
                 columns.push((previous, next));
             }
         }
-        let mut users = Users::new();
+        let mut users = vec![0; self.words.count()];
         // What the next block goes on from stays alive to the end.
         let kept = self
             .accumulators
@@ -174,7 +174,7 @@ impl Block {
             .chain(&self.extreme)
             .chain(columns.iter().map(|column| &column.1));
         for &word in scheduler.slots.iter().flat_map(|slot| &slot.operands).chain(kept) {
-            *users.entry(word).or_default() += 1;
+            users[word.0] += 1;
         }
         let counts = scheduler
             .slots
@@ -272,7 +272,7 @@ impl Scheduler<'_> {
         // A sum of 64 bits goes on in the registers that it came in.
         let freed = |&word: &Word| if carried(&word) && taken == 2 { 2 } else { self.width(word) };
         taken as isize
-            - slot.operands.iter().filter(|word| users[word] == 1).map(freed).sum::<usize>()
+            - slot.operands.iter().filter(|word| users[word.0] == 1).map(freed).sum::<usize>()
                 as isize
     }
 
@@ -286,18 +286,16 @@ impl Scheduler<'_> {
 
     fn take(&mut self, at: usize, users: &mut Users) -> Slot {
         let slot = self.slots.remove(at);
-        for &word in &slot.operands {
-            users.entry(word).and_modify(|users| *users -= 1);
-        }
+        slot.operands.iter().for_each(|word| users[word.0] -= 1);
         slot
     }
 
     /// Depth first, except that whatever takes no more registers goes as soon as it can.
     fn order_for_registers(&mut self, mut users: Users, mut live: usize) {
-        let (mut done, mut order) = (BTreeSet::new(), Vec::new());
+        let (mut done, mut order) = (vec![false; users.len()], Vec::new());
         while !self.slots.is_empty() {
             let is_free = |&at: &usize| {
-                self.slots[at].operands.iter().all(|operand| done.contains(operand))
+                self.slots[at].operands.iter().all(|operand| done[operand.0])
                     && (self.growth(at, &users) <= 0 || self.slots[at].unit == Unit::Store)
                     && self.read_before(at).is_none()
             };
@@ -305,7 +303,7 @@ impl Scheduler<'_> {
             let (before, growth) = (live, self.growth(at, &users));
             let slot = self.take(at, &mut users);
             live = live.saturating_add_signed(growth);
-            done.extend(slot.result());
+            slot.result().iter().for_each(|word| done[word.0] = true);
             order.push(Slot { live: if slot.has_two_lines() { before + 1 } else { live }, ..slot });
         }
         self.slots = order;
@@ -318,7 +316,7 @@ impl Scheduler<'_> {
         registers: usize,
         window: usize,
     ) -> (Vec<Action>, u32) {
-        let (mut ready, mut order) = (HashMap::<Word, u32>::new(), Vec::new());
+        let (mut ready, mut order) = (vec![None::<u32>; users.len()], Vec::new());
         // `first` is the instruction that began this cycle, while it has no partner.
         let (mut cycle, mut first) = (0u32, None);
         while !self.slots.is_empty() {
@@ -326,7 +324,7 @@ impl Scheduler<'_> {
                 let slot = &self.slots[at];
                 let has_arrived = |word: &Word| {
                     let haste = if slot.last == Some(*word) { slot.unit.haste() } else { 0 };
-                    ready.get(word).is_some_and(|at| at.saturating_add_signed(haste) <= cycle)
+                    ready[word.0].is_some_and(|at| at.saturating_add_signed(haste) <= cycle)
                 };
                 let has_room = || {
                     self.slots[..at].iter().all(|passed| passed.live < registers)
@@ -355,7 +353,7 @@ impl Scheduler<'_> {
                 (cycle, first) = (cycle + slot.length - 1, None);
             }
             let latency = if slot.length == 0 { 0 } else { slot.unit.latency() };
-            ready.extend(slot.result().map(|word| (word, cycle + latency)));
+            slot.result().iter().for_each(|word| ready[word.0] = Some(cycle + latency));
             (cycle, first) = match first {
                 _ if slot.length == 0 => (cycle, first),
                 Some(_) => (cycle + 1, None),

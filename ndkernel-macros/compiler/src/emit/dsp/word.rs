@@ -103,6 +103,10 @@ impl Words {
         word
     }
 
+    pub fn count(&self) -> usize {
+        self.entries.len()
+    }
+
     pub fn find(&self, inst: &Inst) -> Option<Word> {
         self.interned.get(inst).copied()
     }

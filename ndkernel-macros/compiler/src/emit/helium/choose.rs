@@ -13,7 +13,7 @@ use crate::ir::*;
 use crate::vector::{Recurrences, Total, VectorLoop};
 
 /// The fewest iterations that repay setting up a vector loop.
-pub const SHORTEST_LOOP: i128 = 4;
+const SHORTEST_LOOP: i128 = 4;
 /// The share of a single loop's cycles that a loop and its tail may take, to repay their flash.
 const WORTH_A_TAIL: f64 = 0.95;
 /// The same, where that loop has two copies of the body, each to fill the other's stalls.
@@ -48,6 +48,10 @@ pub struct Compiled {
     pub cost: f64,
     pub cycles: f64,
     splits_words: bool,
+}
+
+pub fn is_short(graph: &Graph, nest: &Loop) -> bool {
+    graph.count_range(&[nest.index]).hi < SHORTEST_LOOP || nest.role == Role::Border
 }
 
 fn has_many_sums(graph: &Graph, flow: &VectorLoop) -> bool {
@@ -98,7 +102,7 @@ impl Contest {
 /// Of the ways to run the innermost loop `nest`, if it has about `expected` iterations.
 pub fn cheapest(code: &mut Coder, nest: &Loop, expected: f64) -> Selected<(Choice, Compiled)> {
     let flow = VectorLoop::of(code.graph, nest)?;
-    if code.graph.count_range(&[nest.index]).hi < SHORTEST_LOOP || nest.role == Role::Border {
+    if is_short(code.graph, nest) {
         return Err("it is too short".into());
     }
     let flat = flow.by_channels(code.graph).map(|flat| {
@@ -124,11 +128,11 @@ pub fn cheapest(code: &mut Coder, nest: &Loop, expected: f64) -> Selected<(Choic
             continue;
         };
         let mains = [(16, 1), (8, 1), (4, 1)].into_iter().filter(|main| main.0 >= tail);
-        let is_short = |(_, _, best): &(_, _, Compiled)| {
+        let is_small = |(_, _, best): &(_, _, Compiled)| {
             best.allocated.blocks.iter().all(|block| block.insts.len() <= LONGEST_COPIED)
         };
         // What a recurrence carries over is for the next vector, and not for the one after.
-        let doubles = choice.recurrences.is_empty() && contest.best.as_ref().is_some_and(is_short);
+        let doubles = choice.recurrences.is_empty() && contest.best.as_ref().is_some_and(is_small);
         for main in mains.chain(doubles.then_some((tail, 2))) {
             if choice.flow.searches.is_empty() && i128::from(main.0) * main.1 <= count.hi {
                 choice.shape = Shape { has_head: false, main: Some(main), tail };

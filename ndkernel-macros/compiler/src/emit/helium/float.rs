@@ -53,9 +53,7 @@ impl Selector<'_> {
                 return self.float_extreme(op, args[0], args[1]);
             }
             Op::Abs if self.graph[args[0]].op == Op::Sub && !self.is_shared(args[0]) => {
-                let [a, b] = [0, 1].map(|at| self.graph[args[0]].args[at]);
-                let (a, b) = (self.at(a, 32)?, self.at(b, 32)?);
-                return Ok(self.each(Vabd.on(Lane::Float), &[&a, &b]));
+                return self.apply(Vabd.on(Lane::Float), &self.graph[args[0]].args.clone(), 32);
             }
             Op::Neg | Op::Abs => Opcode::of(op).on(Lane::Float),
             Op::Div if let Some(inverse) = self.exact_inverse(args[1]) => {
@@ -67,8 +65,7 @@ impl Selector<'_> {
             _ if let Some(rounding) = rounding(op) => Vrint(rounding).on(Lane::Float),
             _ => return self.no_instruction(node),
         };
-        let args = args.iter().map(|&arg| self.at(arg, 32)).collect::<Selected<Vec<_>>>()?;
-        Ok(self.each(operation, &args.iter().collect::<Vec<_>>()))
+        self.apply(operation, &args, 32)
     }
 
     /// One over a literal power of two.
@@ -108,9 +105,9 @@ impl Selector<'_> {
     /// A node for whether the block raised the invalid-operation flag, as a signalling NaN does.
     pub fn met_signalling_nan(&mut self) -> NodeId {
         let flags = self.program.register(SCALARS);
-        let read = Inst::new(ReadFpscr, (flags, Mode::Write), &[]);
+        let read = Inst::writing(ReadFpscr, flags, &[]);
         self.push_to(0, read.clone());
-        self.push_to(0, Inst::new(ClearInvalidFlag, (flags, Mode::Update), &[]));
+        self.push_to(0, Inst::updating(ClearInvalidFlag, flags, &[]));
         self.push_to(0, Inst::reading(WriteFpscr, &[flags]));
         self.push(read);
         let flags = self.output(flags, Ty::Int, IntTy::U32.range());
@@ -124,8 +121,7 @@ impl Selector<'_> {
         if rounding.is_some() {
             value = self.graph[value].args[0];
         }
-        let value = self.at(value, 32)?;
         let convert = ToInteger(rounding.unwrap_or(Rounding::ToZero));
-        Ok(self.each(convert.on(Lane::exact(to.signed, 32)), &[&value]))
+        self.apply(convert.on(Lane::exact(to.signed, 32)), &[value], 32)
     }
 }

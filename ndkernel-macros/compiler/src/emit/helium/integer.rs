@@ -65,16 +65,11 @@ impl Selector<'_> {
                 signed = ty.signed;
                 self.each(opcode.on(Lane::exact(signed, working)), &[&a, &b])
             }
-            Form::High { rounds, ty, factors: [a, b], count } => {
-                let (a, b) = (self.at(a, working)?, self.at(b, working)?);
-                let high =
-                    self.each(Vmulh { rounds }.on(Lane::exact(ty.signed, working)), &[&a, &b]);
-                return Ok(self.shifted(
-                    high,
-                    Shift { value: node, count, rounds: false },
-                    ty,
-                    width,
-                ));
+            Form::High { rounds, ty, factors, count } => {
+                let product = Vmulh { rounds }.on(Lane::exact(ty.signed, working));
+                let high = self.apply(product, &factors, working)?;
+                let shift = Shift { value: node, count, rounds: false };
+                return Ok(self.shifted(high, shift, ty, width));
             }
             Form::Clamp(clamp) => match self.saturated(node, width.min(own.bits))? {
                 Some(parts) => {
@@ -125,11 +120,8 @@ impl Selector<'_> {
         let (mut parts, mut from, mut how) = match form {
             Form::Shift(Shift { value, count, rounds }) if fuses(count, self.holding(&[value])) => {
                 let from = self.holding(&[value]);
-                (
-                    self.at(value, from.bits)?,
-                    from,
-                    Narrowing { shift: count, rounds, ..Narrowing::default() },
-                )
+                let how = Narrowing { shift: count, rounds, ..Narrowing::default() };
+                (self.at(value, from.bits)?, from, how)
             }
             Form::Blend(ref blend, from)
                 if let Some(last @ &[.., Halving { term: None, rounds }]) =
@@ -204,11 +196,8 @@ impl Selector<'_> {
     fn joined(&mut self, node: NodeId, fields: &[Field], bits: u32, width: u32) -> Selected<Parts> {
         let (mut stack, mut filled) = (Parts::new(), 0);
         for field in fields {
-            let raised = self.graph.with_int(
-                Op::Shl,
-                field.source,
-                (bits - field.from - field.length).into(),
-            );
+            let spare = bits - field.from - field.length;
+            let raised = self.graph.with_int(Op::Shl, field.source, spare.into());
             let raised = self.at(raised, bits)?;
             let insert = Vsri(filled).on(Lane::Bits(bits));
             stack = if filled == 0 { raised } else { self.each_onto(insert, &stack, &[&raised]) };
@@ -254,8 +243,7 @@ impl Selector<'_> {
             }
             _ => return self.no_instruction(node),
         };
-        let args = args.iter().map(|&arg| self.at(arg, width)).collect::<Selected<Vec<_>>>()?;
-        Ok(self.each(Opcode::of(op).on(lane), &args.iter().collect::<Vec<_>>()))
+        self.apply(Opcode::of(op).on(lane), &args, width)
     }
 
     fn index(&mut self, node: NodeId, width: u32) -> Selected<Parts> {
@@ -277,7 +265,7 @@ impl Selector<'_> {
             selector.push(counting(result, counter, width, parts));
             let skipped = selector.body.turn - i128::from(selector.body.lanes);
             if skipped > 0 {
-                selector.push(Inst::new(Offset(skipped), (counter, Mode::Update), &[]));
+                selector.push(Inst::updating(Offset(skipped), counter, &[]));
             }
             result
         };
@@ -320,14 +308,9 @@ impl Selector<'_> {
         let doubled = self.at(doubled, 32)?;
         let (factor, vector) =
             (self.import(Import::Reciprocal(divisor)), self.program.register(VECTORS));
-        self.push_to(
-            self.setup,
-            Inst::new(Vdup.on(Lane::Bits(32)), (vector, Mode::Write), &[factor]),
-        );
-        let high = self.each(
-            Vmulh { rounds: false }.on(Lane::Exact(IntTy::U32)),
-            &[&doubled, &vec![vector; doubled.len()]],
-        );
+        self.push_to(self.setup, Inst::writing(Vdup.on(Lane::Bits(32)), vector, &[factor]));
+        let product = Vmulh { rounds: false }.on(Lane::Exact(IntTy::U32));
+        let high = self.each(product, &[&doubled, &vec![vector; doubled.len()]]);
         let count = vec![self.import(Import::ReciprocalShift(divisor)); high.len()];
         Ok(self.each_onto(VshlBy.on(Lane::Exact(IntTy::U32)), &high, &[&count]))
     }

@@ -107,7 +107,7 @@ impl Selector<'_> {
         self.outer = Some(Outer { index, first, before, value: None });
         let earlier = std::mem::take(&mut self.pointers);
         if lr_is_taken {
-            self.push(Inst::new(CountDown(0), (counter, Mode::Write), &[turns]));
+            self.push(Inst::writing(CountDown(0), counter, &[turns]));
         }
         let counting = if lr_is_taken { Counting::Flags } else { Counting::Turns };
         let open = self.open(counting, turns, OUTER_TURNS);
@@ -119,10 +119,10 @@ impl Selector<'_> {
             pointer.moved = self.graph.binary(Op::Mul, pointer.outer_step, count);
         }
         if let Some(value) = self.outer.take().and_then(|outer| outer.value) {
-            self.push(Inst::new(Offset(1), (value, Mode::Update), &[]));
+            self.push(Inst::updating(Offset(1), value, &[]));
         }
         if lr_is_taken {
-            self.push(Inst::new(CountDown(1), (counter, Mode::Update), &[]));
+            self.push(Inst::updating(CountDown(1), counter, &[]));
         }
         self.close(open)?;
         Ok(pointers)

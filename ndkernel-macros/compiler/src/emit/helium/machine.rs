@@ -118,12 +118,20 @@ impl Inst {
         inst
     }
 
+    pub fn writing(operation: impl Into<Operation>, result: Reg, args: &[Reg]) -> Self {
+        Self::new(operation, (result, Mode::Write), args)
+    }
+
+    pub fn updating(operation: impl Into<Operation>, result: Reg, args: &[Reg]) -> Self {
+        Self::new(operation, (result, Mode::Update), args)
+    }
+
     pub fn reading(operation: impl Into<Operation>, args: &[Reg]) -> Self {
         Self::of(operation, args.iter().map(|&arg| (arg, Mode::Read)).collect())
     }
 
     pub fn copy(to: Reg, from: Reg) -> Self {
-        Self::new(Opcode::Copy, (to, Mode::Write), &[from])
+        Self::writing(Opcode::Copy, to, &[from])
     }
 
     pub fn opcode(&self) -> Opcode {

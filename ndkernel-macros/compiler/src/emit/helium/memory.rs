@@ -86,7 +86,7 @@ impl Selector<'_> {
             return Ok(pointer);
         }
         let moved = self.program.register(SCALARS);
-        self.push(Inst::new(Offset(distance), (moved, Mode::Write), &[pointer]));
+        self.push(Inst::writing(Offset(distance), moved, &[pointer]));
         Ok(moved)
     }
 
@@ -301,7 +301,7 @@ impl Selector<'_> {
         let ((pointer, offset), reg) =
             (self.pointer(access, zero, 127)?, self.program.register(SCALARS));
         let memory = Memory::at(Some(self.owner(access)), false, offset, 1);
-        self.push(Inst::new(LoadScalar(ty), (reg, Mode::Write), &[pointer]).touching(memory));
+        self.push(Inst::writing(LoadScalar(ty), reg, &[pointer]).touching(memory));
         self.body.loaded.insert(access, vec![reg]);
         Ok(reg)
     }

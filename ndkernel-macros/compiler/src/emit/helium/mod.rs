@@ -30,12 +30,11 @@ mod tiles;
 mod totals;
 mod widths;
 
-use crate::analysis::dependence::is_independent;
-use crate::analysis::walk::Walk;
 use crate::emit::Coder;
 use crate::emit::coder::Value;
 use crate::emit::estimate::Pace;
 use crate::ir::*;
+use crate::vector::tiles::{as_tile, suits_outer_lanes};
 use crate::vector::{Recurrence, Search};
 use choose::*;
 use loops::{OUTER_TURNS, Shape};
@@ -61,8 +60,10 @@ pub fn take(code: &mut Coder, nest: &Loop) -> Result<String, String> {
             take_tiles(code, nest)
         }
         (Role::Jammed, [inner]) if inner.is_innermost() => Err("it has loops inside it".into()),
-        _ if suits_outer_lanes(code.graph, nest, &children) => {
-            let body = tiles::as_tile(code.graph, nest, &nest.body);
+        _ if !is_short(code.graph, nest)
+            && suits_outer_lanes(code.graph, nest, SHORT_REDUCTION) =>
+        {
+            let body = as_tile(code.graph, nest, &nest.body);
             let (compiled, how) = compile_tile(code, nest, &body)?;
             emit(code, nest, compiled);
             Ok(how)
@@ -199,24 +200,4 @@ fn take_tiles(code: &mut Coder, nest: &Loop) -> Selected<String> {
     let keep_rolled = code.keep_rolled();
     code.push(quote!(for #name in #lo..#hi { #keep_rolled #body }));
     Ok(how)
-}
-
-/// Whether lanes along `nest` beat lanes along the short loops inside it, each of which would end
-/// by folding them.
-fn suits_outer_lanes(graph: &mut Graph, nest: &Loop, children: &[&Loop]) -> bool {
-    let is_short = |inner: &&Loop| {
-        inner.kind == LoopKind::Reduction && graph.count_range(&[inner.index]).hi <= SHORT_REDUCTION
-    };
-    let is_along = |graph: &mut Graph, access| {
-        matches!(graph.walk(access, nest.index), Walk::Fixed | Walk::Step(1))
-    };
-    children.len() == loops(&nest.body).len()
-        && children.iter().all(is_short)
-        && nest.role != Role::Border
-        && graph.count_range(&[nest.index]).hi >= SHORTEST_LOOP
-        && is_independent(graph, nest)
-        && graph
-            .accesses(graph.nodes_in(&nest.body))
-            .into_iter()
-            .all(|access| is_along(graph, access))
 }

@@ -5,92 +5,14 @@ use super::opcode::{Opcode::*, *};
 use super::select::*;
 use crate::ir::*;
 use crate::normalize::operands;
+use crate::vector::{Relation, Test};
 use std::collections::BTreeSet;
 
-/// `left relation right`
-#[derive(Clone, Copy)]
-struct Test {
-    relation: Relation,
-    left: NodeId,
-    right: NodeId,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Relation {
-    Equal,
-    NotEqual,
-    Above,
-    AtLeast,
-    /// Above, where a negative `right` counts as huge.
-    Bounds,
-}
-
 impl Selector<'_> {
-    /// The tests that all hold when `condition` does, or when it does not if the flag is set.
-    fn tests(&mut self, mut condition: NodeId) -> (Vec<Test>, bool) {
-        let mut negated = false;
-        while self.graph[condition].op == Op::Not {
-            (condition, negated) = (self.graph[condition].args[0], !negated);
-        }
-        let is_choice = self.graph[condition].op == Op::Or;
-        let (mut tests, mut pending) = (Vec::new(), vec![(condition, !is_choice)]);
-        while let Some((node, holds)) = pending.pop() {
-            let (op, args) = (self.graph[node].op, self.graph[node].args.clone());
-            let opens =
-                node == condition || !self.is_fixed(node) && tests.len() + pending.len() < 16;
-            match op {
-                Op::Not => pending.push((args[0], !holds)),
-                Op::And | Op::Or if opens && holds == (op == Op::And) => {
-                    pending.extend([(args[1], holds), (args[0], holds)]);
-                }
-                Op::Select if opens && holds && self.graph[args[2]].op == Op::Bool(false) => {
-                    pending.extend([(args[1], true), (args[0], true)]);
-                }
-                _ => tests.push(self.test(node, holds)),
-            }
-        }
-        (tests, negated != is_choice)
-    }
-
-    fn test(&mut self, node: NodeId, holds: bool) -> Test {
-        let (op, args) = (self.graph[node].op, self.graph[node].args.clone());
-        let (one, zero) = (self.graph.int(1), self.graph.int(0));
-        let mut number = |at: usize| self.graph.select(args[at], one, zero);
-        let (relation, left, right) = match op {
-            Op::Xor => {
-                (if holds { Relation::NotEqual } else { Relation::Equal }, number(0), number(1))
-            }
-            Op::Select => {
-                let (then, otherwise) = (number(1), number(2));
-                let chosen = self.graph.select(args[0], then, otherwise);
-                (if holds { Relation::NotEqual } else { Relation::Equal }, chosen, zero)
-            }
-            _ if self.is_fixed(node) => {
-                (if holds { Relation::NotEqual } else { Relation::Equal }, node, zero)
-            }
-            Op::Inside if holds => (Relation::Bounds, args[1], args[0]),
-            // With a NaN, a float comparison and its opposite both fail.
-            Op::Compare(comparison) if holds || !self.graph[args[0]].ty.is_float() => {
-                match (comparison, holds) {
-                    (Comparison::Less, true) => (Relation::Above, args[1], args[0]),
-                    (Comparison::LessEqual, true) => (Relation::AtLeast, args[1], args[0]),
-                    (Comparison::Less, false) => (Relation::AtLeast, args[0], args[1]),
-                    (Comparison::LessEqual, false) => (Relation::Above, args[0], args[1]),
-                    _ if holds == (comparison == Comparison::Equal) => {
-                        (Relation::Equal, args[0], args[1])
-                    }
-                    _ => (Relation::NotEqual, args[0], args[1]),
-                }
-            }
-            _ => (if holds { Relation::NotEqual } else { Relation::Equal }, node, zero),
-        };
-        Test { relation, left, right }
-    }
-
     /// The narrowest lanes in which `condition` is best tested.
     pub fn condition_width(&mut self, condition: NodeId) -> u32 {
         let mut width = self.narrowest();
-        for Test { left, right, .. } in self.tests(condition).0 {
+        for Test { left, right, .. } in self.forms.tests(self.graph, condition).0 {
             width = width.max(self.holding(&[left, right]).bits);
         }
         width
@@ -98,16 +20,10 @@ impl Selector<'_> {
 
     /// Sets P0 for one part in lanes of `width`. The result says whether P0 is the opposite.
     fn compare(&mut self, condition: NodeId, width: u32, part: usize) -> Selected<bool> {
-        let (mut tests, mut negated) = self.tests(condition);
+        let (mut tests, mut negated) = self.forms.tests(self.graph, condition);
         if self.condition_width(condition) > width {
-            (tests, negated) = (
-                vec![Test {
-                    relation: Relation::NotEqual,
-                    left: condition,
-                    right: self.graph.int(0),
-                }],
-                false,
-            );
+            let (left, right) = (condition, self.graph.int(0));
+            (tests, negated) = (vec![Test { relation: Relation::NotEqual, left, right }], false);
         }
         let key = Some((self.graph[condition].bare, width, part));
         if self.body.predicate == key {
@@ -199,7 +115,7 @@ impl Selector<'_> {
         {
             return self.at(then, width);
         }
-        let may_predicate = !self.is_shared(then) && !self.tests(condition).1;
+        let may_predicate = !self.is_shared(then) && !self.forms.tests(self.graph, condition).1;
         let otherwise = self.at(otherwise, width)?;
         let known = self.program.banks.len();
         let then = self.at(then, width)?;

@@ -27,9 +27,7 @@ impl Selector<'_> {
     /// With its carries, the vector is a ring of a whole number of cycles, which `vshlc` turns.
     pub fn cycling(&mut self, node: NodeId, values: &[NodeId], width: u32) -> Selected<Parts> {
         let (parts, lanes, period) = (self.parts(width), 128 / width as usize, values.len());
-        let start = &self.graph[self.body.first].linear;
-        let mut factors = start.terms.iter().map(|term| term.1).chain([start.constant]);
-        let is_in_step = factors.all(|factor| factor % period as i128 == 0)
+        let is_in_step = self.graph.is_multiple(self.body.first, period as i128)
             && self.body.turn == self.body.lanes.into();
         if !is_in_step || !values.iter().all(|&value| self.is_fixed(value)) {
             return self.no_instruction(node);

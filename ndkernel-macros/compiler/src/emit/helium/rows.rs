@@ -1,7 +1,7 @@
 //! Sums along rows, for four iterations at a time. Each sum is added up in general registers and
 //! moved to its lane, and what follows from the sums is vector code. Weights stay in vector registers.
 
-use super::choose::{Choice, Compiled, finish};
+use super::choose::{Choice, Compiled, finish, is_short};
 use super::loops::OUTER_TURNS;
 use super::machine::*;
 use super::opcode::Opcode::{ShiftLong, ToLane};
@@ -24,7 +24,7 @@ impl ByRows {
     /// The innermost loop `nest` by rows, if it has any.
     pub fn of(code: &mut Coder, nest: &Loop) -> Option<Self> {
         let graph = &mut *code.graph;
-        (graph.count_range(&[nest.index]).hi >= LANES && nest.role != Role::Border).then_some(())?;
+        (!is_short(graph, nest)).then_some(())?;
         let flow = VectorLoop::of(graph, nest).ok().filter(|flow| flow.searches.is_empty())?;
         let found = flow.by_rows(graph, &[16, 8], 128)?;
         let how = format!("helium, {LANES} lanes of sums along rows of {}", found.length);
@@ -56,9 +56,8 @@ impl Selector<'_> {
         let rest = VectorLoop { index: lane, ..rest.at(graph, at) };
         let moving = [turn, lane, position].into_iter().chain(sums.iter().map(|sum| sum.result));
         self.forms.varying.extend(moving.map(|node| graph.dep_of(node)));
-        let is_whole = graph.difference(hi, lo).is_some_and(|count| {
-            count.terms.iter().map(|term| term.1).chain([count.constant]).all(|it| it % LANES == 0)
-        });
+        let span = graph.gap(hi, lo, 0);
+        let is_whole = graph.is_multiple(span, LANES);
         self.forms.recurrences = cycles;
         self.needs_work.push(turns);
         self.around(turn, false, &mut |selector| {

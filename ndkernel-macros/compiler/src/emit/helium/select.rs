@@ -168,7 +168,7 @@ impl<'g> Selector<'g> {
     /// An instruction that gives a new vector.
     pub fn op(&mut self, operation: impl Into<Operation>, args: &[Reg]) -> Reg {
         let result = self.program.register(VECTORS);
-        self.push(Inst::new(operation, (result, Mode::Write), args));
+        self.push(Inst::writing(operation, result, args));
         result
     }
 
@@ -180,7 +180,7 @@ impl<'g> Selector<'g> {
     pub fn onto(&mut self, operation: Operation, old: Reg, args: &[Reg]) -> Reg {
         let result = self.copy(old);
         let args: Vec<_> = args.iter().map(|&arg| if arg == old { result } else { arg }).collect();
-        self.push(Inst::new(operation, (result, Mode::Update), &args));
+        self.push(Inst::updating(operation, result, &args));
         result
     }
 
@@ -188,6 +188,12 @@ impl<'g> Selector<'g> {
     pub fn each(&mut self, operation: Operation, args: &[&Parts]) -> Parts {
         let part = |at: usize| args.iter().map(|arg| arg[at]).collect::<Vec<_>>();
         (0..args[0].len()).map(|at| self.op(operation, &part(at))).collect()
+    }
+
+    /// `operation` on `nodes`, all in lanes of `width`.
+    pub fn apply(&mut self, operation: Operation, nodes: &[NodeId], width: u32) -> Selected<Parts> {
+        let args = nodes.iter().map(|&node| self.at(node, width)).collect::<Selected<Vec<_>>>()?;
+        Ok(self.each(operation, &Vec::from_iter(&args)))
     }
 
     pub fn each_onto(&mut self, operation: Operation, old: &Parts, args: &[&Parts]) -> Parts {
@@ -249,30 +255,26 @@ impl<'g> Selector<'g> {
             Constant::Ramp(start, step) => (start, step),
             Constant::Splat(node) => {
                 let inst = match self.immediate(node, width) {
-                    Some(fill) => Inst::new(fill, (reg, Mode::Write), &[]),
-                    None => Inst::new(
-                        Vdup.on(Lane::Bits(width)),
-                        (reg, Mode::Write),
-                        &[self.scalar(node)],
-                    ),
+                    Some(fill) => Inst::writing(fill, reg, &[]),
+                    None => Inst::writing(Vdup.on(Lane::Bits(width)), reg, &[self.scalar(node)]),
                 };
                 return self.push_to(block, inst);
             }
         };
         let counter = self.program.register(EVEN);
-        self.push_to(block, Inst::new(Set(0), (counter, Mode::Write), &[]));
+        self.push_to(block, Inst::writing(Set(0), counter, &[]));
         self.push_to(block, counting(reg, counter, width, 1));
         for (opcode, node, neutral) in [(Vmul, step, 1), (Vadd, start, 0)] {
             let by = match self.graph[node].as_int() {
                 Some(value) if value == neutral => continue,
                 Some(value @ -255..=4095) => {
                     let by = self.program.register(SCALARS);
-                    self.push_to(block, Inst::new(Set(value), (by, Mode::Write), &[]));
+                    self.push_to(block, Inst::writing(Set(value), by, &[]));
                     by
                 }
                 _ => self.scalar(node),
             };
-            self.push_to(block, Inst::new(opcode.on(Lane::Int(width)), (reg, Mode::Update), &[by]));
+            self.push_to(block, Inst::updating(opcode.on(Lane::Int(width)), reg, &[by]));
         }
     }
 

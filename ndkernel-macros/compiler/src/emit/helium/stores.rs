@@ -66,7 +66,7 @@ impl Selector<'_> {
         let (ty, narrowest) = (self.element(place)?, self.narrowest());
         if let Some(homes) = self.resident_at(place) {
             for (part, (&home, &value)) in homes.iter().zip(&values[0]).enumerate() {
-                let masked = Inst::new(Vorr, (home, Mode::Update), &[value, value]);
+                let masked = Inst::updating(Vorr, home, &[value, value]);
                 let inst = if condition.is_some() { masked } else { Inst::copy(home, value) };
                 self.push_if(inst, condition, ty.bits.max(narrowest), part)?;
             }

@@ -11,6 +11,7 @@ use super::opcode::Counting;
 use super::select::*;
 use crate::ir::*;
 use crate::vector::VectorLoop;
+use crate::vector::tiles::can_stand_for;
 
 /// The most vectors along a tile that is written out.
 const LONGEST_TILE: i128 = 8;
@@ -21,42 +22,6 @@ struct Across {
     lanes: u32,
     copies: i128,
     is_predicated: bool,
-}
-
-/// The body of `nest` as a tile of all its iterations, which must be independent.
-pub fn as_tile(graph: &mut Graph, nest: &Loop, body: &[Stmt]) -> Vec<Stmt> {
-    let (mut tile, mut run, mut rest) = (Vec::new(), Vec::new(), body.to_vec());
-    while !rest.is_empty() {
-        match rest.remove(0) {
-            Stmt::Let { local, value, guard: None }
-                if rest.iter().any(|stmt| stmt.as_loop().is_some()) =>
-            {
-                let (old, mut new) = (graph.local(local), value);
-                if !is_repeatable(graph, local, value) {
-                    let array = graph.scratch_for(local, 1);
-                    new = graph.load(array, &[nest.index], false);
-                    run.push(Stmt::set(new, value));
-                }
-                rest = Substitution::of(graph, [(old, new)]).block(graph, &rest);
-            }
-            Stmt::For(inner) => {
-                tile.push(Stmt::For(nest.like(nest.index, Role::Lanes, std::mem::take(&mut run))));
-                tile.push(Stmt::For(inner.like(
-                    inner.index,
-                    inner.role,
-                    as_tile(graph, nest, &inner.body),
-                )));
-            }
-            other => run.push(other),
-        }
-    }
-    tile.push(Stmt::For(nest.like(nest.index, Role::Lanes, run)));
-    tile
-}
-
-/// Whether `value` can stand wherever `local` does.
-fn is_repeatable(graph: &Graph, local: LocalId, value: NodeId) -> bool {
-    !graph.locals[local.0].mutable && !graph.reads_mutable(value)
 }
 
 impl Selector<'_> {
@@ -128,7 +93,7 @@ impl Selector<'_> {
             match *stmt {
                 // The plan hoists invariant loads out of the loops across the tile.
                 Stmt::Let { local, value, guard: None }
-                    if is_repeatable(self.graph, local, value) =>
+                    if can_stand_for(self.graph, local, value) =>
                 {
                     let local = self.graph.local(local);
                     let rest = Substitution::of(self.graph, [(local, value)])

@@ -162,7 +162,7 @@ impl Selector<'_> {
 
     /// In place, so that lanes that are switched off keep what they had.
     fn combine(&mut self, op: Op, lane: Lane, partial: Reg, term: Reg) {
-        self.push(Inst::new(Opcode::of(op).on(lane), (partial, Mode::Update), &[term]));
+        self.push(Inst::updating(Opcode::of(op).on(lane), partial, &[term]));
     }
 
     fn float_total(&mut self, total: Total, copy: usize) -> Selected<()> {
@@ -185,11 +185,7 @@ impl Selector<'_> {
         if let Some(([a, b], _)) = self.factors(term).filter(|_| self.graph[term].ty == Ty::F32) {
             let (a, b) = (self.at(a, 32)?, self.operand(b, 32)?);
             for (part, &sum) in sums.iter().enumerate() {
-                self.push(Inst::new(
-                    Vfma.on(Lane::Float),
-                    (sum, Mode::Update),
-                    &[a[part], b[part]],
-                ));
+                self.push(Inst::updating(Vfma.on(Lane::Float), sum, &[a[part], b[part]]));
             }
         } else {
             let terms = self.at(term, 32)?;
@@ -217,7 +213,7 @@ impl Selector<'_> {
             }
             _ => {
                 self.compare_extremes(op, partial, term, false);
-                self.push(Inst::new(Vorr, (partial, Mode::Update), &[term, term]).only_if(true));
+                self.push(Inst::updating(Vorr, partial, &[term, term]).only_if(true));
             }
         }
     }
@@ -237,7 +233,7 @@ impl Selector<'_> {
             }
             let mut lanes = 0..4;
             if kind.is_float() && op == Op::Add {
-                self.push(Inst::new(AddLanesUp, (partial, Mode::Update), &[]));
+                self.push(Inst::updating(AddLanesUp, partial, &[]));
                 lanes = 0..1;
             } else if !kind.is_float() && matches!(op, Op::Min | Op::Max) {
                 let extreme = self.extreme_across(op, partial, ty, self.graph[term].range);
@@ -252,7 +248,7 @@ impl Selector<'_> {
             }
             for lane in lanes {
                 let reg = self.program.register(SCALARS);
-                self.push(Inst::new(FromLane(lane), (reg, Mode::Write), &[partial]));
+                self.push(Inst::writing(FromLane(lane), reg, &[partial]));
                 let value = self.output(reg, kind, if kind == Ty::Int { HALF } else { Range::BIT });
                 self.after.push(Stmt::Set { place, combine: Some(op), value });
             }
@@ -264,7 +260,7 @@ impl Selector<'_> {
         let opcode = if op == Op::Min { Vminv } else { Vmaxv };
         let start = self.graph.int(neutral(op, range));
         let reg = self.variable(Import::Value(start), SCALARS);
-        self.push(Inst::new(opcode.on(Lane::Exact(ty)), (reg, Mode::Update), &[vector]));
+        self.push(Inst::updating(opcode.on(Lane::Exact(ty)), reg, &[vector]));
         reg
     }
 
@@ -281,7 +277,7 @@ impl Selector<'_> {
         let (zero, counter) = (self.graph.int(0), self.program.register(EVEN));
         self.fill(self.body.before, best, Constant::Splat(worst), width);
         self.fill(self.body.before, position, Constant::Splat(zero), width);
-        self.push_to(self.body.before, Inst::new(Set(0), (counter, Mode::Write), &[]));
+        self.push_to(self.body.before, Inst::writing(Set(0), counter, &[]));
         let term = self.at(search.term, held.bits)?[0];
         self.push(counting(here, counter, width, 1));
         let above = Vcmp(if held.signed { Condition::Gt } else { Condition::Hi });
@@ -291,7 +287,7 @@ impl Selector<'_> {
         ));
         self.body.predicate = None;
         for (kept, new) in [(best, term), (position, here)] {
-            self.push(Inst::new(Vorr, (kept, Mode::Update), &[new, new]).only_if(true));
+            self.push(Inst::updating(Vorr, kept, &[new, new]).only_if(true));
         }
         Ok([best, position])
     }
@@ -304,7 +300,7 @@ impl Selector<'_> {
         let latest = self.graph.int(-1);
         let earliest = self.variable(Import::Value(latest), SCALARS);
         self.push(
-            Inst::new(Vminv.on(Lane::exact(false, ty.bits)), (earliest, Mode::Update), &[position])
+            Inst::updating(Vminv.on(Lane::exact(false, ty.bits)), earliest, &[position])
                 .only_if(true),
         );
 
