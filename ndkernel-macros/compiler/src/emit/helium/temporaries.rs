@@ -15,11 +15,11 @@ pub fn allocate_block(
     free: Bank,
     frame_words: usize,
 ) -> Option<(Vec<Inst>, usize)> {
-    let mut reads: HashMap<Reg, Vec<usize>> = HashMap::new();
+    let mut reads = vec![Vec::new(); homes.len()];
     let mut hints = HashMap::new();
     for (at, inst) in insts.iter().enumerate().rev() {
         for &(reg, _) in inst.operands.iter().filter(|operand| operand.1 != Mode::Write) {
-            reads.entry(reg).or_default().push(at);
+            reads[reg.0].push(at);
         }
         match (inst.kind(), &inst.operands[..]) {
             (Kind::Group(size), [(_, Mode::Read), ..]) => {
@@ -28,7 +28,7 @@ pub fn allocate_block(
                     members.map(|(place, member)| (member.0, Hint { group: at, place, size })),
                 );
             }
-            (Kind::Copy, &[(to, _), (from, _)]) if reads[&from].len() == 1 => {
+            (Kind::Copy, &[(to, _), (from, _)]) if reads[from.0].len() == 1 => {
                 hints.extend(hints.get(&to).copied().map(|hint| (from, hint)));
             }
             _ => {}
@@ -46,7 +46,7 @@ pub fn allocate_block(
         held: [None; 24],
         used_at: [0; 24],
         locked: 0,
-        copies: HashMap::new(),
+        copies: vec![None; homes.len()],
         spare_slots: Vec::new(),
         frame_words,
         out: Vec::new(),
@@ -86,7 +86,7 @@ struct State<'a> {
     homes: &'a [Option<Home>],
     free: Bank,
     /// The instructions that have yet to read each value, the next one last.
-    reads: HashMap<Reg, Vec<usize>>,
+    reads: Vec<Vec<usize>>,
     hints: HashMap<Reg, Hint>,
     /// The registers that each open group has set its eye on.
     bases: HashMap<usize, Bank>,
@@ -94,7 +94,7 @@ struct State<'a> {
     used_at: [usize; 24],
     /// The registers of the instruction in hand.
     locked: Bank,
-    copies: HashMap<Reg, Backup>,
+    copies: Vec<Option<Backup>>,
     /// Of four words each.
     spare_slots: Vec<usize>,
     frame_words: usize,
@@ -117,7 +117,7 @@ impl State<'_> {
             real.operands[position].0 = self.fetch(reg)?;
         }
         for (_, (reg, _)) in arguments() {
-            self.reads.get_mut(&reg)?.pop();
+            self.reads[reg.0].pop();
         }
         for (position, _) in arguments().filter(|&(_, (reg, _))| !inst.writes(reg)) {
             self.release_if_dead(inst.operands[position].0);
@@ -147,7 +147,7 @@ impl State<'_> {
                 Some(Home::Slot(slot)) => {
                     self.out.push(frame_access(real.operands[position].0, slot, true))
                 }
-                None if repeatable => drop(self.copies.insert(reg, Backup::Load(real.clone()))),
+                None if repeatable => self.copies[reg.0] = Some(Backup::Load(real.clone())),
                 _ => {}
             }
             self.release_if_dead(reg);
@@ -163,7 +163,7 @@ impl State<'_> {
     }
 
     fn next_read(&self, reg: Reg) -> Option<usize> {
-        self.reads.get(&reg)?.last().copied()
+        self.reads[reg.0].last().copied()
     }
 
     fn release_if_dead(&mut self, reg: Reg) {
@@ -174,7 +174,7 @@ impl State<'_> {
     }
 
     fn drop_backup(&mut self, reg: Reg) {
-        if let Some(Backup::Slot(slot)) = self.copies.remove(&reg) {
+        if let Some(Backup::Slot(slot)) = self.copies[reg.0].take() {
             self.spare_slots.push(slot);
         }
     }
@@ -182,7 +182,7 @@ impl State<'_> {
     fn backup(&self, reg: Reg) -> Option<Backup> {
         match self.homes[reg.0] {
             Some(Home::Slot(slot)) => Some(Backup::Slot(slot)),
-            _ => self.copies.get(&reg).cloned(),
+            _ => self.copies[reg.0].clone(),
         }
     }
 
@@ -259,7 +259,7 @@ impl State<'_> {
                 self.frame_words += 4;
                 self.frame_words - 4
             });
-            self.copies.insert(reg, Backup::Slot(slot));
+            self.copies[reg.0] = Some(Backup::Slot(slot));
             self.out.push(frame_access(real, slot, true));
         }
     }
