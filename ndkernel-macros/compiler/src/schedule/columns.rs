@@ -8,7 +8,7 @@
 //! Sums, minima and maxima are first regrouped by column. Any other expression shares what it has
 //! as it stands, as a median does its sorted columns.
 
-use super::windows::Windows;
+use super::windows::{Windows, anywhere};
 use super::*;
 use crate::normalize::{Sum, gcd, operands};
 use crate::target::Backend;
@@ -32,7 +32,8 @@ enum Column {
 /// How much of its border tests an expression keeps when it is moved along the row.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Spelling {
-    Exact,
+    /// With all of them, and in an index that may be any column.
+    Anywhere,
     /// Without those that always pass. Two expressions with one such spelling are equal.
     Settled,
     /// With none. Two expressions with one such spelling are worth comparing.
@@ -45,11 +46,12 @@ impl Windows<'_> {
         let mut search = Search::new(graph, self.nest, values, own);
         let regrouped = Vec::from_iter(values.iter().map(|&value| search.regrouped(value)));
         let (mut shared, mut columns) = (Substitution::default(), Vec::new());
+        let any = search.any_column;
         for (column, uses) in search.recurring(&regrouped) {
-            let Some(read) = self.column_stage(graph, column, own) else { continue };
+            let Some(read) = self.column_stage(graph, column, [own[ROWS], any]) else { continue };
             for (node, offset) in uses {
                 let at = graph.add_int(own[COLUMNS], offset);
-                let read = graph.replace(read, own[COLUMNS], at);
+                let read = graph.replace(read, any, at);
                 if graph[node].range.contains(graph[read].range) {
                     shared.insert(graph, node, read);
                 }
@@ -64,7 +66,7 @@ impl Windows<'_> {
             [&*values, &new, &columns].map(|nodes| cost::own_operations(graph, nodes));
         let gains_more = |&column: &NodeId| {
             let is_dear = |&part: &NodeId| {
-                graph[part].depends_on(graph.dep_of(own[COLUMNS]))
+                graph[part].depends_on(graph.dep_of(any))
                     && match (graph[part].op, self.target.backend) {
                         // One scalar element takes as long as a few vectors.
                         (Op::Border(_) | Op::Inside, Backend::Helium) => true,
@@ -88,6 +90,7 @@ struct Search<'a> {
     graph: &'a mut Graph,
     nest: &'a Nest,
     own: [NodeId; 2],
+    any_column: NodeId,
     facts: Facts,
     /// The nodes that are used more than once.
     shared: BTreeSet<NodeId>,
@@ -104,7 +107,17 @@ impl<'a> Search<'a> {
         let args = nodes.iter().flat_map(|&node| graph[node].args.iter().copied());
         let shared = args.filter(|&arg| !used.insert(arg)).collect();
         let (columns, spellings, regrouped) = Default::default();
-        Self { graph, nest, own, facts, shared, columns, spellings, regrouped }
+        Self {
+            any_column: anywhere(graph),
+            graph,
+            nest,
+            own,
+            facts,
+            shared,
+            columns,
+            spellings,
+            regrouped,
+        }
     }
 
     fn column(&mut self, node: NodeId) -> Column {
@@ -142,7 +155,8 @@ impl<'a> Search<'a> {
     fn moved(&mut self, node: NodeId, by: i128, spelling: Spelling) -> NodeId {
         let Node { op, ty, args, .. } = self.graph[node].clone();
         if node == self.own[COLUMNS] {
-            return self.graph.add_int(node, by);
+            let column = if spelling == Spelling::Anywhere { self.any_column } else { node };
+            return self.graph.add_int(column, by);
         } else if args.is_empty() || matches!(op, Op::Index(_)) {
             return node;
         } else if let Some(&known) = self.spellings.get(&(node, by, spelling)) {
@@ -155,7 +169,7 @@ impl<'a> Search<'a> {
                 || spelling == Spelling::Settled
                     && self.facts.proves_inside(graph, args[0], args[1]));
         let mut new = match op {
-            _ if spelling == Spelling::Exact => graph.with_args(node, &args),
+            _ if spelling == Spelling::Anywhere => graph.with_args(node, &args),
             Op::Border(_) if passes => args[0],
             Op::Inside if passes => graph.bool(true),
             Op::Load { array, .. } => graph.load(array, &args, false),
@@ -230,7 +244,7 @@ impl<'a> Search<'a> {
         range.contains(self.graph[total].range).then_some(total)
     }
 
-    /// Each expression that `values` compute at several offsets: at offset 0, and its uses.
+    /// Each expression that `values` compute at several offsets: at `any_column`, and its uses.
     fn recurring(mut self, values: &[NodeId]) -> Vec<(NodeId, Vec<(NodeId, i128)>)> {
         let (mut pending, mut seen) = (values.to_vec(), BTreeSet::new());
         let mut alike = BTreeMap::<NodeId, Vec<(NodeId, i128)>>::new();
@@ -268,7 +282,7 @@ impl<'a> Search<'a> {
                 == self.moved(node, 0, Spelling::Settled)
         });
         let offsets = BTreeSet::from_iter(uses.iter().map(|&(_, offset)| offset));
-        repays(offsets.len()).then(|| (self.moved(outermost, -from, Spelling::Exact), uses))
+        repays(offsets.len()).then(|| (self.moved(outermost, -from, Spelling::Anywhere), uses))
     }
 }
 

@@ -112,12 +112,13 @@ impl<'a> Windows<'a> {
             let rest = rest.into_iter().reduce(|a, b| graph.binary(Op::Mul, a, b))?;
             slides(graph, rest, own[COLUMNS], along).then_some(())?;
 
-            let zero = graph.int(0);
-            let column = graph.replace(rest, along, zero);
+            let (zero, at) = (graph.int(0), anywhere(graph));
+            let column =
+                Substitution::of(graph, [(own[COLUMNS], at), (along, zero)]).node(graph, rest);
             let column = graph.make(op, &[column, down], ty);
-            let read = self.column_stage(graph, column, own)?;
+            let read = self.column_stage(graph, column, [own[ROWS], at])?;
             let moved = graph.binary(Op::Add, own[COLUMNS], along);
-            let read = graph.replace(read, own[COLUMNS], moved);
+            let read = graph.replace(read, at, moved);
             let term =
                 weights.into_iter().fold(read, |term, weight| graph.binary(Op::Mul, weight, term));
             let across = graph.make(op, &[term, along], ty);
@@ -126,7 +127,7 @@ impl<'a> Windows<'a> {
     }
 
     /// `column` as a use of a new stage. A border that all its reads have goes round that use, so
-    /// that a ring fills the border's columns with copies.
+    /// that a ring fills the border's columns with copies. `own[COLUMNS]` must come from [`anywhere`].
     pub fn column_stage(
         &mut self,
         graph: &mut Graph,
@@ -172,9 +173,8 @@ impl<'a> Windows<'a> {
         value: NodeId,
         at: [NodeId; 2],
     ) -> Option<NodeId> {
-        let [least, end] = [-ANYWHERE, ANYWHERE].map(|bound| graph.int(bound));
         let at = Vec::from_iter(at.into_iter().zip(self.nest.has).filter(|it| it.1).map(|it| it.0));
-        let indices = Vec::from_iter(at.iter().map(|_| graph.new_index("at", least, end)));
+        let indices = Vec::from_iter(at.iter().map(|_| anywhere(graph)));
         let general =
             Substitution::of(graph, at.iter().copied().zip(indices.clone())).node(graph, value);
         graph[value].range.contains(graph[general].range).then_some(())?;
@@ -182,6 +182,13 @@ impl<'a> Windows<'a> {
         self.made.insert(stage);
         Some(graph.use_of(stage, &at))
     }
+}
+
+/// An index for an expression that is to be read at other columns than the nest's own. In the
+/// nest's index it would be simplified for those columns alone, as `max(x, 0)` is to `x`.
+pub fn anywhere(graph: &mut Graph) -> NodeId {
+    let [least, end] = [-ANYWHERE, ANYWHERE].map(|bound| graph.int(bound));
+    graph.new_index("at", least, end)
 }
 
 /// The kind of `node`, if it is a reduction whose terms may be grouped in any way.
