@@ -20,6 +20,9 @@ pub fn expanded(graph: &mut Graph, node: NodeId) -> Option<NodeId> {
         Op::DivTrunc if dividend?.lo >= 0 && graph[args[1]].range.lo > 0 => {
             graph.binary(Op::Div, args[0], args[1])
         }
+        Op::Natural(Natural::CountOnes) if Range::new(0, u32::MAX.into()).contains(dividend?) => {
+            ones_in(graph, args[0])
+        }
         Op::Rounded(ties) => rounded(graph, ties, args[0], args[1]),
         Op::DivTrunc if graph[args[1]].range.lo > 0 => {
             let (size, zero) = (graph.unary(Op::Abs, args[0]), graph.int(0));
@@ -44,6 +47,26 @@ pub fn expanded(graph: &mut Graph, node: NodeId) -> Option<NodeId> {
         }
         _ => return None,
     })
+}
+
+/// How many bits of `value` are set, by adding up fields of 1 bit, then of 2, and so on.
+fn ones_in(graph: &mut Graph, value: NodeId) -> NodeId {
+    let ty = IntTy::holding(graph[value].range);
+    let fields = |graph: &mut Graph, of: NodeId, shift: u32, byte: i128| {
+        let moved = graph.with_int(Op::Shr, of, shift.into());
+        graph.with_int(Op::And, moved, byte * (((1 << ty.bits) - 1) / 255))
+    };
+    let mut counts = value;
+    for (width, mask) in [(1, 0x55), (2, 0x33), (4, 0x0f)] {
+        let [low, high] = [0, width].map(|shift| fields(graph, counts, shift, mask));
+        counts = graph.binary(Op::Add, low, high);
+    }
+    // No byte's count can carry into the next.
+    for width in [8, 16].into_iter().filter(|&width| width < ty.bits) {
+        let high = graph.with_int(Op::Shr, counts, width.into());
+        counts = graph.binary(Op::Add, counts, high);
+    }
+    graph.with_int(Op::And, counts, 2 * i128::from(ty.bits) - 1)
 }
 
 /// A rounding shift that needs no wider a type than its value does.
