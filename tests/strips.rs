@@ -119,3 +119,71 @@ fn a_window_of_a_run_time_size_has_its_lanes_across_the_pixels() {
         assert!(out == frame(w, pixel), "radius {r}, width {w}");
     }
 }
+
+ndkernel! {
+    #[explain]
+    fn folded_sum(a: &[u8; H, W], out: &mut [u16; H, W]) {
+        out[y, x] = sum(|i in -2..=2, j in -2..=2| a[edge(y + i), min(abs(x + j), W - 1)]);
+    }
+
+    #[explain]
+    fn folded_max(a: &[u8; H, W], out: &mut [u8; H, W]) {
+        out[y, x] = max(|i in -4..=4, j in -1..=0| a[edge(y + i), abs(x + j) % W] / 3 * 2);
+    }
+}
+
+/// `abs(x)` is `x` in the frame's own columns, and not in those of a line that lie left of them.
+#[test]
+fn a_line_keeps_the_arithmetic_that_only_its_margins_need() {
+    assert!(FOLDED_SUM_PLAN.contains("columns["), "{FOLDED_SUM_PLAN}");
+    assert!(FOLDED_MAX_PLAN.contains("columns["), "{FOLDED_MAX_PLAN}");
+    for w in 1..12 {
+        let (a, mut sums, mut maxima) = (noise(w), vec![0; HEIGHT * w], vec![0; HEIGHT * w]);
+        let view = || View::new(&a, [HEIGHT, w]).unwrap();
+        folded_sum(view(), ViewMut::new(&mut sums, [HEIGHT, w]).unwrap()).unwrap();
+        folded_max(view(), ViewMut::new(&mut maxima, [HEIGHT, w]).unwrap()).unwrap();
+        let row = |y: isize| &a[y.clamp(0, HEIGHT as isize - 1) as usize * w..];
+        let sum = |y, x: isize| {
+            let term = |(i, j): (isize, isize)| row(y + i)[(x + j).unsigned_abs().min(w - 1)];
+            offsets([-2, 2], [-2, 2]).map(term).map(u16::from).sum::<u16>()
+        };
+        let max = |y, x: isize| {
+            let term = |(i, j): (isize, isize)| row(y + i)[(x + j).unsigned_abs() % w] / 3 * 2;
+            offsets([-4, 4], [-1, 0]).map(term).max().unwrap()
+        };
+        assert_eq!((sums, maxima), (frame(w, sum), frame(w, max)), "width {w}");
+    }
+}
+
+ndkernel! {
+    #[explain]
+    #[scratch(1024)]
+    fn digest(a: &[u8; H, W]) -> u32 {
+        let dark[y in 0..H, x in 0..W] = min(|i in -1..=1, j in -1..=1| a[edge(y + i), edge(x + j)]);
+        let mut state: u32 = 1;
+        for y, x {
+            wrap(state = state * 31 + dark[edge(y - 1), edge(x + 1)] + dark[edge(y + 1), edge(x - 1)] * dark[y, x]);
+        }
+        state
+    }
+}
+
+#[test]
+fn a_nest_in_order_has_rings_at_the_widths_that_fit() {
+    let after_test = DIGEST_PLAN.split_once("if W <= ").expect(DIGEST_PLAN).1;
+    assert!(after_test.contains("dark["), "{DIGEST_PLAN}");
+    let most: usize = after_test.split_whitespace().next().unwrap().parse().unwrap();
+    for w in widths(most) {
+        let a = noise(w);
+        let edge =
+            |y: isize, x: isize| (y.clamp(0, HEIGHT as isize - 1), x.clamp(0, w as isize - 1));
+        let at = |(y, x): (isize, isize)| u32::from(a[y as usize * w + x as usize]);
+        let dark = |(y, x): (isize, isize)| {
+            offsets([-1, 1], [-1, 1]).map(|(i, j)| at(edge(y + i, x + j))).min().unwrap()
+        };
+        let term = |y, x| dark(edge(y - 1, x + 1)) + dark(edge(y + 1, x - 1)) * dark((y, x));
+        let mix = |state: u32, term| state.wrapping_mul(31).wrapping_add(term);
+        let expected = frame(w, term).into_iter().fold(1, mix);
+        assert_eq!(digest(View::new(&a, [HEIGHT, w]).unwrap()).unwrap(), expected, "width {w}");
+    }
+}

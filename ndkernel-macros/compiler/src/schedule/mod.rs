@@ -30,6 +30,7 @@ mod strips;
 mod substitute;
 mod taps;
 mod tidy;
+mod whole_rows;
 mod windows;
 
 pub use budget::Budget;
@@ -122,8 +123,11 @@ impl Scheduler<'_> {
         if let Some(versions) = self.by_radius(outer, &nest, facts) {
             return Ok(Some(versions));
         }
-        let best = self.best_choice(&nest, self.share()).best;
-        Ok(best.and_then(|(choice, width)| self.loops_of(&nest, &choice, width)))
+        Ok(match self.best_choice(&nest, self.share()) {
+            Outcome { best: Some((choice, width)), .. } => self.loops_of(&nest, &choice, width),
+            Outcome { lacking_room: Some(_), .. } => self.by_width(outer, nest),
+            _ => None,
+        })
     }
 
     /// The bytes that the next nest may take.

@@ -23,6 +23,8 @@ pub struct Nest {
     /// What holds where the nest has an iteration.
     pub facts: Facts,
     pub overwriting: Option<Overwriting>,
+    /// A bound on its columns that a branch round it has tested.
+    most_columns: i128,
     /// What the nest uses and does not change.
     fixed: BTreeSet<Dep>,
     changed: BTreeSet<Dep>,
@@ -156,6 +158,7 @@ impl Nest {
             outer: outer.iter().map(|nest| nest.like(nest.index, nest.role, Vec::new())).collect(),
             facts,
             overwriting: overwriting.cloned(),
+            most_columns: i128::MAX,
             fixed,
             changed,
         })
@@ -179,7 +182,17 @@ impl Nest {
 
     /// The most columns that it may have.
     pub fn widest(&self, graph: &Graph) -> i128 {
-        graph.count_range(&[self.indices[COLUMNS]]).hi.max(1)
+        graph.count_range(&[self.indices[COLUMNS]]).hi.clamp(1, self.most_columns)
+    }
+
+    /// Takes it to have at most `bound` columns, and gives the test of that.
+    pub fn assume_width(&mut self, graph: &mut Graph, bound: i128) -> NodeId {
+        let [start, end] = self.span(graph, COLUMNS);
+        let width = graph.gap(end, start, 0);
+        let fits = graph.with_int(Op::Compare(Comparison::LessEqual), width, bound);
+        self.facts.learn(graph, fits, true);
+        self.most_columns = bound;
+        fits
     }
 
     /// Whether `node` can be worked out ahead of the nest, whichever way its branches go.
