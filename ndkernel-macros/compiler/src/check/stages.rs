@@ -42,16 +42,27 @@ struct Definition {
     is_shared: bool,
 }
 
+/// Which values are kept whole, besides the stages with a shape. Each way proves more than the last.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+enum Keeping {
+    /// The stages with no shape, and the arrays of `let` that are read at offsets.
+    #[default]
+    All,
+    Written,
+    Nothing,
+}
+
 #[derive(Default)]
 pub(super) struct Stages<'a> {
     /// The stages being substituted, with their arguments.
     pub uses: Vec<(&'a str, Vec<NodeId>)>,
     /// Inside a stage: when it was defined, and the use that is being substituted.
     pub current: Option<(usize, &'a str, Loc)>,
-    /// Whether every stage with no shape is substituted.
-    substitutes: bool,
-    /// Whether one has been checked by itself, or is being.
-    has_tried: bool,
+    keeping: Keeping,
+    /// The first way of keeping fewer stages that would have made a difference so far.
+    next_try: Option<Keeping>,
+    /// What stands for each computed array, of some shape, that has become a stage.
+    of_arrays: HashMap<(NodeId, Vec<NodeId>), NodeId>,
     is_trying: bool,
     /// A stage of floats with no fixed width, at each width that a use has chosen.
     at_width: HashMap<(StageId, Ty), StageId>,
@@ -71,22 +82,26 @@ pub(super) fn checked_kernel<'a>(
     function: &'a Function,
     check: impl for<'c> Fn(&mut Checker<'c>, &'c Function) -> Kernel,
 ) -> Kernel {
-    let attempt = |sink: &mut Diagnostics, substitutes: bool| {
-        let mut checker = Checker::new(module, sink, &function.name.text);
-        checker.stages.substitutes = substitutes;
-        (check(&mut checker, function), checker.stages.has_tried, checker.past_limit)
+    let before = sink.clone();
+    let attempt = |keeping: Keeping| {
+        let mut sink = before.clone();
+        let mut checker = Checker::new(module, &mut sink, &function.name.text);
+        checker.stages.keeping = keeping;
+        let kernel = check(&mut checker, function);
+        let (next_try, past_limit) = (checker.stages.next_try, checker.past_limit);
+        (kernel, next_try, past_limit, sink)
     };
-    let mut other_sink = sink.clone();
-    let (kernel, has_tried, past_limit) = attempt(sink, false);
-    if kernel.program.is_some() || !has_tried {
-        return kernel;
+    let (mut kernel, mut next_try, mut past_limit);
+    (kernel, next_try, past_limit, *sink) = attempt(Keeping::All);
+    while let Some(keeping) = next_try.filter(|_| kernel.program.is_none()) {
+        let other = attempt(keeping);
+        let (_, _, is_too_much, _) = other;
+        if is_too_much && !past_limit {
+            break;
+        }
+        (kernel, next_try, past_limit, *sink) = other;
     }
-    let (other, _, is_too_much) = attempt(&mut other_sink, true);
-    if is_too_much && !past_limit {
-        return kernel;
-    }
-    *sink = other_sink;
-    other
+    kernel
 }
 
 impl<'a> Checker<'a> {
@@ -165,10 +180,13 @@ impl<'a> Checker<'a> {
             })?;
         }
         // A variable inside an expression is no part of the IR, where a use could see it change.
-        if self.stages.substitutes || !self.state.slots.is_empty() || self.past_limit {
+        if self.stages.keeping == Keeping::Nothing
+            || !self.state.slots.is_empty()
+            || self.past_limit
+        {
             return Ok(None);
         }
-        self.stages.has_tried = true;
+        self.stages.next_try.get_or_insert(Keeping::Nothing);
         let reach = REACH - STEP * self.graph.stages.len() as i128;
         // `/` and `%` take no negative index.
         Ok([-reach, 0].into_iter().find_map(|least| self.by_itself(stage, least, reach)))
@@ -250,6 +268,10 @@ impl<'a> Checker<'a> {
         if array.is_view || array.shape.is_empty() || self.graph.stage_id(array.node).is_some() {
             return array;
         }
+        let key = (array.node, array.shape.clone());
+        if let Some(&node) = self.stages.of_arrays.get(&key) {
+            return Value { node, ..array };
+        }
         let indices = Vec::from_iter(array.shape.iter().map(|&size| self.index_over("i", size)));
         let element = Value::scalar(self.element(&array, &indices));
         let stage = self.definition(name, &indices, &element, Deferred::default());
@@ -257,7 +279,22 @@ impl<'a> Checker<'a> {
             return array;
         }
         let positions = self.positions(&array.shape);
-        Value { node: self.graph.use_of(stage.id, &positions), ..array }
+        let node = self.graph.use_of(stage.id, &positions);
+        self.stages.of_arrays.insert(key, node);
+        Value { node, ..array }
+    }
+
+    /// The array that a `let` calls `name`, for a subscript. With slices of slices, NumPy's way to
+    /// write a chain of windows, each element is used many times.
+    pub(super) fn for_a_subscript(&mut self, name: &Name, array: Value) -> Value {
+        if self.stages.keeping != Keeping::All || !self.state.slots.is_empty() {
+            return array;
+        }
+        let (written, kept) = (array.node, self.as_stage(name, array));
+        if kept.node != written {
+            self.stages.next_try = Some(Keeping::Written);
+        }
+        kept
     }
 
     /// The stage's name alone, with no subscript.

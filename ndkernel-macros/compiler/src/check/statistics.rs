@@ -41,6 +41,9 @@ impl Checker<'_> {
         let Some(terms) = self.graph.each_term(term.node, indices) else { return self.follow_on() };
         let before = self.graph.node_count();
         let columns = counts.iter().rfind(|&&count| count > 1).map_or(1, |&count| count as usize);
+        // One index over 9 or 25 terms most likely walks a window, and a square takes fewer steps anyway.
+        let side = columns.isqrt();
+        let columns = if side * side == terms.len() { side } else { columns };
         let node = self.graph.median(&terms, columns);
         self.spend(self.graph.node_count() - before);
         Ok(self.derived(node, term.shape.clone(), &[term], loc))

@@ -64,7 +64,10 @@ impl<'a> Checker<'a> {
         let stage = self.shaped_stage(base);
         let whole = |this: &mut Self| match &stage {
             Some((name, stage)) => this.stage_as_array(name, stage),
-            None => this.value(base, None),
+            None => this.value(base, None).map(|array| match base.as_name() {
+                Some(name) => this.for_a_subscript(name, array),
+                None => array,
+            }),
         };
         let array = match self.realigned(whole) {
             Ok(array) => array,
@@ -223,7 +226,10 @@ impl<'a> Checker<'a> {
                     needs_branch,
                 )
             }
-            (None, Bounded::Proved) => self.require_index(index, site),
+            (None, Bounded::Proved) => {
+                let (index, needs_branch) = self.require_index(index, site);
+                (self.as_edge(index, site.size).unwrap_or(index), needs_branch)
+            }
             (None, Bounded::Tested(tests)) => {
                 let index = self.graph[index].bare;
                 let needs_test = !self.given.proves_inside(&self.graph, index, site.size);
@@ -233,6 +239,25 @@ impl<'a> Checker<'a> {
         };
         *guarded |= needs_branch || self.graph[index].traits.assumed;
         Ok(value.with(index))
+    }
+
+    /// `index` as `edge` of what it clamps to one end of its axis or to both. The two are equal
+    /// wherever `index` is on the axis, and only a border form is cleared from a loop's interior.
+    fn as_edge(&mut self, index: NodeId, size: NodeId) -> Option<NodeId> {
+        let graph = &mut self.graph;
+        let mut value = index;
+        while let (op @ (Op::Max | Op::Min), &[a, b]) = (graph[value].op, &graph[value].args[..]) {
+            let is_end = |side: NodeId| match op {
+                Op::Max => graph[side].as_int() == Some(0),
+                _ => graph.difference(size, side).and_then(|gap| gap.as_constant()) == Some(1),
+            };
+            let Some((inner, _)) = [(a, b), (b, a)].into_iter().find(|pair| is_end(pair.1)) else {
+                break;
+            };
+            value = inner;
+        }
+        let suits = value != index && !graph[index].traits.data && !graph[index].deps.is_empty();
+        suits.then(|| graph.binary(Op::Border(Border::Edge), value, size))
     }
 
     fn apply_picks(

@@ -6,6 +6,8 @@
 //! ```
 
 use super::Normalizer;
+use super::choices::opposite;
+use super::comparisons::with_tests_of_axes;
 use super::order::order;
 use super::parts::{Clamp, operands};
 use crate::ir::*;
@@ -25,7 +27,15 @@ impl Normalizer {
             return None;
         }
         if graph[node].ty == Ty::Bool {
+            parts = with_tests_of_axes(graph, op, parts);
             parts = self.joined_tests(graph, op, parts);
+            // `!a || !b` is `!(a && b)`, so that a test for leaving a frame is that for staying in it.
+            if op == Op::Or && parts.iter().any(|&part| is_off_an_axis(graph, part)) {
+                let opposites = Vec::from_iter(parts.iter().map(|&part| opposite(graph, part)));
+                let all = graph.all(opposites);
+                let all = self.node(graph, all);
+                return Some(graph.unary(Op::Not, all));
+            }
         } else if matches!(op, Op::Min | Op::Max) && graph[node].traits.data {
             if IntTy::I32.range().contains(graph[node].range) && Clamp::of(graph, node).is_none() {
                 for part in &mut parts {
@@ -44,6 +54,10 @@ impl Normalizer {
         let chain = join(groups)?;
         Some(clamp(graph, chain))
     }
+}
+
+fn is_off_an_axis(graph: &Graph, test: NodeId) -> bool {
+    graph[test].op == Op::Not && graph[graph[test].args[0]].op == Op::Inside
 }
 
 fn compares_floats(graph: &Graph, test: NodeId) -> bool {

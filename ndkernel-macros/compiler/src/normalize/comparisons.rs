@@ -4,7 +4,8 @@
 //! a - c > t && b - c > t && d - c > t        a < t || b < t || d < t
 //!     c + t < min(a, b, d)                       min(a, b, d) < t
 //! ```
-//! Extremes keep the width of their terms, and chains of them can share their parts.
+//! Extremes keep the width of their terms, and chains of them can share their parts. Two comparisons
+//! that keep an index on an axis become the test that `pad` and `inside` make.
 
 use super::Normalizer;
 use super::parts::Sum;
@@ -18,6 +19,45 @@ const MOST_COMMON_TERMS: usize = 3;
 
 /// The sign of the term that differs, and the rest of a margin.
 type Common = (i128, Vec<(NodeId, i128)>, i128);
+
+/// `tests`, which `op` joins, with `0 <= i` and `i < N` as one where `N` is the length of an axis.
+pub(super) fn with_tests_of_axes(graph: &mut Graph, op: Op, mut tests: Vec<NodeId>) -> Vec<NodeId> {
+    while let Some((pair, index, size)) = ends_of_an_axis(graph, op, &tests) {
+        tests.retain(|test| !pair.contains(test));
+        let index = graph.node_of(&index);
+        let inside = graph.binary(Op::Inside, index, size);
+        tests.push(if op == Op::And { inside } else { graph.unary(Op::Not, inside) });
+    }
+    tests
+}
+
+/// Two of `tests` that hold an index between 0 and a size, or with `Or` that fail to.
+fn ends_of_an_axis(
+    graph: &Graph,
+    op: Op,
+    tests: &[NodeId],
+) -> Option<([NodeId; 2], Linear, NodeId)> {
+    // It is not negative just where its test leaves the outcome to the others.
+    let slack = |&test: &NodeId| {
+        let margin = super::choices::margin(graph, test).filter(|_| !graph[test].traits.data)?;
+        match op {
+            Op::And => Some((test, margin.offset(-1)?)),
+            Op::Or => Some((test, margin.times(-1)?)),
+            _ => None,
+        }
+    };
+    let slacks = Vec::from_iter(tests.iter().filter_map(slack));
+    let rises = |&(atom, weight): &(NodeId, i128)| weight > 0 || graph[atom].deps.is_empty();
+    slacks.iter().filter(|(_, index)| index.terms.iter().all(rises)).find_map(|(low, index)| {
+        slacks.iter().filter(|(high, _)| high != low).find_map(|(high, room)| {
+            let length = index.plus(1, room)?.offset(1)?;
+            let is_it =
+                |&&size: &&NodeId| *graph[size].linear == length && graph[size].range.lo >= 0;
+            let size = graph.arrays.iter().flat_map(|array| &array.shape).find(is_it)?;
+            Some(([*low, *high], index.clone(), *size))
+        })
+    })
+}
 
 impl Normalizer {
     /// `tests`, which `op` joins, with each family of alike ones made into one.

@@ -14,7 +14,7 @@ mod rounding;
 mod statements;
 mod sums;
 
-pub use accumulations::as_term;
+pub use accumulations::{as_term, with_windows_as_reductions};
 pub use chains::with_saturated_terms;
 pub use choices::{Respelling, opposite, without_branch_ranges};
 pub use parts::{Clamp, Sum, as_update, gcd, operands, unassumed};

@@ -130,8 +130,15 @@ impl Planner<'_> {
 
         let mut moved = Substitution::default();
         let mut moves_an_offset = false;
-        for sum in layer.sums(graph, &channels.body) {
-            layer.has_weights(graph, sum).then_some(())?;
+        let (products, others): (Vec<_>, Vec<_>) = layer
+            .sums(graph, &channels.body)
+            .into_iter()
+            .partition(|&sum| layer.has_weights(graph, sum));
+        // A sum of the weights alone is a zero point that the author has taken out already.
+        let is_a_layer =
+            !products.is_empty() && others.iter().all(|&sum| layer.is_per_channel(graph, sum));
+        is_a_layer.then_some(())?;
+        for sum in products {
             let is_dot = layer.is_dot_product(graph, sum);
             if (has_pixels || is_dot && self.tuning.has_byte_dot_products)
                 && let Some(parts) = without_offsets(graph, sum)

@@ -81,9 +81,8 @@ impl Planner<'_> {
     /// For the reads that one iteration of `nest` repeats, as a search does round its block.
     fn within_loop(&mut self, nest: Loop) -> Stmt {
         let (mut packed, mut fills) = (Substitution::default(), Vec::new());
-        let searches = certain_reductions(self.graph, &nest.body).into_iter();
-        for search in searches.filter(|_| nest.is_innermost()) {
-            for patch in repeated_reads(self.graph, search, nest.index) {
+        for (search, around) in searches(self.graph, &nest.body) {
+            for patch in repeated_reads(self.graph, search, around, nest.index) {
                 let like = Loop {
                     kind: LoopKind::Elements,
                     ..nest.like(nest.index, Role::Whole, Vec::new())
@@ -191,11 +190,27 @@ fn shared_factor(
     Some((Patch { value, axes: axes.into_iter().map(|index| vec![index]).collect() }, product))
 }
 
-/// The reads that every term of the nested reductions `outer` makes, of a block that is read many
-/// times over, and that lies apart from that of the next iteration of `block`.
-fn repeated_reads(graph: &Graph, outer: NodeId, block: NodeId) -> Vec<Patch> {
-    let (mut pending, mut seen, mut found) =
-        (vec![(outer, Vec::new())], BTreeSet::new(), Vec::new());
+/// The reductions that `body` is certain to evaluate if its loops run, each with the indices of the
+/// loops round it. Of all that `body` changes, they depend only on those.
+fn searches(graph: &Graph, body: &[Stmt]) -> Vec<(NodeId, Vec<NodeId>)> {
+    let mut found =
+        Vec::from_iter(certain_reductions(graph, body).into_iter().map(|it| (it, Vec::new())));
+    for nest in body.iter().filter_map(Stmt::as_loop) {
+        for (search, mut around) in searches(graph, &nest.body) {
+            around.insert(0, nest.index);
+            let mut changed = graph.changed_by(body);
+            changed.retain(|dep| around.iter().all(|&index| graph.dep_of(index) != *dep));
+            found.extend(graph.is_invariant(search, &changed).then_some((search, around)));
+        }
+    }
+    found
+}
+
+/// The reads that every term of the nested reductions `outer` makes at each of the indices `around`
+/// it, of a block that is read many times over, and that lies apart from that of the next iteration
+/// of `block`.
+fn repeated_reads(graph: &Graph, outer: NodeId, around: Vec<NodeId>, block: NodeId) -> Vec<Patch> {
+    let (mut pending, mut seen, mut found) = (vec![(outer, around)], BTreeSet::new(), Vec::new());
     while let Some((node, mut indices)) = pending.pop() {
         let Node { op, ref args, .. } = graph[node];
         match op {

@@ -73,10 +73,11 @@ impl Planner<'_> {
         runs
     }
 
-    /// `run` with each reduction of a stage over a frame as loops, and with its loops fused.
+    /// `run` with each window as a reduction, each reduction of a stage over a frame as loops, and
+    /// its loops fused.
     fn as_nests(&mut self, run: Vec<Stmt>) -> Vec<Stmt> {
         let (is_single, mut nests) = (run.len() == 1, Vec::new());
-        for stmt in run {
+        for stmt in normalize::with_windows_as_reductions(self.graph, run) {
             let is_total = matches!(stmt, Stmt::Let { value, .. }
                 if matches!(self.graph[value].traits, Traits { staged: true, has_loop: true, calls: false, .. }));
             nests.extend(if is_total { self.lower(vec![stmt]) } else { vec![stmt] });

@@ -58,11 +58,24 @@ fn rewritten(graph: &mut Graph, node: NodeId, done: &mut HashMap<NodeId, NodeId>
             let opposite = if kind == Reduction::Min { Reduction::Max } else { Reduction::Min };
             negation_of(Op::Reduce(opposite), &[&[term], &args[1..]].concat())
         }
+        (Op::Reduce(_), _) if is_half_a_box(graph, op, args[0]) => {
+            let inner = graph.expansion(args[0]);
+            graph.with_args(new, &[&[inner], &args[1..]].concat())
+        }
         (Op::Stage { stage, .. }, _) if is_alias(graph, stage) => graph.expansion(new),
         _ => new,
     };
     done.insert(node, new);
     new
+}
+
+/// Whether `term`, of the reduction `op`, is a stage that sums a run of a length that is not a
+/// literal. Two such sums run best as one window, which keeps no row for each step of its radius.
+fn is_half_a_box(graph: &Graph, op: Op, term: NodeId) -> bool {
+    let Some(stage) = graph.stage_id(term) else { return false };
+    let sum = &graph[graph.stages[stage.0].value];
+    (op, sum.op, sum.ty) == (Op::Reduce(Reduction::Sum), op, Ty::Int)
+        && matches!(sum.args[..], [read, index] if only_reads(graph, read) && graph.literal_count(index).is_none())
 }
 
 /// The integer that `node` is the negation of.

@@ -1,5 +1,6 @@
 //! The compiler from outside: its plans, their independence of spelling, and its layers.
 
+mod habits;
 mod layers;
 mod plans;
 mod spellings;

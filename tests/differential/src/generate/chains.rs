@@ -1,5 +1,6 @@
 //! Chains of stages with windows between them, under scratch budgets that cut frames into strips.
 
+use super::by_hand::kept_on;
 use super::{Generator, Typed};
 use crate::tree::{Binary::*, *};
 
@@ -29,6 +30,10 @@ enum Extent {
 enum Rim {
     Border(Border),
     Pad,
+    /// By arithmetic of the author's own.
+    ByHand {
+        mirrors: bool,
+    },
     /// What it reads has a value anywhere.
     Free,
     /// Its own axes are shorter.
@@ -47,10 +52,19 @@ struct Chain {
 
 impl Generator {
     pub(super) fn chain(&mut self) {
+        if self.chance(10) {
+            return self.chain_of_slices();
+        }
         let (rank, is_in_place) = (self.pick(&[1, 2, 2, 2, 2, 2, 2]), self.chance(20));
         let is_long = !is_in_place && self.chance(20);
         let names = [("H", 8), ("W", 70)];
-        let mut axes = Vec::from_iter(names[2 - rank..].iter().map(|it| self.size(it.0, it.1)));
+        // With literal sizes, ranges decide more of the tests at the borders.
+        let is_literal = !is_in_place && self.chance(12);
+        let axis = |&(name, usual): &(&str, i64)| match is_literal {
+            true => Size::literal(self.rng.i64(5..=usual)),
+            false => self.size(name, usual),
+        };
+        let mut axes = Vec::from_iter(names[2 - rank..].iter().map(axis));
         if rank == 2 && !is_long && self.chance(10) {
             axes.push(Size::literal(self.pick(&[2, 3])));
         }
@@ -140,20 +154,39 @@ impl Generator {
             true => (ty, chain.links[0].base.expr.clone()),
             false => {
                 let ty = self.pick(&[ty, Ty::U8, Ty::I16, Ty::I32]);
-                (ty, self.operand(ty, axes, Role::Output).base.expr)
+                (ty, self.operand(ty, axes.clone(), Role::Output).base.expr)
             }
         };
+        let is_in_order =
+            !chain.is_in_place && taps.is_some() && value.expr.kind == Kind::Int && self.chance(12);
+        let mut steps = Vec::new();
+        if is_in_order {
+            value = self.carried_on(value, &mut steps);
+        }
         let value = self.fitted(value, ty).expr;
         let args = [output].into_iter().chain(indices.iter().copied().map(Expr::index));
         let target = Expr::new(Op::At, Kind::Int, args.collect());
-        let stmt = match !chain.is_in_place && self.chance(20) {
+        let stmt = match is_in_order || !chain.is_in_place && self.chance(20) {
             true => {
-                let body = vec![Stmt::Store { target, fresh: Vec::new(), value, ty }];
-                Stmt::For { binders: binders.collect(), bounds, body }
+                steps.push(Stmt::Store { target, fresh: Vec::new(), value, ty });
+                Stmt::For { binders: binders.collect(), bounds, body: steps }
             }
             false => Stmt::Store { target, fresh: indices, value, ty },
         };
+        let is_a_loop = !chain.is_in_place && taps.is_some() && self.chance(40);
+        let stmt = if is_a_loop { self.with_a_loop(stmt, &axes) } else { stmt };
         self.kernel.body.push(stmt);
+    }
+
+    /// A variable that a new one of `steps` mixes `value` into, so that the order of a nest matters.
+    fn carried_on(&mut self, value: Typed, steps: &mut Vec<Stmt>) -> Typed {
+        let (var, ty) = (self.global_var("state"), Ty::U16);
+        self.kernel.body.push(Stmt::LetMut { var, ty, value: Expr::int(1) });
+        let state = Typed::of_type(Expr::index(var), ty);
+        let mixed = state.clone().binary(Mul, Typed::int(3)).binary(Add, value);
+        let value = mixed.converted(ty, false, false).expr;
+        steps.push(Stmt::Store { target: state.expr.clone(), fresh: Vec::new(), value, ty });
+        state
     }
 
     /// A window over the last link at `indices`, and the axes within which it has a value. With
@@ -166,13 +199,17 @@ impl Generator {
     ) -> (Typed, Vec<Size>, Rim) {
         use Border::*;
         let link = chain.links[chain.links.len() - 1].clone();
+        let may_shrink = !chain.is_in_place && link.axes[0].as_literal().is_none();
         let rim = match link.extent {
             Extent::Within => Rim::Shrinks,
-            _ if !chain.is_in_place && self.chance(25) => Rim::Shrinks,
+            _ if may_shrink && self.chance(25) => Rim::Shrinks,
             Extent::Anywhere => Rim::Free,
             _ if self.chance(25) => Rim::Pad,
             _ if !chain.is_in_place && chain.taps.is_some() && self.chance(5) => {
                 Rim::Border(Periodic)
+            }
+            _ if !chain.is_in_place && chain.taps.is_some() && self.chance(25) => {
+                Rim::ByHand { mirrors: self.chance(60) }
             }
             _ => Rim::Border(self.pick(&[Edge, Edge, Edge, Reflect, Reflect, Symmetric])),
         };
@@ -337,19 +374,19 @@ impl Generator {
 /// The element of `link` at `offsets` from the first of `indices`.
 fn element(link: &Link, indices: &[usize], offsets: Vec<Expr>, rim: Rim) -> Typed {
     let (kind, mut offsets) = (link.base.expr.kind, offsets.into_iter());
-    let index = |&var: &usize| {
+    let index = |(&var, axis): (&usize, &Size)| {
         let Some(offset) = offsets.next() else { return Expr::index(var) };
         let position = match offset.op {
             Op::Int(by) => Expr::affine([(Expr::index(var), 1)], by as i64),
             _ => Expr::index(var).binary(Add, offset),
         };
-        if let Rim::Border(border) = rim {
-            position.under(Op::Border(border), Kind::Int)
-        } else {
-            position
+        match rim {
+            Rim::Border(border) => position.under(Op::Border(border), Kind::Int),
+            Rim::ByHand { mirrors } => kept_on(axis, position, mirrors),
+            _ => position,
         }
     };
-    let indices = indices.iter().map(index);
+    let indices = indices.iter().zip(&link.axes).map(index);
     let read = match link.extent {
         Extent::Shaped => {
             Expr::new(Op::At, kind, [link.base.expr.clone()].into_iter().chain(indices).collect())

@@ -43,7 +43,8 @@ impl Generator {
             false => (self.pick(&[Reduction::Min, Reduction::Sum]), vec![reach; 2]),
         };
         let block = [(); 2].map(|()| Span::over(&Size::literal(side)));
-        self.store_each(&frame.clone().map(|size| Size { divisor: side, ..size }), |this| {
+        let blocks = frame.clone().map(|size| Size { divisor: side, ..size });
+        let stmt = self.store_each(&blocks, |this| {
             this.reduce(search, &moves, |this| {
                 this.reduce(Reduction::Sum, &block, |this| {
                     let within = |axis: usize| {
@@ -62,7 +63,8 @@ impl Generator {
                     if this.chance(75) { a.call(Function::AbsDiff, b) } else { a.binary(Mul, b) }
                 })
             })
-        })
+        });
+        if self.chance(50) { self.with_a_loop(stmt, &blocks) } else { stmt }
     }
 
     /// `any(|s| all(|k| a[x + (s + k) % N] - a[x] > t))`, and the same in extremes.

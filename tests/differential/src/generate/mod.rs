@@ -3,6 +3,7 @@
 //! Each expression carries the range that the manual promises the compiler can prove, so a kernel
 //! from here must compile. Operands are made on demand, with axes that suit the enclosing loops.
 
+mod by_hand;
 mod chains;
 mod control;
 mod floats;

@@ -1,5 +1,6 @@
 //! Int8 layers as TensorFlow Lite has them: zero points, padding, strides and requantisation.
 
+use super::by_hand::where_on;
 use super::reduce::Span;
 use super::{Generator, Typed};
 use crate::tree::{Binary::*, Ty::*, *};
@@ -134,7 +135,7 @@ impl Generator {
         pixel_axes.push(channel.clone());
         weight_axes.push(channel);
 
-        let spelling = if layer.is_padded { self.rng.u8(..6) } else { 6 };
+        let spelling = if layer.is_padded { self.rng.u8(..8) } else { 8 };
         if spelling == 0 {
             let border = Op::Border(self.any_border());
             let moved = pixel_axes.iter_mut().take(layer.image.len());
@@ -162,6 +163,9 @@ impl Generator {
             2 => Typed::select(inside, moved, Typed::int(0)).binary(Mul, weight),
             3 => weight.binary(Mul, padded(Expr::int(0)).binary(Sub, zero)),
             4 | 5 => padded(zero.expr.clone()).binary(Sub, zero).binary(Mul, weight),
+            6 | 7 => {
+                where_on(&pixel_axes[..layer.image.len()], moved.binary(Mul, weight), spelling == 7)
+            }
             _ => moved.binary(Mul, weight),
         }
     }

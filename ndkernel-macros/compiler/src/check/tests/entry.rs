@@ -127,7 +127,7 @@ fn what_is_read_even_from_an_empty_array_is_checked_even_then() {
 
 #[test]
 fn padding_a_computed_array_guards_all_that_it_reads() {
-    let program = accepted(&kernel("let e = a ^ b[5]; grid[y, x] = pad(e[x], 0);"));
+    let program = accepted(&kernel("grid[y, x] = pad((a ^ b[5])[x], 0);"));
     let graph = &program.graph;
     let accesses = graph.accesses(graph.nodes_in(&program.body)).into_iter();
     let guarded = accesses.filter(|&access| graph[access].traits.pinned);

@@ -60,7 +60,10 @@ fn whatever_doubles_at_each_level_is_refused() {
 
         let gathers =
             chain(60, |i, last| format!("let v{i} = v{last}[edge(a)] ^ v{last}[edge(a + {i})];"));
-        refused(&kernel(&format!("let v0 = a; {gathers}")), "expands to more than");
+        let program = accepted(&kernel(&format!("let v0 = a; {gathers} out[..] = v60;")));
+        let refusal =
+            crate::plan::plan(program, false, crate::target::Target::built_with("")).err();
+        assert!(refusal.unwrap().cause.contains("expands to more than"));
     });
 }
 
