@@ -181,6 +181,25 @@ impl Graph {
         Substitution::of(self, [(nest.index, value)]).block(self, &nest.body)
     }
 
+    /// `root`, with the terms of each sum of indices that has `index` collected, so that what
+    /// cancels there is gone.
+    pub fn tidied_round(&mut self, root: NodeId, index: NodeId) -> NodeId {
+        let mut tidy = Substitution::default();
+        for node in self.reachable([root]) {
+            let Node { traits, ty, .. } = self[node];
+            if ty == Ty::Int
+                && !traits.data
+                && !traits.assumed
+                && self[node].depends_on(self.dep_of(index))
+            {
+                let new = tidy.within(self, node);
+                let new = self.collected(new);
+                tidy.insert(self, node, new);
+            }
+        }
+        tidy.node(self, root)
+    }
+
     /// A copy of `nest` over `lo..hi`, a part of its range.
     pub fn part_of_loop(&mut self, nest: &Loop, lo: NodeId, hi: NodeId, role: Role) -> Loop {
         let index = self.part_of_index(nest.index, lo, hi);

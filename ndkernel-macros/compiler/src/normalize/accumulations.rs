@@ -7,10 +7,8 @@
 //! A sum that stands straight under a `wrap` is added up in that type.
 
 use super::parts::{as_update, unassumed};
+use super::windows::LONGEST_SIDE;
 use crate::ir::*;
-
-/// The most terms of a nest that is taken for a window: those of the largest radius in a byte.
-const LARGEST_WINDOW: i128 = 511 * 511;
 
 /// What an iteration takes into a variable.
 struct Step {
@@ -42,7 +40,7 @@ pub fn with_windows_as_reductions(graph: &mut Graph, body: Vec<Stmt>) -> Vec<Stm
             let body = raised(graph, nest.body, &|graph, steps, indices, block| {
                 let own = graph.changed_by(block);
                 steps.iter().all(|step| own.contains(&graph.dep_of(step.place)))
-                    && graph.count_range(indices).hi <= LARGEST_WINDOW
+                    && graph.count_range(indices).hi <= LONGEST_SIDE.pow(2)
             });
             Stmt::For(Loop { body, ..nest })
         }

@@ -13,11 +13,13 @@ mod parts;
 mod rounding;
 mod statements;
 mod sums;
+mod windows;
 
 pub use accumulations::{as_term, with_windows_as_reductions};
 pub use chains::with_saturated_terms;
 pub use choices::{Respelling, opposite, without_branch_ranges};
 pub use parts::{Clamp, Sum, as_update, gcd, operands, unassumed};
+pub use windows::with_plain_windows;
 
 use crate::ir::*;
 use std::collections::{BTreeSet, HashMap};

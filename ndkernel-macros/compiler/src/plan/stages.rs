@@ -1,7 +1,7 @@
 //! Hands the checked kernel to `schedule`, after which no stage is left.
 
 use super::*;
-use crate::schedule::{is_in_place, substituted, tidy_stages, with_rings};
+use crate::schedule::{in_reading_order, is_in_place, substituted, tidy_stages, with_rings};
 use std::collections::BTreeSet;
 
 impl Planner<'_> {
@@ -10,6 +10,11 @@ impl Planner<'_> {
         body: Vec<Stmt>,
         checks: &[EntryCheck],
     ) -> Result<Vec<Stmt>, Refusal> {
+        for stage in 0..self.graph.stages.len() {
+            let value = self.graph.stages[stage].value;
+            self.graph.stages[stage].value = normalize::with_plain_windows(self.graph, value);
+        }
+        let body = self.graph.map_nodes(body, &mut normalize::with_plain_windows);
         tidy_stages(self.graph);
         let mut placed = Vec::new();
         for written in self.sharing_stages(body) {
@@ -77,7 +82,10 @@ impl Planner<'_> {
     /// its loops fused.
     fn as_nests(&mut self, run: Vec<Stmt>) -> Vec<Stmt> {
         let (is_single, mut nests) = (run.len() == 1, Vec::new());
-        for stmt in normalize::with_windows_as_reductions(self.graph, run) {
+        let run = normalize::with_windows_as_reductions(self.graph, run);
+        for stmt in
+            self.each_loop(run, &mut |planner, nest| vec![in_reading_order(planner.graph, nest)])
+        {
             let is_total = matches!(stmt, Stmt::Let { value, .. }
                 if matches!(self.graph[value].traits, Traits { staged: true, has_loop: true, calls: false, .. }));
             nests.extend(if is_total { self.lower(vec![stmt]) } else { vec![stmt] });

@@ -22,6 +22,7 @@ mod folding;
 mod in_place;
 mod nest;
 mod radius;
+mod reading_order;
 mod rings;
 mod running;
 mod safe_reads;
@@ -35,6 +36,7 @@ mod windows;
 
 pub use budget::Budget;
 pub use in_place::is_in_place;
+pub use reading_order::in_reading_order;
 pub use substitute::substituted;
 pub use tidy::tidy_stages;
 

@@ -21,9 +21,16 @@ pub fn with_safe_reads(
     if doubts.is_empty() {
         return body;
     }
+    // A window in doubt at the ends of a row most likely does pass them, in every row, as where a
+    // kernel tests for the frame's interior. Its padding then has a loop cut at those ends.
+    let slides = |&(access, axis): &(NodeId, usize)| {
+        let at = &graph[graph[access].args[axis]].linear;
+        loops(&body).iter().any(|row| graph.step_along(at, row.index) == Some(1))
+    };
+    let may_all_pass = !doubts.iter().any(slides);
     let tests =
         doubts.iter().map(|&(access, axis)| is_always_inside(graph, nest, outer, access, axis));
-    let tests = tests.collect::<Option<Vec<_>>>();
+    let tests = tests.collect::<Option<Vec<_>>>().filter(|_| may_all_pass);
 
     let mut padding = Substitution::default();
     for access in std::collections::BTreeSet::from_iter(doubts.into_iter().map(|doubt| doubt.0)) {

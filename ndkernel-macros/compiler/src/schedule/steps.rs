@@ -22,13 +22,7 @@ pub struct Finer {
 impl Finer {
     /// Gives `None` unless all the uses of stages in `body` move on by one such step with `own`.
     pub fn of(graph: &mut Graph, body: &[Stmt], own: NodeId) -> Option<Self> {
-        let uses = graph.nodes_in(body).into_iter().filter(|&node| graph.stage_id(node).is_some());
-        let positions = uses.flat_map(|node| graph[node].args.iter().map(|&at| graph[at].bare));
-        let steps = positions.filter(|&at| graph[at].depends_on(graph.dep_of(own))).map(|at| {
-            let at = if let Op::Border(_) = graph[at].op { graph[at].args[0] } else { at };
-            graph.step_along(&graph[at].linear, own)
-        });
-        let &[Some(step)] = &Vec::from_iter(BTreeSet::from_iter(steps))[..] else { return None };
+        let step = step_through_stages(graph, body, own)?;
         let (start, end) = graph.loop_bounds(own);
         let is_in_a_bound = |node: NodeId| {
             matches!(graph[node].op, Op::Index(_))
@@ -60,4 +54,16 @@ impl Finer {
         }
         graph.map_nodes(body, &mut |graph, node| finer.node(graph, node))
     }
+}
+
+/// By how much the uses of stages in `body` move on with `own`, if all that move agree.
+pub fn step_through_stages(graph: &Graph, body: &[Stmt], own: NodeId) -> Option<i128> {
+    let uses = graph.nodes_in(body).into_iter().filter(|&node| graph.stage_id(node).is_some());
+    let positions = uses.flat_map(|node| graph[node].args.iter().map(|&at| graph[at].bare));
+    let steps = positions.filter(|&at| graph[at].depends_on(graph.dep_of(own))).map(|at| {
+        let at = if let Op::Border(_) = graph[at].op { graph[at].args[0] } else { at };
+        graph.step_along(&graph[at].linear, own)
+    });
+    let &[step] = &Vec::from_iter(BTreeSet::from_iter(steps))[..] else { return None };
+    step
 }

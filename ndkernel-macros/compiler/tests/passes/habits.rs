@@ -35,6 +35,29 @@ fn a_clamped_index_is_an_edge() {
 }
 
 #[test]
+fn a_stage_gets_a_ring_however_its_window_is_written() {
+    for reader in [
+        "out[y, x] = max(dark[max(y - 1, 0):y + 2, max(x - 1, 0):x + 2]);",
+        "out[y, x] = wrap(sum(|i in max(y - 1, 0)..min(y + 2, H), j in max(-1, -x)..min(2, W - x)| dark[i, x + j]));",
+        "out[y, x] = max(|i in y..y + 3, j in x..x + 3| dark[edge(i), edge(j)]);",
+        "out[y, x] = max(|i in -1..=1, j in -1..=1| dark[edge(H - y - i), edge(W - x - j)]);",
+        "for y, x {
+            let mut code: u8 = 0;
+            for i in -1..=1, j in -1..=1 { wrap(code = code * 2 ^ dark[edge(y + i), edge(x + j)]); }
+            out[y, x] = code;
+        }",
+    ] {
+        let source = format!(
+            "fn f(a: &[u8; H, W], out: &mut [u8; H, W]) {{
+                let dark[y in 0..H, x in 0..W] = min(|i in 0..3, j in 0..3| a[edge(y + i), edge(x + j)]);
+                {reader}
+            }}"
+        );
+        assert_plan_has(&source, "store dark[");
+    }
+}
+
+#[test]
 fn a_box_sum_runs_whether_it_is_a_loop_or_two_stages() {
     for body in [
         "for y, x {

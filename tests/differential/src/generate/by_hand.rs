@@ -19,8 +19,11 @@ impl Generator {
         let (var, own) =
             (self.global_var("total"), self.pick(&[Ty::I32, Ty::I32, Ty::U16, Ty::I64]));
         let (total, term) = (Expr::index(var), value.args.pop().expect("a reduction has a term"));
+        let beats =
+            (kind == Max && self.chance(50)).then(|| term.clone().binary(Gt, total.clone()));
         let (start, step) = match kind {
             Sum => (self.pick(&[0, 0, 7]), total.clone().binary(Add, term)),
+            _ if beats.is_some() => (own.limits().0, term),
             Min => (own.limits().1, Expr::call(Function::Min, vec![total.clone(), term])),
             _ => (own.limits().0, Expr::call(Function::Max, vec![term, total.clone()])),
         };
@@ -28,9 +31,13 @@ impl Generator {
             let value = value.under(Op::Wrap { ty, spelled: false }, Kind::Int);
             Stmt::Store { target, fresh: Vec::new(), value, ty }
         };
+        let mut steps = vec![stored(total.clone(), step, own)];
+        if let Some(condition) = beats {
+            steps = vec![Stmt::If { condition, then: steps, otherwise: Vec::new() }];
+        }
         let body = vec![
             Stmt::LetMut { var, ty: own, value: Expr::int(start) },
-            Stmt::For { binders, bounds: value.args, body: vec![stored(total.clone(), step, own)] },
+            Stmt::For { binders, bounds: value.args, body: steps },
             stored(target, total, ty),
         ];
         let binders = fresh.into_iter().map(|var| Binder { var, inclusive: false, data: false });

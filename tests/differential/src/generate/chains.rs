@@ -1,6 +1,6 @@
 //! Chains of stages with windows between them, under scratch budgets that cut frames into strips.
 
-use super::by_hand::kept_on;
+use super::by_hand::{kept_on, where_on};
 use super::{Generator, Typed};
 use crate::tree::{Binary::*, *};
 
@@ -135,12 +135,9 @@ impl Generator {
         let taps = chain.taps;
         let (mut value, mut axes, _) = self.next_value(chain, &indices, false);
         chain.taps = taps;
-        // Where pooling leaves a read of a ring unproved, a long chain is past the limit on operations.
-        if !chain.is_in_place && self.chance(12) && taps.is_some() {
-            for (axis, &var) in axes.iter_mut().zip(&indices).take(chain.rank) {
-                *axis = Size { divisor: 2, ..axis.clone() };
-                doubled(&mut value.expr, var);
-            }
+        // Where this leaves a read of a ring unproved, a long chain is past the limit on operations.
+        if !chain.is_in_place && taps.is_some() && self.chance(30) {
+            value = self.moved_about(value, &mut axes[..chain.rank], &indices);
         }
         let binders = indices.iter().map(|&var| Binder { var, inclusive: false, data: false });
         let bounds = Vec::from_iter(axes.iter().flat_map(|axis| [Expr::int(0), axis.to_expr()]));
@@ -176,6 +173,28 @@ impl Generator {
         let is_a_loop = !chain.is_in_place && taps.is_some() && self.chance(40);
         let stmt = if is_a_loop { self.with_a_loop(stmt, &axes) } else { stmt };
         self.kernel.body.push(stmt);
+    }
+
+    /// `value` pooled, mirrored, or set in a border of zeros, with `axes` to match.
+    fn moved_about(&mut self, mut value: Typed, axes: &mut [Size], indices: &[usize]) -> Typed {
+        let (way, mut positions) = (self.rng.u8(..3), Vec::new());
+        for (axis, &var) in axes.iter_mut().zip(indices) {
+            let own = Expr::index(var);
+            let (position, length) = match way {
+                0 => (Expr::affine([(own, 2)], 0), Size { divisor: 2, ..axis.clone() }),
+                1 if self.chance(70) => {
+                    (Expr::affine([(axis.to_expr(), 1), (own, -1)], -1), axis.clone())
+                }
+                2 if value.expr.kind == Kind::Int => (Expr::affine([(own, 1)], -2), axis.plus(3)),
+                _ => continue,
+            };
+            replace(&mut value.expr, var, &position);
+            positions.push((std::mem::replace(axis, length), position));
+        }
+        match way == 2 && !positions.is_empty() {
+            true => where_on(&positions, value, self.chance(30)),
+            false => value,
+        }
     }
 
     /// A variable that a new one of `steps` mixes `value` into, so that the order of a nest matters.
@@ -225,11 +244,18 @@ impl Generator {
         if rim == Rim::Shrinks {
             axes.iter_mut().zip(&sides).for_each(|(axis, side)| *axis = axis.plus(1 - side));
         }
+        let is_plain = !is_shapeless
+            && !chain.is_in_place
+            && chain.taps.is_some()
+            && link.base.expr.kind == Kind::Int;
         let may_vary = rim != Rim::Shrinks && !chain.is_in_place && chain.taps >= Some(20);
         let value = match may_vary && self.chance(15) {
             true => {
                 chain.taps = chain.taps.map(|taps| taps / 20);
                 self.window_by_radius(&link, indices, chain.rank, rim)
+            }
+            false if is_plain && self.chance(15) => {
+                self.window_by_positions(&link, indices, &spans, rim)
             }
             false => self.literal_window(&link, indices, &spans, rim),
         };
@@ -279,6 +305,34 @@ impl Generator {
         let count = (2 * radius.most + 1).pow(rank as u32);
         let kind = self.pick(&[Reduction::Sum, Reduction::Sum, Reduction::Min, Reduction::Max]);
         self.reduced(link, indices, vec![ends; rank], (kind, count), rim)
+    }
+
+    /// A window whose indices are positions, and stop at the ends of their axes unless it shrinks.
+    fn window_by_positions(
+        &mut self,
+        link: &Link,
+        indices: &[usize],
+        spans: &[(i64, i64)],
+        rim: Rim,
+    ) -> Typed {
+        let (mut binders, mut args, mut at) = (Vec::new(), Vec::new(), indices.to_vec());
+        for (axis, &(first, last)) in spans.iter().enumerate() {
+            let [lo, hi] = [first.min(0), last.max(0) + 1]
+                .map(|by| Expr::affine([(Expr::index(indices[axis]), 1)], by));
+            args.extend(match rim {
+                Rim::Shrinks => [lo, hi],
+                _ => [
+                    Expr::call(Function::Max, vec![lo, Expr::int(0)]),
+                    Expr::call(Function::Min, vec![hi, link.axes[axis].to_expr()]),
+                ],
+            });
+            at[axis] = self.global_var("tap");
+            binders.push(Binder { var: at[axis], inclusive: false, data: false });
+        }
+        args.push(element(link, &at, Vec::new(), Rim::Free).expr);
+        let kind = self.pick(&[Reduction::Sum, Reduction::Min, Reduction::Max]);
+        let all = link.base.renamed(Expr::new(Op::Reduce(kind, binders), Kind::Int, args));
+        if kind == Reduction::Sum { all.converted(Ty::I16, false, true) } else { all }
     }
 
     fn literal_window(
@@ -403,10 +457,9 @@ fn element(link: &Link, indices: &[usize], offsets: Vec<Expr>, rim: Rim) -> Type
     )
 }
 
-/// Puts `2 * var` in place of `var`.
-fn doubled(expr: &mut Expr, var: usize) {
+fn replace(expr: &mut Expr, var: usize, new: &Expr) {
     match expr.op == Op::Var(var) {
-        true => *expr = Expr::affine([(expr.clone(), 2)], 0),
-        false => expr.args.iter_mut().for_each(|arg| doubled(arg, var)),
+        true => *expr = new.clone(),
+        false => expr.args.iter_mut().for_each(|arg| replace(arg, var, new)),
     }
 }
