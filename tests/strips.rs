@@ -187,3 +187,19 @@ fn a_nest_in_order_has_rings_at_the_widths_that_fit() {
         assert_eq!(digest(View::new(&a, [HEIGHT, w]).unwrap()).unwrap(), expected, "width {w}");
     }
 }
+
+ndkernel! {
+    #[explain]
+    fn boxes_if_any(a: &[u8; H, W], r: u8, out: &mut [u32; H, W + 1]) where r <= 7 {
+        let total[y, x] = sum(|i in 0..=r, j in -r..=r| a[y, edge(x + j)] * i);
+        out[y, x] = if W > 0 { total[y, x] } else { 5 };
+    }
+}
+
+#[test]
+fn a_ring_that_nothing_uses_reads_nothing_of_an_empty_frame() {
+    assert!(BOXES_IF_ANY_PLAN.contains("sums["), "{BOXES_IF_ANY_PLAN}");
+    let mut out = [[0]; 3];
+    boxes_if_any(View::new(&[0u8; 0], [3, 0]).unwrap(), 7, &mut out).unwrap();
+    assert_eq!(out, [[5]; 3]);
+}

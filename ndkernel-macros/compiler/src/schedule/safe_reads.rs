@@ -73,12 +73,20 @@ fn is_always_inside(
     (!graph[index].traits.data && !has_floats).then_some(())?;
     let inner = nest.inner_indices(graph, index, outer);
     let ends = graph.extremes(index, &inner);
+    // A border form has those extremes only if its axis has an element.
+    let borders = graph
+        .reachable([index])
+        .into_iter()
+        .filter(|&part| matches!(graph[part].op, Op::Border(_)));
+    let lengths = Vec::from_iter(borders.map(|border| graph[border].args[1]));
     let is_plain = |end: NodeId| {
         graph[end].range.is_bounded()
             && !graph[end].traits.effectful
             && nest.inner_indices(graph, end, outer).is_empty()
     };
-    (is_plain(ends.least) && is_plain(ends.greatest)).then_some(())?;
-    let tests = [graph.not_negative(ends.least), graph.less(ends.greatest, size)];
+    [ends.least, ends.greatest].iter().chain(&lengths).all(|&end| is_plain(end)).then_some(())?;
+    let mut tests = vec![graph.not_negative(ends.least), graph.less(ends.greatest, size)];
+    let zero = graph.int(0);
+    tests.extend(lengths.into_iter().map(|length| graph.less(zero, length)));
     Some(graph.all(tests))
 }

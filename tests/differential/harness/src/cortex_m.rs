@@ -1,6 +1,7 @@
 //! Cortex-M under QEMU: the MPU maps only flash, the program's RAM and the regions.
 
 use crate::{Operand, REGION, REGIONS};
+use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use cortex_m_rt::{ExceptionFrame, exception};
 use semihosting::eprintln;
 use semihosting::fs::File;
@@ -71,9 +72,14 @@ pub fn fenced_regions() -> [*mut u8; REGIONS] {
     regions.map(|start| start as *mut u8)
 }
 
-/// Runs `call`, and ends the program if it takes a whole turn of SysTick: 500 million instructions.
+/// A turn of SysTick is 500 million instructions. A long chain of stages that gets no rings takes a few.
+const MOST_TURNS: u32 = 16;
+static TURNS: AtomicU32 = AtomicU32::new(0);
+
+/// Runs `call`, and ends the program if it seems to hang.
 pub fn watched(operands: &[Operand], call: impl FnOnce()) {
     debug_assert!(operands.iter().all(|operand| operand.first.is_multiple_of(operand.item)));
+    TURNS.store(0, Relaxed);
     set(SYSTICK_RELOAD, 0xff_ffff);
     set(SYSTICK_CURRENT, 0);
     set(SYSTICK_CONTROL, 0b111);
@@ -82,8 +88,10 @@ pub fn watched(operands: &[Operand], call: impl FnOnce()) {
 
 #[exception]
 fn SysTick() {
-    eprintln!("the kernel hangs");
-    exit(1)
+    if TURNS.fetch_add(1, Relaxed) == MOST_TURNS {
+        eprintln!("the kernel hangs");
+        exit(1)
+    }
 }
 
 #[exception]
