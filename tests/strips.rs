@@ -25,6 +25,16 @@ ndkernel! {
     fn doubled(a: &mut [u8; H, W]) where W <= 64 {
         a[y, x] = sat(sum(|i in 0..=0, j in 0..=0| pad(a[y + i, x + j], 0)) + a[y, x]);
     }
+
+    fn cancelled(a: &mut [u8; H, W]) where W <= 64 {
+        let s[y in 0..H, x in 0..W] = a[edge(y - 1), x] + a[y, edge(x + 1)];
+        a[y, x] = (sum(|i in 0..=0, j in 0..=0| pad(s[y + i, x + j], 0)) > s[y, x]) as u8 + 7;
+    }
+
+    fn alternated(a: &mut [u8; N]) {
+        let s[n in 0..N] = abs_diff(-a[n], a[n]);
+        a[n] = sat(if n % 2 == 0 { -s[edge(n)] } else { s[n] });
+    }
 }
 
 #[test]
@@ -32,6 +42,10 @@ fn a_window_of_one_element_works_in_place() {
     let mut a = [[1, 2], [3, 200]];
     doubled(&mut a).unwrap();
     assert_eq!(a, [[2, 4], [6, 255]]);
+    alternated(&mut a[0]).unwrap();
+    assert_eq!(a[0], [0, 8]);
+    cancelled(&mut a).unwrap();
+    assert_eq!(a, [[7; 2]; 2]);
 }
 
 const HEIGHT: usize = 6;

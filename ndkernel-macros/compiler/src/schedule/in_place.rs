@@ -191,7 +191,7 @@ impl Scheduler<'_> {
         overwriting: &Overwriting,
         facts: &Facts,
     ) -> Result<Vec<Stmt>, Refusal> {
-        let mut wanted = None;
+        let (mut wanted, mut needs_no_ring) = (None, false);
         for nest in Nest::readings(self.graph, outer, Some(overwriting), facts) {
             let Outcome { best, lacking_room } = self.best_choice(&nest, self.budget.bytes_left());
             if let Some(body) =
@@ -199,11 +199,19 @@ impl Scheduler<'_> {
             {
                 return Ok(body);
             }
+            // Its other reads may cancel once its windows are written out.
+            needs_no_ring |= lacking_room.is_none()
+                && Choice::new(self.graph, self.target, &nest, 0)
+                    .is_some_and(|it| it.rings().is_empty());
             wanted = lacking_room.map(|choice| (nest, choice)).or(wanted);
         }
-        // Its stages may read the array only at the element that is being stored to.
+        let is_staged =
+            self.graph.nodes_in(&outer.body).iter().any(|&it| self.graph[it].traits.staged);
+        // Its stages may read the array only at the element that is being stored to, or rings may
+        // follow those reads better with no stage between.
         match substituted(self.graph, vec![Stmt::For(outer.clone())], self.budget) {
-            Ok(plain) if !is_in_place(self.graph, &plain[0]) => Ok(plain),
+            Ok(plain) if needs_no_ring || !is_in_place(self.graph, &plain[0]) => Ok(plain),
+            Ok(plain) if is_staged && wanted.is_none() => self.block(plain, facts),
             _ => Err(self.refusal(overwriting, wanted)),
         }
     }
