@@ -236,7 +236,7 @@ def buffer(array: Array) -> Buffer:
 
 
 def jobs(known: Definitions, build: Path) -> dict[str, list[Job]]:
-    target = hl.get_host_target()
+    target = hl.get_target_from_environment()
     for feature in ("NoAsserts", "NoBoundsQuery"):
         target = target.with_feature(getattr(hl.TargetFeature, feature))
     scripts = [script.read_text() for script in sorted(Path(__file__).parent.glob("*.py"))]
