@@ -43,7 +43,7 @@ struct Definition {
 }
 
 /// Which values are kept whole, besides the stages with a shape. Each way proves more than the last.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 enum Keeping {
     /// The stages with no shape, and the arrays of `let` that are read at offsets.
     #[default]

@@ -410,6 +410,13 @@ impl Graph {
         &self.arrays[self.array_id(access).0]
     }
 
+    /// Whether `read` is of an element that is within its array wherever its own loops run.
+    pub fn is_always_inside(&self, read: NodeId) -> bool {
+        let is_inside = |(&at, &size)| super::Facts::default().proves_inside(self, at, size);
+        matches!(self[read].op, Op::Load { .. })
+            && self[read].args.iter().zip(&self.array_of(read).shape).all(is_inside)
+    }
+
     /// The machine type of a variable or an element.
     pub fn place_type(&self, place: NodeId) -> Elem {
         match self[place].op {

@@ -69,6 +69,20 @@ impl Graph {
         all
     }
 
+    /// The stages that `body` uses, itself or through others.
+    pub fn stages_behind_body(&self, body: &[Stmt]) -> BTreeSet<StageId> {
+        self.stages_behind(statements(body).into_iter().flat_map(Stmt::nodes))
+    }
+
+    /// Whether `body` stores to an array that one of its stages reads. The tests for dependence do
+    /// not see where a stage reads, so such a body must keep its order.
+    pub fn stores_under_a_stage(&self, body: &[Stmt]) -> bool {
+        let mut stored = self.changed_by(body);
+        stored.retain(|dep| matches!(dep, Dep::Array(_)));
+        let stages = self.stages_behind_body(body);
+        stages.iter().any(|stage| !self.is_invariant(self.stages[stage.0].value, &stored))
+    }
+
     /// The `Load` and `Stage` nodes among `nodes`.
     pub fn reads(&self, nodes: impl IntoIterator<Item = NodeId>) -> Vec<NodeId> {
         let reads = |&node: &NodeId| matches!(self[node].op, Op::Load { .. } | Op::Stage { .. });

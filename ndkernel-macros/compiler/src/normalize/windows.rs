@@ -79,18 +79,12 @@ fn over_offsets(graph: &mut Graph, node: NodeId) -> Option<NodeId> {
     if !tests.is_empty() {
         let (exists, zero) = (graph.all(tests), graph.int(0));
         let mut reads = graph.reads(graph.reachable_with_bounds([term]));
-        reads.retain(|&read| !is_always_inside(graph, read));
+        // A window's weights are there whether or not the term exists.
+        reads.retain(|&read| !graph.is_always_inside(read));
         let guarded = graph.guarding(&reads).node(graph, term);
         term = graph.select(exists, guarded, zero);
     }
     Some(graph.make(op, &[&[term], &indices[..]].concat(), ty))
-}
-
-/// Whether `read` is within its array wherever its own loops run, as a window's weights are.
-fn is_always_inside(graph: &Graph, read: NodeId) -> bool {
-    let is_inside = |(&at, &size)| Facts::default().proves_inside(graph, at, size);
-    matches!(graph[read].op, Op::Load { .. })
-        && graph[read].args.iter().zip(&graph.array_of(read).shape).all(is_inside)
 }
 
 impl Side {

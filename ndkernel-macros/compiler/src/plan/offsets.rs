@@ -62,10 +62,7 @@ pub fn byte_and_offset(
     let Traits { pinned, assumed, has_loop, .. } = graph[offset].traits;
     // Outside the sum it is read even if that has no terms, so it must not need its own loop.
     let is_free = !(pinned || assumed || has_loop)
-        && graph.accesses(graph.reachable([offset])).into_iter().all(|read| {
-            let mut axes = graph[read].args.iter().zip(&graph.array_of(read).shape);
-            axes.all(|(&at, &size)| Facts::default().proves_inside(graph, at, size))
-        });
+        && graph.accesses(graph.reachable([offset])).iter().all(|&it| graph.is_always_inside(it));
     // Less a zero point of -128 it is still a byte, but no instruction multiplies mixed signs.
     let gains = !is_byte(graph, factor) || graph[byte].range.lo < 0 && graph[factor].range.hi > 127;
     (is_free && is_byte(graph, byte) && gains).then_some([byte, offset])

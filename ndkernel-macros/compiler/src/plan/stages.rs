@@ -2,7 +2,6 @@
 
 use super::*;
 use crate::schedule::{in_reading_order, is_in_place, substituted, tidy_stages, with_rings};
-use std::collections::BTreeSet;
 
 impl Planner<'_> {
     pub(super) fn place_stages(
@@ -43,16 +42,9 @@ impl Planner<'_> {
     /// `body`, cut into runs of statements that use some of the same stages and could share a loop.
     fn sharing_stages(&self, body: Vec<Stmt>) -> Vec<Vec<Stmt>> {
         let (graph, mut runs) = (&*self.graph, Vec::<Vec<Stmt>>::new());
-        let stages =
-            |body: &[Stmt]| graph.stages_behind(statements(body).into_iter().flat_map(Stmt::nodes));
-        // The tests for dependence do not see where a stage reads.
+        let stages = |body: &[Stmt]| graph.stages_behind_body(body);
         let can_fuse = |body: &[Stmt]| {
-            let changed = graph.changed_by(body);
-            let arrays =
-                BTreeSet::from_iter(changed.into_iter().filter(|it| matches!(it, Dep::Array(_))));
-            stages(body)
-                .iter()
-                .all(|stage| graph.is_invariant(graph.stages[stage.0].value, &arrays))
+            !graph.stores_under_a_stage(body)
                 && body.iter().all(|stmt| !is_in_place(graph, stmt))
                 && statements(body)
                     .into_iter()

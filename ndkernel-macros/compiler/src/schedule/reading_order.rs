@@ -19,16 +19,8 @@ pub fn in_reading_order(graph: &mut Graph, mut nest: Loop) -> Stmt {
         let each = |stmt: Stmt| written_out(graph, &stmt).unwrap_or_else(|| vec![stmt]);
         nest.body = nest.body.into_iter().flat_map(each).collect();
     }
-    // The tests for dependence do not see where a stage reads.
-    let stages = graph.stages_behind(statements(&nest.body).into_iter().flat_map(Stmt::nodes));
-    let stored = Vec::from_iter(
-        graph.changed_by(&nest.body).into_iter().filter(|it| matches!(it, Dep::Array(_))),
-    );
-    let sees_a_store = |stage: &StageId| {
-        stored.iter().any(|&it| graph[graph.stages[stage.0].value].depends_on(it))
-    };
-    let may_turn = nest.kind == LoopKind::Elements && !stages.iter().any(sees_a_store);
-    if may_turn
+    if nest.kind == LoopKind::Elements
+        && !graph.stores_under_a_stage(&nest.body)
         && step_through_stages(graph, &nest.body, nest.index) == Some(-1)
         && is_independent(graph, &nest)
     {
