@@ -23,7 +23,7 @@ COMPARISONS = {
     "Int8 layers, CMSIS-NN": ("layers", "cmsis_nn"),
 }
 # The other suites take little stack.
-WITH_STACK = {"pipelines", "layers", "nn", "network"}
+WITH_STACK = {"pipelines", "scales", "layers", "nn", "network"}
 # A smaller difference counts as a tie.
 MARGIN = 1.05
 

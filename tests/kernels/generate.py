@@ -21,6 +21,7 @@ import layers
 import nn
 import numpy as np
 import pipelines
+import scales
 import vision
 from inputs import REFERENCES, Inputs
 from numpy.typing import ArrayLike
@@ -63,6 +64,7 @@ def main() -> None:
         layers,
         nn,
         pipelines,
+        scales,
         vision,
     ):
         path, text = GOLDENS / f"{module.__name__}.txt", "\n".join(cases(module)) + "\n"

@@ -17,5 +17,6 @@ mod modules;
 mod nn;
 mod numpy;
 mod pipelines;
+mod scales;
 mod types;
 mod vision;

@@ -235,3 +235,13 @@ against_numpy! { pipelines:
     median5(src: In<u8, 2>, out: Out<u8, 2>);
     hysteresis(e: Out<u8, 2>);
 }
+
+against_numpy! { scales:
+    region(src: In<u8, 2>, top: u16, left: u16, out: Out<u8, 2>);
+    region_between(src: In<u8, 2>, top: u16, left: u16, out: Out<u8, 2>);
+    pyramid(src: In<u8, 2>, out: Out<u8, 2>);
+    detail(src: In<u8, 2>, out: Out<i16, 2>);
+    pool3(src: In<u8, 2>, out: Out<u8, 2>);
+    resized(src: In<u8, 2>, out: Out<u8, 2>);
+    blurred_and_resized(src: In<u8, 2>, out: Out<u8, 2>);
+}

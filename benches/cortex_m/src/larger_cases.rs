@@ -5,6 +5,7 @@ use crate::cases::{FRAME, H, I8, PIXELS, RGB, U8, W};
 
 pub fn run() {
     pipelines();
+    scales();
     layers();
     fusion();
 }
@@ -40,6 +41,19 @@ fn pipelines() {
         erode_in_place / [PIXELS] (p = a.output::<u8, _>(U8, FRAME)) by ndkernel;
         median5 / [PIXELS] (p = a.frame(), q = a.zeros::<u8, _>(FRAME)) by ndkernel;
         hysteresis / [PIXELS] (p = sparse_edges(a)) by ndkernel;
+    }
+}
+
+fn scales() {
+    const PART: [usize; 2] = [96, 96];
+    cases! { scales, a;
+        region / [96 * 96] (p = a.frame(), q = 10u16, r = 33u16, s = a.zeros::<u8, _>(PART)) by ndkernel;
+        region_between / [96 * 96] (p = a.frame(), q = 10u16, r = 33u16, s = a.zeros::<u8, _>(PART)) by ndkernel;
+        pyramid / [PIXELS] (p = a.frame(), q = a.zeros::<u8, _>([H / 4, W / 4])) by ndkernel;
+        detail / [PIXELS] (p = a.frame(), q = a.zeros::<i16, _>(FRAME)) by ndkernel;
+        pool3 / [PIXELS] (p = a.frame(), q = a.zeros::<u8, _>([H / 3, W / 3])) by ndkernel;
+        resized / [96 * 96] (p = a.frame(), q = a.zeros::<u8, _>(PART)) by ndkernel;
+        blurred_and_resized / [96 * 96] (p = a.frame(), q = a.zeros::<u8, _>(PART)) by ndkernel;
     }
 }
 

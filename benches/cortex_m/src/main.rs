@@ -26,6 +26,8 @@ mod network;
 mod nn;
 #[path = "../../../tests/kernels/pipelines.rs"]
 mod pipelines;
+#[path = "../../../tests/kernels/scales.rs"]
+mod scales;
 
 /// The acceptance kernels again, with `Pitched` operands.
 #[allow(dead_code, reason = "only some kernels are measured on crops")]

@@ -196,7 +196,7 @@ fn case(rng: &mut Rng, kernel: &Kernel, round: usize) -> Option<Case> {
     }
     let scalar = |parameter: &Parameter| match (parameter.bounds, rng.u8(..10)) {
         (Some((_, most)), 0) if round > 0 => Scalar::Int(most + 1),
-        (None, mode) if kernel.radii.contains(&parameter.var) => {
+        (None, mode) if kernel.small.contains(&parameter.var) => {
             value(rng, parameter.ty, mode, (0, 7))
         }
         (bounds, mode) => value(rng, parameter.ty, mode, bounds.unwrap_or(parameter.ty.limits())),

@@ -19,7 +19,7 @@ Usage: cargo differential [OPTIONS]
   --count N        how many kernels (default 100)
   --cases N        how many calls of each (default 12)
   --family NAME    only elementwise, stencil, resample, channels, lookup, reduce, rows, product,
-                   sequential, mixed, chains, layer or matching kernels
+                   sequential, mixed, chains, scales, layer or matching kernels
   --simd PERCENT   how many kernels lean towards SIMD code (default 40 on the host, else 85)
   --portable       use ndkernel's `portable` feature, which builds fastest
   --valgrind       run under valgrind, with every byte that is not an element forbidden

@@ -192,8 +192,8 @@ pub struct Kernel {
     pub arrays: Vec<Array>,
     pub parameters: Vec<Parameter>,
     pub constants: Vec<(usize, Ty, Expr)>,
-    /// The parameters that are the radius of a square window, and so take long if they are large.
-    pub radii: Vec<usize>,
+    /// The parameters that are mostly small: the origin of a crop, or the radius of a square window.
+    pub small: Vec<usize>,
     /// The variables among `constants` that are `extern const`.
     pub outside: Vec<usize>,
     pub callees: Vec<Callee>,

@@ -15,7 +15,7 @@ pub fn doubts(
     let mut verifier =
         Verifier { graph, checks, matters, doubts: Vec::new(), verdicts: HashMap::new() };
     let mut facts = facts.clone();
-    verifier.learn_checks(&mut facts);
+    facts.learn_checks(verifier.graph, checks);
     verifier.block(body, &mut facts);
     verifier.doubts
 }
@@ -30,21 +30,6 @@ struct Verifier<'a> {
 }
 
 impl Verifier<'_> {
-    /// Learns the entry checks that are known to have been made.
-    fn learn_checks(&self, facts: &mut Facts) {
-        let graph = &*self.graph;
-        for EntryCheck { guards, found, relation, expected, .. } in self.checks {
-            if guards.iter().all(|&guard| facts.proves_not_negative(graph, guard)) {
-                if *relation != Relation::AtLeast {
-                    facts.learn_order(graph, *found, 0, *expected);
-                }
-                if *relation != Relation::AtMost {
-                    facts.learn_order(graph, *expected, 0, *found);
-                }
-            }
-        }
-    }
-
     fn block(&mut self, body: &[Stmt], facts: &mut Facts) {
         let (mark, mut seen) = (facts.mark(), HashSet::new());
         for stmt in body {
@@ -154,23 +139,14 @@ impl Verifier<'_> {
             return true;
         }
         let mut facts = facts.clone();
-        self.learn_checks(&mut facts);
+        facts.learn_checks(self.graph, self.checks);
         facts.proves_inside(self.graph, index, size)
             || self.is_inside_merged(index, size, &facts)
-            || self.is_inside_by_ends(index, size, &facts)
+            || is_inside_by_ends(self.graph, index, size, &facts)
             || self.floor(index).is_some_and(|floor| {
                 facts.proves_not_negative(self.graph, floor)
                     && facts.proves_order(self.graph, index, 1, size)
             })
-    }
-
-    /// A part of a loop starts at the latest of several values and stops at the earliest. One of
-    /// them is enough, and the prover may spend all its steps on the others.
-    fn is_inside_by_ends(&mut self, index: NodeId, size: NodeId, facts: &Facts) -> bool {
-        let graph = &mut *self.graph;
-        let [floors, ceilings] = [Op::Max, Op::Min].map(|op| bounds(graph, index, op, facts));
-        floors.into_iter().any(|floor| facts.proves_not_negative(graph, floor))
-            && ceilings.into_iter().any(|ceiling| facts.proves_order(graph, ceiling, 1, size))
     }
 
     /// A value that `index` is not below. A remainder starts some whole groups after its loop did,
@@ -222,6 +198,14 @@ impl Verifier<'_> {
         };
         ends.into_iter().any(is_within)
     }
+}
+
+/// A part of a loop starts at the latest of several values and stops at the earliest. One of them is
+/// enough, and the prover may spend all its steps on the others.
+pub fn is_inside_by_ends(graph: &mut Graph, index: NodeId, size: NodeId, facts: &Facts) -> bool {
+    let [floors, ceilings] = [Op::Max, Op::Min].map(|op| bounds(graph, index, op, facts));
+    floors.into_iter().any(|floor| facts.proves_not_negative(graph, floor))
+        && ceilings.into_iter().any(|ceiling| facts.proves_order(graph, ceiling, 1, size))
 }
 
 /// `value`, and values that it is at least (for `Max`) or at most (for `Min`), going by the ends of

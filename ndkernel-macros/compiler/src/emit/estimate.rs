@@ -60,7 +60,7 @@ pub fn estimate(
     Some(Estimate { assumed, operand: name, cycles_per_element })
 }
 
-/// Follows one call through the plan, taking the middle iteration of each loop for all of them.
+/// Follows one call through the plan, taking the middle iterations of each loop for all of them.
 struct Run<'a> {
     graph: &'a mut Graph,
     paces: &'a Paces,
@@ -169,15 +169,26 @@ impl Run<'_> {
         if hi <= lo {
             return Some(0.0);
         }
-        self.set(self.graph[nest.index].bare, lo.midpoint(hi - 1));
-        let each = match self.paces.get(&nest.index) {
+        // Rows take turns where a stage is enlarged, so one alone would mislead.
+        let middle = lo.midpoint(hi - 1);
+        let samples = middle..hi.min(middle + if nest.is_innermost() { 1 } else { 2 });
+        let (outside, mut total) = (self.values.clone(), 0.0);
+        for at in samples.clone() {
+            self.values = outside.clone();
+            self.set(self.graph[nest.index].bare, at);
+            total += self.iteration(nest, lanes)?;
+        }
+        Some((hi - lo) as f64 * total / samples.count() as f64)
+    }
+
+    fn iteration(&mut self, nest: &Loop, lanes: Option<u32>) -> Option<f64> {
+        Some(match self.paces.get(&nest.index) {
             Some(&Pace::Cycles(cycles)) => cycles,
             Some(&Pace::Lanes(lanes)) => self.block(&nest.body, Some(lanes))?,
             None if lanes.is_some() || nest.role == Role::Lanes => self.block(&nest.body, lanes)?,
             // An innermost loop is unrolled, and shares its counting among several iterations.
             None => self.block(&nest.body, None)? + if nest.is_innermost() { 1.0 } else { 8.0 },
-        };
-        Some((hi - lo) as f64 * each)
+        })
     }
 
     fn cycles(&self, instructions: f64, lanes: Option<u32>) -> f64 {

@@ -34,6 +34,6 @@ pub use range::Range;
 pub use rewrite::Substitution;
 pub use scratch::in_whole_slots;
 pub use stages::Stage;
-use trend::Trend;
+pub use trend::Trend;
 pub use types::{Elem, IntTy, Layout, Ty};
 pub use worst::{Case, End};

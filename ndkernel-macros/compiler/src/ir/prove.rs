@@ -72,13 +72,25 @@ impl Facts {
     /// Learns that the loop over `index` has an iteration.
     pub fn learn_running(&mut self, graph: &Graph, index: NodeId) {
         let (lo, hi) = graph.loop_bounds(index);
-        let mut pending = Vec::from_iter(graph.difference(hi, lo).and_then(|room| room.offset(-1)));
+        let room = graph.difference(hi, lo).and_then(|room| room.offset(-1));
+        self.learn_fully(graph, room, &|_, form| graph.linear_range(form).hi >= 0);
+    }
+
+    /// Learns `form >= 0`, and what that says of the arguments of its atoms. `may_hold` rules out
+    /// the sides of a `min` or a `max` that cannot be the reason.
+    fn learn_fully(
+        &mut self,
+        graph: &Graph,
+        form: Option<Linear>,
+        may_hold: &dyn Fn(&Self, &Linear) -> bool,
+    ) {
+        let mut pending = Vec::from_iter(form);
         for _ in 0..DEPTH {
             let Some(form) = pending.pop() else { break };
             pending.extend(
                 form.terms
                     .iter()
-                    .find_map(|&term| consequences(graph, &form, term))
+                    .find_map(|&term| consequences(graph, &form, term, &|it| may_hold(self, it)))
                     .into_iter()
                     .flatten(),
             );
@@ -90,6 +102,25 @@ impl Facts {
         if graph[a].ty == Ty::Int {
             self.learn_order(graph, a, 0, b);
             self.learn_order(graph, b, 0, a);
+        }
+    }
+
+    /// Learns those of `checks` that are known to have been made.
+    pub fn learn_checks(&mut self, graph: &Graph, checks: &[EntryCheck]) {
+        let may_hold = |facts: &Self, form: &Linear| {
+            !Linear::literal(-1)
+                .plus(-1, form)
+                .is_some_and(|opposite| facts.proves(graph, &opposite))
+        };
+        for EntryCheck { guards, found, relation, expected, .. } in checks {
+            if guards.iter().all(|&guard| self.proves_not_negative(graph, guard)) {
+                if *relation != Relation::AtLeast {
+                    self.learn_fully(graph, graph.difference(*expected, *found), &may_hold);
+                }
+                if *relation != Relation::AtMost {
+                    self.learn_fully(graph, graph.difference(*found, *expected), &may_hold);
+                }
+            }
         }
     }
 
@@ -302,6 +333,7 @@ fn consequences(
     graph: &Graph,
     form: &Linear,
     (atom, weight): (NodeId, i128),
+    may_hold: &dyn Fn(&Linear) -> bool,
 ) -> Option<Vec<Linear>> {
     let (op, args, rest) = (graph[atom].op, &graph[atom].args, form.without(atom));
     let each = || {
@@ -311,7 +343,7 @@ fn consequences(
         Op::Min | Op::Max if (op == Op::Min) == (weight > 0) => each(),
         Op::Min | Op::Max => {
             let mut possible = each()?;
-            possible.retain(|form| graph.linear_range(form).hi >= 0);
+            possible.retain(may_hold);
             (possible.len() == 1).then_some(possible)
         }
         _ if weight == 1 => {

@@ -52,6 +52,14 @@ impl Graph {
         if let Op::Stage { stage, .. } = self[node].op { Some(stage) } else { None }
     }
 
+    /// The length of the axis of a stage that `param` runs over, if the stage has a shape.
+    pub fn length_of(&self, param: NodeId) -> Option<NodeId> {
+        let (Op::Index(_), &[lo, hi]) = (self[param].op, &self[param].args[..]) else {
+            return None;
+        };
+        (self[lo].as_int() == Some(0) && Range::SIZE.contains(self[hi].range)).then_some(hi)
+    }
+
     /// The stages that `roots` use themselves.
     pub fn stages_in(&self, roots: impl IntoIterator<Item = NodeId>) -> BTreeSet<StageId> {
         let staged = roots.into_iter().filter(|&root| self[root].traits.staged);
@@ -102,9 +110,8 @@ impl Graph {
         // what was proved of the stage's own indices must still hold there.
         if self.assumes_something_of(value, &params[..rank]) {
             for (arg, &index) in args.iter_mut().zip(&params[..rank]) {
-                let (lo, hi) = self.loop_bounds(index);
-                if self[lo].as_int() == Some(0) && Range::SIZE.contains(self[hi].range) {
-                    *arg = self.binary(Op::Border(Border::Edge), *arg, hi);
+                if let Some(length) = self.length_of(index) {
+                    *arg = self.binary(Op::Border(Border::Edge), *arg, length);
                 }
             }
         }

@@ -6,6 +6,7 @@
 //! ```
 
 use super::*;
+use crate::analysis::doubts::is_inside_by_ends;
 use std::collections::{BTreeSet, HashMap};
 
 impl Planner<'_> {
@@ -179,6 +180,13 @@ impl Known<'_> {
         result
     }
 
+    /// The interior of a loop with a stride ends at a quotient, which the prover may not reach.
+    fn is_inside(&self, graph: &mut Graph, at: NodeId, size: NodeId) -> bool {
+        let has_stride = graph[at].linear.terms.last().is_some_and(|term| term.1 > 1);
+        self.facts.proves_inside(graph, at, size)
+            || has_stride && is_inside_by_ends(graph, at, size, self.facts)
+    }
+
     fn decided(&self, graph: &mut Graph, op: Op, args: &[NodeId]) -> Option<NodeId> {
         if !args.iter().all(|&arg| is_plain(graph, arg)) {
             return None;
@@ -190,7 +198,7 @@ impl Known<'_> {
                 axes.all(|(&at, &size)| facts.proves_inside(graph, at, size))
                     .then(|| graph.load(array, args, false))
             }
-            (Op::Inside | Op::Border(_), &[at, size]) if facts.proves_inside(graph, at, size) => {
+            (Op::Inside | Op::Border(_), &[at, size]) if self.is_inside(graph, at, size) => {
                 Some(if op == Op::Inside { graph.bool(true) } else { at })
             }
             (Op::Inside, &[at, size]) => {

@@ -13,11 +13,27 @@ use std::collections::HashMap;
 
 impl Builder<'_> {
     pub fn border_columns(&mut self, fills: &[Fill], row: NodeId) -> Vec<Stmt> {
-        let axis = fills[0].axes[COLUMNS];
-        let Axis { used, domain, outside, .. } = axis;
+        let axis @ Axis { outside, .. } = fills[0].axes[COLUMNS];
         if outside == Outside::Unread {
             return Vec::new();
         }
+        // A strip always computes the columns that a mirror copies, which the prover may not find.
+        let mut mirrors = Vec::new();
+        if matches!(outside, Outside::Border(border) if border != Border::Edge) {
+            let [from, to] = self.needed(&axis, axis.computed);
+            if !self.facts.proves_order(self.graph, from, 1, to) {
+                mirrors.push(self.graph.less(from, to));
+            }
+        }
+        let has_sources = self.graph.all(mirrors);
+        self.branch(has_sources, |this, holds| match holds {
+            true => this.both_borders(fills, row),
+            false => Vec::new(),
+        })
+    }
+
+    fn both_borders(&mut self, fills: &[Fill], row: NodeId) -> Vec<Stmt> {
+        let axis @ Axis { used, domain, .. } = fills[0].axes[COLUMNS];
         // Then no strip lies wholly within a border.
         let [start, end] = self.nest.span(self.graph, COLUMNS);
         let is_inside = self.facts.proves_order(self.graph, domain[0], 0, start)
@@ -51,7 +67,7 @@ impl Builder<'_> {
             }
             let is_needed = graph.all(tests);
             // If only the first strip has this border, its places in the ring are literals.
-            let is_first = side == 0 && strip_width >= -axis.ahead.lo;
+            let is_first = side == 0 && self.strip.spacing >= -axis.ahead.lo;
             let origin = if is_first { graph.gap(first, start, 0) } else { graph.int(0) };
             let [from, nearest] =
                 [(from, 0), (domain[side], -(side as i128))].map(|(column, offset)| {

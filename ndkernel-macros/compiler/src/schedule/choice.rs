@@ -1,5 +1,6 @@
 //! A set of rings for one nest: what fills each, which rows and columns it holds, and what they cost.
 
+use super::feeds::Feed;
 use super::running::Running;
 use super::taps::Outside;
 use super::*;
@@ -48,6 +49,8 @@ pub struct Ring {
     pub depth: i128,
     /// With this, the values are a term, what enters the sum and what leaves it.
     pub running: Option<Running>,
+    /// With this, it has no values.
+    pub feed: Option<Feed>,
     /// Whether it gets its newest row only after its readers have had their turn.
     pub is_late: bool,
     /// The spare columns on each side. A border that is written out is written whole, even by a
@@ -68,7 +71,7 @@ pub struct Fill<'a> {
 
 impl Fill<'_> {
     /// How many columns it computes for a strip of `width`.
-    fn columns(&self, width: i128) -> i128 {
+    pub fn columns(&self, width: i128) -> i128 {
         width + self.axes[COLUMNS].ahead.hi - self.axes[COLUMNS].ahead.lo
     }
 
@@ -87,10 +90,11 @@ impl Fill<'_> {
 
     /// Whether one loop can fill both, and has reads for them to share.
     fn goes_with(&self, graph: &Graph, earlier: &Self) -> bool {
-        let (ours, theirs) = (&graph[self.values[0]], &graph[earlier.values[0]]);
+        let (&[ours], &[theirs]) = (self.values, earlier.values) else { return false };
+        let (ours, theirs) = (&graph[ours], &graph[theirs]);
         let is_shared = |dep: &Dep| matches!(dep, Dep::Array(_)) && theirs.depends_on(*dep);
         self.axes == earlier.axes
-            && [self, earlier].iter().all(|it| it.ring.running.is_none() && !it.ring.is_late)
+            && [self, earlier].iter().all(|it| !it.ring.is_late)
             && ours.ty.is_float() == theirs.ty.is_float()
             && ours.deps.iter().any(is_shared)
             && !ours.depends_on(Dep::Array(earlier.ring.array))
@@ -120,6 +124,13 @@ impl Choice {
         rings
     }
 
+    /// Its own rings, and those of their feeds.
+    pub fn all_rings(&self) -> Vec<&Ring> {
+        let own = self.rings().into_iter().map(|fill| fill.ring);
+        let feeds = own.clone().filter_map(|ring| ring.feed.as_ref());
+        own.chain(feeds.flat_map(|feed| feed.choice.all_rings())).collect()
+    }
+
     /// The rings that each loop of a step fills.
     pub fn sweeps(&self, graph: &Graph) -> Vec<Vec<Fill<'_>>> {
         let mut sweeps = Vec::<Vec<Fill>>::new();
@@ -134,7 +145,7 @@ impl Choice {
 
     /// That of the least useful ring that can be given up.
     pub fn least_worth(&self) -> Option<i128> {
-        self.rings().into_iter().filter_map(|fill| fill.ring.worth).min()
+        self.all_rings().into_iter().filter_map(|ring| ring.worth).min()
     }
 
     /// The most columns that a ring holds beyond those of the strip.
@@ -144,13 +155,22 @@ impl Choice {
 
     /// The stack that the rings take, for strips of `width` columns.
     pub fn bytes(&self, width: i128) -> i128 {
-        let bytes = |fill: Fill| fill.ring.depth * fill.pitch(width) * fill.ring.element_bytes;
-        self.rings().into_iter().map(bytes).map(in_whole_slots).sum()
+        let bytes = |fill: Fill| {
+            let Ring { depth, element_bytes, feed, .. } = fill.ring;
+            let fed = feed.as_ref().map_or(0, |it| it.choice.bytes(it.width(fill.columns(width))));
+            in_whole_slots(depth * fill.pitch(width) * element_bytes) + fed
+        };
+        self.rings().into_iter().map(bytes).sum()
     }
 
     /// About the operations for 1,024 elements, in strips of `width` columns.
     pub fn cost(&self, graph: &Graph, nest: &Nest, width: i128) -> i128 {
         let sweep = |fills: Vec<Fill>| {
+            if let Some(feed) = &fills[0].ring.feed {
+                let columns = fills[0].columns(width);
+                let cost = feed.choice.cost(graph, &feed.nest, feed.width(columns));
+                return feed.nest.for_its_own(cost) * columns / 1024 + SETUP;
+            }
             // A running sum takes all its terms only to start.
             let skipped = usize::from(fills[0].ring.running.is_some());
             let values = Vec::from_iter(fills.iter().flat_map(|it| &it.values[skipped..]).copied());

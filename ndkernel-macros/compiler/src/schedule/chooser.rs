@@ -4,6 +4,7 @@
 //! so far, each with the other stages between substituted. So are the rows and columns they need.
 
 use super::choice::{Axis, Reader, Ring};
+use super::feeds::Feed;
 use super::taps::{Argument, Outside, Reach, Tap, taps};
 use super::windows::Windows;
 use super::*;
@@ -12,7 +13,7 @@ use std::collections::{BTreeSet, HashMap};
 /// What a ring costs for each element beyond its reads, in operations: a store, and its loops.
 const UPKEEP: i128 = 10;
 /// A choice that leaves more operations than this in one loop is no help.
-const MOST_OPERATIONS: usize = 3000;
+pub const MOST_OPERATIONS: usize = 3000;
 
 /// The taps that one ring would serve, each with the position of its reader.
 pub struct Group {
@@ -57,7 +58,7 @@ impl Choice {
             let (ahead, outside) = (Range::exactly(0), Outside::Unread);
             Axis { index, ahead, computed: span, used: span, domain: span, outside }
         });
-        let is_dense = nest.is_dense();
+        let is_dense = nest.is_dense(graph);
         let (mut windows, mut values) = (Windows::new(target, nest), Vec::new());
         nest::map_reads(graph, nest.innermost.body.clone(), &mut |graph, node| {
             let tidied = tidy::tidied(graph, node);
@@ -100,10 +101,14 @@ impl Chooser<'_> {
         loop {
             (self.readers.len() <= 1 + crate::limits::RINGS).then_some(())?;
             for at in std::mem::take(&mut self.changed) {
+                self.try_a_feed(at);
                 let Reader { axes, values, ring } = &mut self.readers[at];
                 let operations = self.graph.reachable(values.clone()).len();
                 left = left.checked_sub(operations).filter(|_| operations <= MOST_OPERATIONS)?;
-                if ring.as_ref().map_or(self.nest.is_dense(), |ring| ring.running.is_none()) {
+                if ring
+                    .as_ref()
+                    .map_or(self.nest.is_dense(self.graph), |ring| ring.running.is_none())
+                {
                     self.windows.share_columns(self.graph, values, axes.map(|axis| axis.index));
                 }
             }
@@ -117,6 +122,17 @@ impl Chooser<'_> {
                     self.place(stage);
                 }
             }
+        }
+    }
+
+    /// A ring with a feed leaves its stages to that.
+    fn try_a_feed(&mut self, at: usize) {
+        let (reader, target) = (&mut self.readers[at], self.windows.target);
+        if self.nest.may_have_feeds
+            && let Some(feed) = Feed::of(self.graph, target, self.nest, reader, self.least_worth)
+            && let Some(ring) = &mut reader.ring
+        {
+            (ring.feed, reader.values) = (Some(feed), Vec::new());
         }
     }
 
@@ -182,7 +198,7 @@ impl Chooser<'_> {
                     let inner = self.without_idle_borders(inner, indices);
                     let mut value = self.graph.expansion(inner);
                     // A part of a window that has got no ring must not become a stage again.
-                    if !self.windows.has_made(stage) && (at > 0 || self.nest.is_dense()) {
+                    if !self.windows.has_made(stage) && (at > 0 || self.nest.is_dense(self.graph)) {
                         value = self.windows.separated(self.graph, value, indices);
                         self.changed.insert(at);
                     }
@@ -231,11 +247,11 @@ impl Chooser<'_> {
 
     /// Whether the nest skips rows or columns, and yet `group` reads all of them.
     fn covers_all_between_steps(&self, group: &Group) -> bool {
-        let covers = |axis| {
+        let covers = |axis: usize| {
             let Range { lo, hi } = self.ahead(group, axis);
-            hi - lo + 1 >= self.nest.steps[axis]
+            self.nest.paces[axis].rate.is_none_or(|[advance, per]| (hi - lo + 1) * per >= advance)
         };
-        !self.nest.is_dense() && group.taps[0].0 == 0 && covers(ROWS) && covers(COLUMNS)
+        !self.nest.is_dense(self.graph) && group.taps[0].0 == 0 && covers(ROWS) && covers(COLUMNS)
     }
 
     /// The offsets from the nest's own row or column at which `group` reads.
@@ -319,8 +335,16 @@ impl Chooser<'_> {
         let margins =
             axes[COLUMNS].narrow_borders(self.graph).map(|it| (it.unwrap_or(0) - 1).max(0));
         let element_bytes = (elem.bits() / 8).into();
-        let ring =
-            Ring { array, depth, running, is_late: false, margins, worth: None, element_bytes };
+        let ring = Ring {
+            array,
+            depth,
+            running,
+            feed: None,
+            is_late: false,
+            margins,
+            worth: None,
+            element_bytes,
+        };
         self.changed.insert(self.readers.len());
         self.readers.push_mut(Reader { axes, values, ring: None }).ring.insert(ring)
     }
@@ -329,7 +353,7 @@ impl Chooser<'_> {
 /// Whether `values` are harmless even at an element that nothing uses, where the entry has checked
 /// nothing. A `while` might not end there, and the position that a search of no terms gives could
 /// lead outside an array.
-fn has_a_value_anywhere(graph: &Graph, values: &[NodeId]) -> bool {
+pub fn has_a_value_anywhere(graph: &Graph, values: &[NodeId]) -> bool {
     graph.reachable(values.to_vec()).into_iter().all(|part| match graph[part].op {
         Op::Reduce(kind) if kind.gives_index() => graph.count_range(&graph[part].args[1..]).lo > 0,
         Op::Fold => !graph.is_endless(graph[part].args[0]),

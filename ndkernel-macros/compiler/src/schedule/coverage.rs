@@ -91,17 +91,21 @@ impl<'a> Coverage<'a> {
     }
 
     fn has_column(
-        &self,
+        &mut self,
         axis: &Axis,
         [start, end]: [NodeId; 2],
         column: NodeId,
         facts: &Facts,
     ) -> bool {
         let (&Strip { first, width, last_end, .. }, Range { lo, hi }) = (self.strip, axis.ahead);
+        let [least, most] = without_clamps(self.graph, column, first, facts);
         let in_strip =
-            [(first, lo, column), (column, 1 - hi - width, first), (column, 1 - hi, last_end)];
-        let orders = [&in_strip[..], &[(start, 0, column), (column, 1, end)]].concat();
-        orders.into_iter().all(|(low, gap, high)| facts.proves_order(self.graph, low, gap, high))
+            [(first, lo, least), (most, 1 - hi - width, first), (most, 1 - hi, last_end)];
+        let graph = &*self.graph;
+        let proves = |low, gap, high| facts.proves_order(graph, low, gap, high);
+        in_strip.into_iter().all(|(low, gap, high)| proves(low, gap, high))
+            && by_sides(graph, start, Op::Max, &|start| proves(start, 0, least))
+            && by_sides(graph, end, Op::Min, &|end| proves(most, 1, end))
     }
 
     /// The ring has the last `depth` rows that it was given, up to `lead` ahead of the step.
@@ -117,15 +121,54 @@ impl<'a> Coverage<'a> {
         let graph = &mut *self.graph;
         let (ahead, last) = (graph.shifted(self.step, lead), graph.shifted(end, -1));
         let newest = graph.binary(Op::Min, ahead, last);
-        possible_rows(graph, row, facts).into_iter().all(|Rows { floors, ceilings, facts }| {
-            let proves = |low, gap, high| facts.proves_order(graph, low, gap, high);
-            let below = [(start, 0), (self.first_step, axis.ahead.hi), (newest, 1 - depth)];
-            below.into_iter().all(|(low, gap)| floors.iter().any(|&row| proves(low, gap, row)))
-                && [ahead, last]
+        possible_rows(graph, row, self.step, facts).into_iter().all(
+            |Rows { floors, ceilings, facts }| {
+                let below = [(start, 0), (self.first_step, axis.ahead.hi), (newest, 1 - depth)];
+                let proves = |low, gap, high| facts.proves_order(graph, low, gap, high);
+                let is_above = |low, gap| floors.iter().any(|&row| proves(low, gap, row));
+                let is_below = |high, gap| ceilings.iter().any(|&row| proves(row, gap, high));
+                below
                     .into_iter()
-                    .all(|high| ceilings.iter().any(|&row| proves(row, 0, high)))
-        })
+                    .all(|(low, gap)| by_sides(graph, low, Op::Max, &|low| is_above(low, gap)))
+                    && is_below(ahead, 0)
+                    && by_sides(graph, end, Op::Min, &|end| {
+                        is_below(end, 1) || proves(ahead, 1, end)
+                    })
+            },
+        )
     }
+}
+
+/// Whether `holds` of `end`, or else of both its sides if it is an `op`. Each may follow from
+/// another fact.
+fn by_sides(graph: &Graph, end: NodeId, op: Op, holds: &dyn Fn(NodeId) -> bool) -> bool {
+    holds(end) || graph[end].op == op && graph[end].args.iter().all(|&side| holds(side))
+}
+
+/// The least and the most that `position` can be, with each clamp that it adds to `origin` at one
+/// of its limits. The prover would spend its steps on what lies between them.
+fn without_clamps(
+    graph: &mut Graph,
+    position: NodeId,
+    origin: NodeId,
+    facts: &Facts,
+) -> [NodeId; 2] {
+    let mut ends = [position; 2];
+    for (clamp, weight) in graph.difference(position, origin).map_or(Vec::new(), |sum| sum.terms) {
+        let &[inner, limit] = &graph[clamp].args[..] else { continue };
+        let limits = match (graph[clamp].op, graph[inner].op, &graph[inner].args[..]) {
+            (Op::Min, Op::Max, &[_, other]) => [other, limit],
+            (Op::Max, Op::Min, &[_, other]) => [limit, other],
+            _ => continue,
+        };
+        if weight == 1 && facts.proves_order(graph, limits[0], 0, limits[1]) {
+            ends = [0, 1].map(|end| {
+                let moved = graph.binary(Op::Add, ends[end], limits[end]);
+                graph.gap(moved, clamp, 0)
+            });
+        }
+    }
+    ends
 }
 
 /// Where `facts` hold, a row is at least each of `floors` and at most each of `ceilings`.
@@ -136,7 +179,7 @@ struct Rows {
 }
 
 /// The prover knows of a border form only that it stays on its axis.
-fn possible_rows(graph: &mut Graph, row: NodeId, facts: &Facts) -> Vec<Rows> {
+fn possible_rows(graph: &mut Graph, row: NodeId, step: NodeId, facts: &Facts) -> Vec<Rows> {
     let (Op::Border(border), &[at, size]) = (graph[row].op, &graph[row].args[..]) else {
         return vec![Rows { floors: vec![row], ceilings: vec![row], facts: facts.clone() }];
     };
@@ -148,8 +191,17 @@ fn possible_rows(graph: &mut Graph, row: NodeId, facts: &Facts) -> Vec<Rows> {
         // A mirror image lies no further inside than the position lies outside.
         Border::Reflect | Border::Symmetric => [graph.gap(zero, at, 0), graph.gap(twice, at, 0)],
     };
+    let [least, most] = without_clamps(graph, at, step, facts);
+    // The prover uses the end of a loop only to remove its index, and here it needs the reverse.
+    let mut facts = facts.clone();
+    let bottom = graph[step].args.last().map(|&bottom| (step, 1, bottom));
+    for (low, gap, high) in [(zero, 0, step), (step, 1, size)].into_iter().chain(bottom) {
+        if facts.proves_order(graph, low, gap, high) {
+            facts.learn_order(graph, low, gap, high);
+        }
+    }
     let cases = [
-        (vec![(zero, 0, at), (at, 0, last)], vec![at], vec![at]),
+        (vec![(zero, 0, at), (at, 0, last)], vec![least, at], vec![most, at]),
         (vec![(at, 1, zero)], vec![zero], vec![furthest_down, last]),
         (vec![(last, 1, at)], vec![furthest_up, zero], vec![last]),
     ];

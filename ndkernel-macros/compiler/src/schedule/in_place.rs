@@ -192,7 +192,7 @@ impl Scheduler<'_> {
         facts: &Facts,
     ) -> Result<Vec<Stmt>, Refusal> {
         let (mut wanted, mut needs_no_ring) = (None, false);
-        for nest in Nest::readings(self.graph, outer, Some(overwriting), facts) {
+        for nest in Nest::readings(self.graph, outer, Some(overwriting), (facts, self.checks)) {
             let Outcome { best, lacking_room } = self.best_choice(&nest, self.budget.bytes_left());
             if let Some(body) =
                 best.and_then(|(choice, width)| self.loops_of(&nest, &choice, width))

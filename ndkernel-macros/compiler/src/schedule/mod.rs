@@ -18,15 +18,17 @@ mod chooser;
 mod columns;
 mod cost;
 mod coverage;
+mod crossing;
+mod feeds;
 mod folding;
 mod in_place;
 mod nest;
+mod pace;
 mod radius;
 mod reading_order;
 mod rings;
 mod running;
 mod safe_reads;
-mod steps;
 mod strips;
 mod substitute;
 mod taps;
@@ -46,6 +48,7 @@ use crate::target::Target;
 use choice::Choice;
 use in_place::Overwriting;
 use nest::Nest;
+use pace::Pace;
 
 /// The positions of the two axes in each pair of things that a nest has one of for each.
 const ROWS: usize = 0;
@@ -119,16 +122,29 @@ impl Scheduler<'_> {
         if let Some(overwriting) = Overwriting::of(self.graph, outer) {
             return self.in_place(outer, &overwriting, facts).map(Some);
         }
-        let Some(nest) = Nest::readings(self.graph, outer, None, facts).pop() else {
-            return Ok(None);
-        };
-        if let Some(versions) = self.by_radius(outer, &nest, facts) {
+        let nests = Nest::readings(self.graph, outer, None, (facts, self.checks));
+        if let Some(versions) = nests.first().and_then(|nest| self.by_radius(outer, nest, facts)) {
             return Ok(Some(versions));
         }
-        Ok(match self.best_choice(&nest, self.share()) {
-            Outcome { best: Some((choice, width)), .. } => self.loops_of(&nest, &choice, width),
-            Outcome { lacking_room: Some(_), .. } => self.by_width(outer, nest),
-            _ => None,
+        let mut outcomes =
+            Vec::from_iter(nests.into_iter().map(|it| (self.best_choice(&it, self.share()), it)));
+        outcomes.sort_by_cached_key(|(outcome, nest)| match &outcome.best {
+            Some((choice, width)) => nest.for_its_own(choice.cost(self.graph, nest, *width)),
+            None => i128::MAX,
+        });
+        Ok(outcomes.into_iter().find_map(|(outcome, nest)| self.loops_for(outer, nest, outcome)))
+    }
+
+    /// `nest` is how `outer` is read.
+    fn loops_for(&mut self, outer: &Loop, mut nest: Nest, outcome: Outcome) -> Option<Vec<Stmt>> {
+        let Some((choice, width)) = outcome.best else {
+            return outcome.lacking_room.and_then(|_| self.by_width(outer, nest));
+        };
+        self.loops_of(&nest, &choice, width).or_else(|| {
+            choice.rings().iter().find(|fill| fill.ring.feed.is_some())?;
+            nest.may_have_feeds = false;
+            let outcome = self.best_choice(&nest, self.share());
+            self.loops_for(outer, nest, outcome)
         })
     }
 

@@ -1,6 +1,5 @@
 //! The loops that rings can serve: one over rows round one over columns, or either alone.
 
-use super::steps::Finer;
 use super::*;
 use crate::analysis::dependence::is_independent;
 use std::collections::BTreeSet;
@@ -8,14 +7,14 @@ use std::collections::BTreeSet;
 /// An innermost loop this short is over channels, and is written out.
 pub const MOST_CHANNELS: i128 = 4;
 
+#[derive(Clone)]
 pub struct Nest {
-    /// An axis that the nest lacks has an index over `0..1`, which nothing uses.
+    /// These count the rows and the columns of its stages. An axis that the nest lacks has an index
+    /// over `0..1`, which nothing uses.
     pub indices: [NodeId; 2],
     pub has: [bool; 2],
-    /// How many rows or columns of its stages the nest moves on by for each of its own. `indices`
-    /// count those of the stages, and the nest runs at their multiples of this.
-    pub steps: [i128; 2],
-    own_indices: [NodeId; 2],
+    pub paces: [Pace; 2],
+    pub may_have_feeds: bool,
     /// The innermost loop, with one element's statements for all its channels.
     pub innermost: Loop,
     /// The loops of a statement in place that lie outside those two, outermost first.
@@ -74,7 +73,7 @@ impl Nest {
         graph: &mut Graph,
         outer: &Loop,
         overwriting: Option<&Overwriting>,
-        facts: &Facts,
+        (facts, checks): (&Facts, &[EntryCheck]),
     ) -> Vec<Self> {
         let mut loops = perfect_nest(outer);
         let mut body = loops[loops.len() - 1].body.clone();
@@ -102,16 +101,49 @@ impl Nest {
         }
         let reading =
             |graph: &mut Graph, has| Self::new(graph, &loops, &body, has, overwriting, facts);
-        match (loops.len(), overwriting) {
+        let nests = match (loops.len(), overwriting) {
             // One line holds a short signal. A long one goes an element at a time.
             (1, Some(_)) => [[false, true], [true, false]].map(|has| reading(graph, has)),
             (1, None) => [reading(graph, [false, true]), None],
             (2, _) | (_, Some(_)) => [reading(graph, [true, true]), None],
             _ => [None, None],
+        };
+        let mut nests = Vec::from_iter(nests.into_iter().flatten());
+        if let ([nest], None) = (&mut nests[..], overwriting) {
+            nest.facts.learn_checks(graph, checks);
+            let paced = nest.paced(graph);
+            nests.splice(..0, paced);
         }
-        .into_iter()
-        .flatten()
-        .collect()
+        nests
+    }
+
+    /// The nest that does `store` at each of `own`, to fill a ring of this one, if that has a pace.
+    pub fn feeding(&self, graph: &mut Graph, own: [NodeId; 2], store: Stmt) -> Option<Self> {
+        let body = [store];
+        let columns = self.innermost.like(own[COLUMNS], Role::Whole, body.to_vec());
+        let rows = self.innermost.like(own[ROWS], Role::Whole, vec![Stmt::For(columns.clone())]);
+        let loops = &[&rows, &columns][usize::from(!self.has[ROWS])..];
+        Self::new(graph, loops, &body, self.has, None, &self.facts)?.paced(graph)
+    }
+
+    /// This nest in the rows and columns of its stages, if those are not its own.
+    fn paced(&self, graph: &mut Graph) -> Option<Self> {
+        let mut body = pace::without_fronts(graph, &self.innermost.body, self.indices)?;
+        let mut paces = self.paces;
+        for pace in &mut paces {
+            if let Some(found) = Pace::of(graph, &body, pace.own, &self.fixed, &self.facts) {
+                (body, *pace) = (found.body(graph, body), found);
+            }
+        }
+        let indices = paces.map(|pace| pace.index);
+        let mut nest =
+            (indices != self.indices).then(|| Self { indices, paces, ..self.clone() })?;
+        nest.innermost.body = body;
+        for index in indices {
+            nest.changed.insert(graph.dep_of(index));
+            nest.facts.learn_running(graph, index);
+        }
+        Some(nest)
     }
 
     fn new(
@@ -124,7 +156,7 @@ impl Nest {
     ) -> Option<Self> {
         let (outer, own) = loops.split_at(loops.len() - has.iter().filter(|&&has| has).count());
         let [zero, one] = [0, 1].map(|value| graph.int(value));
-        let mut indices = [ROWS, COLUMNS].map(|axis| match has[axis] {
+        let indices = [ROWS, COLUMNS].map(|axis| match has[axis] {
             true => own[axis.min(own.len() - 1)].index,
             false => graph.new_index("once", zero, one),
         });
@@ -140,21 +172,14 @@ impl Nest {
         let mut facts = facts.clone();
         loops.iter().for_each(|nest| facts.learn_running(graph, nest.index));
         let whole = [Stmt::For(own[0].clone())];
-        let (mut changed, mut body, mut steps) = (graph.changed_by(&whole), body.to_vec(), [1; 2]);
-        let (fixed, own_indices) = (&graph.used_by(&whole) - &changed, indices);
-        for axis in [ROWS, COLUMNS].into_iter().filter(|_| overwriting.is_none()) {
-            if let Some(finer) = Finer::of(graph, &body, indices[axis]) {
-                (body, indices[axis], steps[axis]) =
-                    (finer.body(graph, body), finer.index, finer.step);
-                changed.insert(graph.dep_of(finer.index));
-            }
-        }
+        let changed = graph.changed_by(&whole);
+        let fixed = &graph.used_by(&whole) - &changed;
         Some(Self {
             indices,
             has,
-            steps,
-            own_indices,
-            innermost: Loop { body, ..own[own.len() - 1].clone() },
+            paces: indices.map(Pace::in_step),
+            may_have_feeds: overwriting.is_none(),
+            innermost: Loop { body: body.to_vec(), ..own[own.len() - 1].clone() },
             outer: outer.iter().map(|nest| nest.like(nest.index, nest.role, Vec::new())).collect(),
             facts,
             overwriting: overwriting.cloned(),
@@ -170,14 +195,27 @@ impl Nest {
     }
 
     /// Whether it runs at every row and column. If not, its own windows have too little in common.
-    pub fn is_dense(&self) -> bool {
-        self.steps == [1; 2]
+    pub fn is_dense(&self, graph: &Graph) -> bool {
+        self.paces.iter().all(|pace| pace.step(graph) == Some(1))
+    }
+
+    /// How many elements of its stages it passes for how many of its own. A scale that is not a
+    /// literal is taken for 1.
+    fn density(&self) -> [i128; 2] {
+        let [rows, columns] = self.paces.map(|pace| pace.rate.unwrap_or([1, 1]));
+        [rows[0] * columns[0], rows[1] * columns[1]]
     }
 
     /// `count` for each of its own elements, as a count for each element of its stages.
     pub fn for_each_element(&self, count: i128) -> i128 {
-        let elements = self.steps[ROWS] * self.steps[COLUMNS];
-        (count + elements - 1) / elements
+        let [passed, own] = self.density();
+        (count.saturating_mul(own).min(1 << 60) + passed - 1) / passed
+    }
+
+    /// The other way round.
+    pub fn for_its_own(&self, count: i128) -> i128 {
+        let [passed, own] = self.density();
+        count.saturating_mul(passed).min(1 << 80) / own
     }
 
     /// The most columns that it may have.
@@ -238,9 +276,8 @@ impl Nest {
 
     /// Whether the nest, with this `body`, gives the same if it takes all the rows of one strip first.
     pub fn may_use_strips(&self, graph: &mut Graph, body: Vec<Stmt>) -> bool {
-        let [rows, columns] = [ROWS, COLUMNS].map(|axis| self.own_indices[axis]);
-        let at = [ROWS, COLUMNS]
-            .map(|axis| graph.with_int(Op::Mul, self.own_indices[axis], self.steps[axis]));
+        let [rows, columns] = self.paces.map(|pace| pace.own);
+        let at = self.paces.map(|pace| pace.at(graph, pace.own));
         let mut own = Substitution::of(graph, self.indices.into_iter().zip(at));
         let body = graph.map_nodes(body, &mut |graph, node| own.node(graph, node));
         let row = Stmt::For(self.innermost.like(columns, Role::Whole, body));

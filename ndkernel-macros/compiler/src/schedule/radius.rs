@@ -39,7 +39,8 @@ impl Scheduler<'_> {
             let condition = graph.all(tests);
             facts.learn(graph, condition, true);
             let narrowed = narrowing.copy(graph, outer);
-            let nest = Nest::readings(graph, narrowed[0].as_loop()?, None, &facts).pop()?;
+            let nests = Nest::readings(graph, narrowed[0].as_loop()?, None, (&facts, self.checks));
+            let nest = nests.into_iter().next()?;
             let (choice, width) = self.roomy_choice(&nest)?;
             let then = self.loops_of(&nest, &choice, width)?;
             // Knowing that one radius is large spares the other arm a version for short windows.

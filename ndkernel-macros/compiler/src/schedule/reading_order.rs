@@ -6,7 +6,7 @@
 //!     for x in 0..W { out[W - 1 - x] = s[x] }      for x { let mut t = 0.0;  t += s[x];  t += s[x + 1]; .. }
 //! ```
 
-use super::steps::step_through_stages;
+use super::pace::step_through_stages;
 use super::*;
 use crate::analysis::dependence::is_independent;
 

@@ -7,12 +7,14 @@
 
 use super::choice::{Axis, Fill};
 use super::coverage::Coverage;
+use super::crossing::OwnColumns;
 use super::nest::MOST_CHANNELS;
 use super::safe_reads::with_safe_reads;
 use super::strips::Strip;
 use super::taps::Outside;
 use super::*;
 use crate::analysis::doubts::doubts;
+use std::collections::BTreeSet;
 
 impl Scheduler<'_> {
     /// Takes the rings from the budget. Gives `None` if their accesses cannot all be proved.
@@ -22,31 +24,20 @@ impl Scheduler<'_> {
         choice: &Choice,
         width: i128,
     ) -> Option<Vec<Stmt>> {
-        let graph = &mut *self.graph;
-        let (rings, strip) = (choice.rings(), Strip::new(graph, nest, width));
-        let [top, bottom] = nest.span(graph, ROWS);
-        let warm_up = rings.iter().map(|it| it.axes[ROWS].ahead).map(|it| it.hi - it.lo).max()?;
-        let (first_step, name) =
-            (graph.shifted(top, -warm_up), graph.index_name(nest.indices[ROWS]).to_owned());
-        let step = if nest.has[ROWS] { graph.new_index(&name, first_step, bottom) } else { top };
-        let mut facts = nest.facts.clone();
+        let (graph, mut facts) = (&mut *self.graph, nest.facts.clone());
+        let strip = Strip::new(graph, nest, width);
         if let Some(index) = strip.index {
             facts.learn_running(graph, index);
             facts.learn_order(graph, strip.first, 1, strip.last_end);
+            if !nest.is_dense(graph) {
+                facts.learn_order(graph, nest.span(graph, COLUMNS)[0], 0, strip.first);
+            }
         }
-
-        let mut builder = Builder { graph, nest, checks: self.checks, strip: &strip, step, facts };
-        let parts = builder.step_parts(choice);
-        let Builder { graph, facts, .. } = &mut builder;
-        let mut coverage = Coverage::new(graph, &rings, [first_step, step], &strip);
-        parts.iter().all(|(filled, part)| coverage.holds_for(part, filled, facts)).then_some(())?;
-
-        let body = parts.into_iter().flat_map(|part| part.1).collect();
-        let (mut ahead, mut body) = folding::folded(graph, body, &rings, &strip, step);
-        if nest.has[ROWS] {
-            body = vec![builder.looped(step, Role::Whole, body)];
-        }
-        ahead.append(&mut body);
+        let mut builder = Builder::new(graph, nest, self.checks, &strip, facts, choice)?;
+        let (mut ahead, columns) = builder.columns_in_strip(&choice.readers[0].axes[COLUMNS]);
+        let mut step = builder.step(choice, &columns)?;
+        ahead.append(&mut step.ahead);
+        ahead.extend(builder.rows(step));
         let body = match strip.index {
             Some(index) => vec![builder.looped(index, Role::Tiles, ahead)],
             None => ahead,
@@ -54,12 +45,26 @@ impl Scheduler<'_> {
         let graph = &mut *self.graph;
         let doubts = doubts(graph, &body, &nest.facts, self.checks, &Graph::is_in_a_ring);
         doubts.is_empty().then_some(())?;
-        rings.iter().try_for_each(|fill| self.budget.admit(graph, fill.ring.array).map(drop))?;
+        choice
+            .all_rings()
+            .iter()
+            .try_for_each(|it| self.budget.admit(graph, it.array).map(drop))?;
         self.claimants -= 1;
 
         // Rings reach past the nest's own elements, so they must not be filled if it has none.
-        let spans = [ROWS, COLUMNS].map(|axis| nest.span(graph, axis));
-        let runs = spans.map(|[start, end]| graph.less(start, end));
+        let mut indices = Vec::from_iter(nest.paces.iter().flat_map(|pace| [pace.own, pace.index]));
+        indices.dedup();
+        let mut runs = Vec::from_iter(indices.into_iter().map(|index| {
+            let (start, end) = graph.loop_bounds(index);
+            graph.less(graph[start].bare, graph[end].bare)
+        }));
+        // That a crop's frame has an element follows from the entry checks, by too many steps.
+        for axis in [ROWS, COLUMNS].into_iter().filter(|&it| !nest.paces[it].is_in_step()) {
+            let axes = choice.rings().into_iter().map(|fill| fill.axes[axis]);
+            let bordered = axes.filter(|axis| matches!(axis.outside, Outside::Border(_)));
+            let domains = BTreeSet::from_iter(bordered.map(|axis| axis.domain));
+            runs.extend(domains.into_iter().map(|[start, end]| graph.less(start, end)));
+        }
         let body = only_if(graph.all(runs), graph, body, Vec::new());
         let within = |body, outer: &Loop| vec![Stmt::For(Loop { body, ..outer.clone() })];
         Some(nest.outer.iter().rev().fold(body, within))
@@ -78,16 +83,85 @@ fn only_if(condition: NodeId, graph: &Graph, then: Vec<Stmt>, otherwise: Vec<Stm
 pub struct Builder<'a> {
     pub graph: &'a mut Graph,
     pub nest: &'a Nest,
-    checks: &'a [EntryCheck],
+    pub checks: &'a [EntryCheck],
     pub strip: &'a Strip,
-    /// The nest's own row, once the rings are full.
+    pub first_step: NodeId,
+    /// The row of its stages that the nest is at, once the rings are full.
     pub step: NodeId,
     pub facts: Facts,
+    /// Whether each feed so far could be proved.
+    are_feeds_proved: bool,
 }
 
-impl Builder<'_> {
-    /// The statements of one step, each run of them with the rings that it gives their newest row.
-    fn step_parts(&mut self, choice: &Choice) -> Vec<(Vec<ArrayId>, Vec<Stmt>)> {
+/// The statements of one step.
+pub struct Step {
+    /// What is worked out once for a strip.
+    pub ahead: Vec<Stmt>,
+    /// These give each ring its newest row.
+    pub fills: Vec<Stmt>,
+    /// The nest's own row, for a step at which the rings are full.
+    pub own: Vec<Stmt>,
+}
+
+impl<'a> Builder<'a> {
+    /// Gives `None` if `choice` has no ring.
+    pub fn new(
+        graph: &'a mut Graph,
+        nest: &'a Nest,
+        checks: &'a [EntryCheck],
+        strip: &'a Strip,
+        facts: Facts,
+        choice: &Choice,
+    ) -> Option<Self> {
+        let ([top, bottom], rings) = (nest.span(graph, ROWS), choice.rings());
+        let warm_up = rings.iter().map(|it| it.axes[ROWS].ahead).map(|it| it.hi - it.lo).max()?;
+        let (first_step, name) =
+            (graph.shifted(top, -warm_up), graph.index_name(nest.indices[ROWS]).to_owned());
+        let step = if nest.has[ROWS] { graph.new_index(&name, first_step, bottom) } else { top };
+        Some(Self { graph, nest, checks, strip, first_step, step, facts, are_feeds_proved: true })
+    }
+
+    /// Gives `None` if a read of a ring cannot be proved to find its element.
+    pub fn step(&mut self, choice: &Choice, columns: &OwnColumns) -> Option<Step> {
+        let (parts, own) = (self.fills(choice), self.own_row(choice, columns));
+        let (rings, mut once_full) = (choice.rings(), self.facts.clone());
+        once_full.learn_order(self.graph, self.nest.span(self.graph, ROWS)[0], 0, self.step);
+        let Self { graph, facts, strip, first_step, step, .. } = self;
+        let mut coverage = Coverage::new(graph, &rings, [*first_step, *step], strip);
+        (self.are_feeds_proved
+            && parts.iter().all(|(filled, part)| coverage.holds_for(part, filled, facts))
+            && coverage.holds_for(&own, &[], &once_full))
+        .then_some(())?;
+
+        let body = parts.into_iter().flat_map(|part| part.1).chain([own[0].clone()]).collect();
+        let (ahead, mut fills) = folding::folded(graph, body, &rings, strip, *step);
+        let own = fills.split_off(fills.len() - 1);
+        Some(Step { ahead, fills, own })
+    }
+
+    /// The loop down the rows of a strip.
+    fn rows(&mut self, step: Step) -> Vec<Stmt> {
+        let (nest, pace) = (self.nest, self.nest.paces[ROWS]);
+        if !nest.has[ROWS] {
+            return [step.fills, step.own].concat();
+        }
+        if pace.step(self.graph) != Some(1) {
+            let (top, bottom) = self.graph.loop_bounds(pace.own);
+            let row = self.graph.part_of_index(pace.own, top, bottom);
+            let body = self.catching_up(step, row);
+            return vec![self.looped(row, Role::Whole, body)];
+        }
+        let (zero, span) = (self.graph.int(0), nest.span(self.graph, ROWS));
+        let origin = pace.at(self.graph, zero);
+        let row = self.graph.gap(self.step, origin, 0);
+        let own = Substitution::of(self.graph, [(pace.own, row)]).block(self.graph, &step.own);
+        let body =
+            [step.fills, only_if(self.is_within(0, span), self.graph, own, Vec::new())].concat();
+        vec![self.looped(self.step, Role::Whole, body)]
+    }
+
+    /// What gives the rings their newest row, each run of statements with the rings that it fills.
+    fn fills(&mut self, choice: &Choice) -> Vec<(Vec<ArrayId>, Vec<Stmt>)> {
         let (sweeps, mut parts) = (choice.sweeps(self.graph), Vec::new());
         let mut sweeps = sweeps.iter().peekable();
         while let Some(fills) = sweeps.next() {
@@ -95,7 +169,6 @@ impl Builder<'_> {
             let arrays = fills.iter().chain(&late).map(|fill| fill.ring.array).collect();
             parts.push((arrays, self.newest_rows(fills, late)));
         }
-        parts.push((Vec::new(), self.own_row(choice)));
         parts
     }
 
@@ -166,24 +239,13 @@ impl Builder<'_> {
         only_if(condition, self.graph, then, otherwise)
     }
 
-    fn own_row(&mut self, choice: &Choice) -> Vec<Stmt> {
-        let (nest, [rows, columns]) = (self.nest, choice.readers[0].axes);
+    fn own_row(&mut self, choice: &Choice, columns: &OwnColumns) -> Vec<Stmt> {
+        let (nest, &OwnColumns { index, own, column }) = (self.nest, columns);
         let statements = choice.own_statements(self.graph, nest);
-        let ([down, along], [from, to]) = (nest.steps, self.needed(&columns, columns.computed));
-        let graph = &mut *self.graph;
-        let (padded, name) =
-            (graph.add_int(to, along - 1), graph.index_name(columns.index).to_owned());
-        let count = graph.with_int(Op::Div, padded, along);
-        let index = graph.new_index(&name, from, count);
-        let passed = graph.with_int(Op::Mul, index, along);
-        let at = [self.step, graph.binary(Op::Add, self.strip.first, passed)];
-        let body =
-            Substitution::of(graph, nest.indices.into_iter().zip(at)).block(graph, &statements);
-        let phase = graph.with_int(Op::Mod, self.step, down);
-        let is_its_turn = graph.with_int(Op::Compare(Comparison::Equal), phase, 0);
-        let row = nest.innermost.like(index, self.role_for(index, nest.innermost.role), body);
-        let row = only_if(is_its_turn, self.graph, vec![Stmt::For(row)], Vec::new());
-        only_if(self.is_within(0, rows.computed), self.graph, row, Vec::new())
+        let at = nest.indices.into_iter().zip([self.step, column]);
+        let at = [(nest.paces[COLUMNS].own, own)].into_iter().chain(at);
+        let body = Substitution::of(self.graph, at).block(self.graph, &statements);
+        vec![Stmt::For(nest.innermost.like(index, self.role_for(index, nest.innermost.role), body))]
     }
 
     /// The part of `start..end` that the strip needs of a ring with this `axis`, counted from the
@@ -250,6 +312,12 @@ impl Builder<'_> {
     }
 
     fn computed_rows(&mut self, fills: &[Fill], late: Option<Fill>) -> Vec<Stmt> {
+        if let Some(feed) = &fills[0].ring.feed {
+            let row = self.newest_row(fills[0]);
+            let body = self.fed_row(fills[0], feed, row);
+            self.are_feeds_proved &= body.is_some();
+            return body.unwrap_or_default();
+        }
         let all = fills.iter().chain(&late);
         let stored = Vec::from_iter(all.map(|&fill| (fill, self.newest_row(fill), fill.values[0])));
         if let Some(running) = fills[0].ring.running {

@@ -39,20 +39,39 @@ pub struct Strip {
     /// Counts the strips, unless one is always enough.
     pub index: Option<NodeId>,
     pub first: NodeId,
-
     /// The end of the last strip.
     pub last_end: NodeId,
     /// The most columns that it has.
     pub width: i128,
+    /// The fewest columns from its first to that of the next.
+    pub spacing: i128,
+    /// The first of the nest's own columns in it and their most, if literals tell.
+    pub own: Option<(NodeId, i128)>,
 }
 
 impl Strip {
     pub fn new(graph: &mut Graph, nest: &Nest, width: i128) -> Self {
-        let [start, end] = nest.span(graph, COLUMNS);
+        let ([start, last_end], pace) = (nest.span(graph, COLUMNS), nest.paces[COLUMNS]);
+        let (lo, hi) = graph.loop_bounds(pace.own);
+        let [lo, hi] = [lo, hi].map(|end| graph[end].bare);
         if nest.widest(graph) <= width {
-            return Self { index: None, first: start, last_end: end, width };
+            let own = Some((lo, graph.count_range(&[pace.own]).hi));
+            return Self { index: None, first: start, last_end, width, spacing: width, own };
         }
-        let (index, first, _) = graph.blocks("strip", [start, end], width);
-        Self { index: Some(index), first, last_end: end, width }
+        let Some([advance, per]) = pace.rate else {
+            let (index, first, _) = graph.blocks("strip", [start, last_end], width);
+            return Self { index: Some(index), first, last_end, width, spacing: width, own: None };
+        };
+        let most = (width - 1) * per / advance + 1;
+        let count = if most > NARROWEST { most / NARROWEST * NARROWEST } else { most };
+        let (index, own_first, _) = graph.blocks("strip", [lo, hi], count);
+        Self {
+            index: Some(index),
+            first: pace.at(graph, own_first),
+            last_end,
+            width: pace.extent(count).unwrap_or(width),
+            spacing: if pace.is_clamped() { 0 } else { count * advance / per },
+            own: Some((own_first, count)),
+        }
     }
 }

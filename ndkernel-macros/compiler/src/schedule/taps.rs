@@ -173,9 +173,15 @@ fn reach(
     (!traits.data && !traits.effectful && !own.iter().any(moves) && FURTHEST.contains(range))
         .then_some(())?;
     let inner = nest.inner_indices(graph, offset, &own);
-    let ends = graph.extremes(offset, &inner);
-    let used = [(0, ends.least), (1, ends.greatest)].map(|(end, offset)| {
-        let moved = graph.binary(Op::Add, reader[axis].computed[end], offset);
+    // The offsets of a resize vary along the nest's own loops.
+    let ends = if nest.paces.iter().any(|pace| inner.contains(&pace.own)) {
+        [range.lo, range.hi].map(|end| graph.int(end))
+    } else {
+        let ends = graph.extremes(offset, &inner);
+        [ends.least, ends.greatest]
+    };
+    let used = [0, 1].map(|end| {
+        let moved = graph.binary(Op::Add, reader[axis].computed[end], ends[end]);
         graph.collected(moved)
     });
 

@@ -1,6 +1,7 @@
 //! Chains of stages with windows between them, under scratch budgets that cut frames into strips.
 
 use super::by_hand::{kept_on, where_on};
+use super::scales::replace;
 use super::{Generator, Typed};
 use crate::tree::{Binary::*, *};
 
@@ -48,15 +49,19 @@ struct Chain {
     /// What is left of `MOST_TAPS`. A chain with none relies on rings, and keeps to what those take.
     taps: Option<i64>,
     is_in_place: bool,
+    has_scales: bool,
 }
 
 impl Generator {
-    pub(super) fn chain(&mut self) {
-        if self.chance(10) {
+    /// With `has_scales`, most of its stages are at another scale than the one before.
+    pub(super) fn chain(&mut self, has_scales: bool) {
+        if !has_scales && self.chance(10) {
             return self.chain_of_slices();
         }
-        let (rank, is_in_place) = (self.pick(&[1, 2, 2, 2, 2, 2, 2]), self.chance(20));
-        let is_long = !is_in_place && self.chance(20);
+        let (rank, is_in_place) =
+            (self.pick(&[1, 2, 2, 2, 2, 2, 2]), !has_scales && self.chance(20));
+        // Where a scale leaves a read of a ring unproved, a long chain is past the limit on operations.
+        let is_long = !is_in_place && !has_scales && self.chance(20);
         let names = [("H", 8), ("W", 70)];
         // With literal sizes, ranges decide more of the tests at the borders.
         let is_literal = !is_in_place && self.chance(12);
@@ -73,6 +78,7 @@ impl Generator {
             _ if is_in_place => Some(16_384),
             _ if is_long => self.pick(&[5000, 6000, 8192].map(Some)),
             _ if self.chance(20) => None,
+            _ if has_scales => self.pick(&[160, 256, 400, 640, 1000].map(Some)),
             _ => self.pick(&small),
         };
         if is_in_place && rank == 2 {
@@ -82,9 +88,14 @@ impl Generator {
         let role = if is_in_place { Role::Output } else { Role::Input };
         let base = self.operand(ty, axes.clone(), role).base;
         let links = vec![Link { base, axes, extent: Extent::Shaped }];
-        let mut chain = Chain { links, rank, taps: (!is_long).then_some(MOST_TAPS), is_in_place };
-        let stages =
-            if is_long { self.rng.u8(3..=6) } else { self.rng.u8(0..=3 - u8::from(is_in_place)) };
+        // Pooling leaves fewer outputs to pay for.
+        let taps = (!is_long).then_some(if has_scales { 2 * MOST_TAPS } else { MOST_TAPS });
+        let mut chain = Chain { links, rank, taps, is_in_place, has_scales };
+        let stages = match () {
+            _ if is_long => self.rng.u8(3..=6),
+            _ if has_scales => self.rng.u8(1..=3),
+            _ => self.rng.u8(0..=3 - u8::from(is_in_place)),
+        };
         for _ in 0..stages {
             self.add_link(&mut chain);
         }
@@ -107,8 +118,13 @@ impl Generator {
     fn add_link(&mut self, chain: &mut Chain) {
         let id = self.kernel.callees.len();
         let indices = Vec::from_iter(chain.links[0].axes.iter().map(|_| self.global_var("at")));
-        let wants_shape = self.chance(60);
-        let (mut value, axes, rim) = self.next_value(chain, &indices, !wants_shape);
+        let wants_shape = self.chance(if chain.has_scales { 85 } else { 60 });
+        let (mut value, mut axes, rim) = self.next_value(chain, &indices, !wants_shape);
+        if wants_shape && chain.has_scales && self.chance(if id == 0 { 10 } else { 70 }) {
+            let (has_rim, may_resize) = (rim != Rim::Shrinks, self.chance(15));
+            value = self.rescaled(value, &mut axes[..chain.rank], &indices, has_rim, may_resize);
+            chain.links.clear();
+        }
         if value.expr.kind == Kind::Int && value.magnitude() > 65_535 {
             let excess = i128::from(value.magnitude().ilog2()) - self.pick(&[7, 14]);
             value = value.binary(Shr, Typed::int(excess));
@@ -133,10 +149,12 @@ impl Generator {
     fn use_chain(&mut self, chain: &mut Chain, ty: Ty) {
         let indices = Vec::from_iter(chain.links[0].axes.iter().map(|_| self.global_var("at")));
         let taps = chain.taps;
-        let (mut value, mut axes, _) = self.next_value(chain, &indices, false);
+        let (mut value, mut axes, rim) = self.next_value(chain, &indices, false);
         chain.taps = taps;
-        // Where this leaves a read of a ring unproved, a long chain is past the limit on operations.
-        if !chain.is_in_place && taps.is_some() && self.chance(30) {
+        if chain.has_scales && self.chance(if chain.links.len() > 1 { 90 } else { 30 }) {
+            let has_rim = rim != Rim::Shrinks;
+            value = self.rescaled(value, &mut axes[..chain.rank], &indices, has_rim, true);
+        } else if !chain.is_in_place && taps.is_some() && self.chance(25) {
             value = self.moved_about(value, &mut axes[..chain.rank], &indices);
         }
         let binders = indices.iter().map(|&var| Binder { var, inclusive: false, data: false });
@@ -175,23 +193,22 @@ impl Generator {
         self.kernel.body.push(stmt);
     }
 
-    /// `value` pooled, mirrored, or set in a border of zeros, with `axes` to match.
+    /// `value` mirrored, or set in a border of zeros, with `axes` to match.
     fn moved_about(&mut self, mut value: Typed, axes: &mut [Size], indices: &[usize]) -> Typed {
-        let (way, mut positions) = (self.rng.u8(..3), Vec::new());
+        let (way, mut positions) = (self.rng.u8(..2), Vec::new());
         for (axis, &var) in axes.iter_mut().zip(indices) {
             let own = Expr::index(var);
             let (position, length) = match way {
-                0 => (Expr::affine([(own, 2)], 0), Size { divisor: 2, ..axis.clone() }),
-                1 if self.chance(70) => {
+                0 if self.chance(70) => {
                     (Expr::affine([(axis.to_expr(), 1), (own, -1)], -1), axis.clone())
                 }
-                2 if value.expr.kind == Kind::Int => (Expr::affine([(own, 1)], -2), axis.plus(3)),
+                1 if value.expr.kind == Kind::Int => (Expr::affine([(own, 1)], -2), axis.plus(3)),
                 _ => continue,
             };
             replace(&mut value.expr, var, &position);
             positions.push((std::mem::replace(axis, length), position));
         }
-        match way == 2 && !positions.is_empty() {
+        match way == 1 && !positions.is_empty() {
             true => where_on(&positions, value, self.chance(30)),
             false => value,
         }
@@ -224,6 +241,9 @@ impl Generator {
             _ if may_shrink && self.chance(25) => Rim::Shrinks,
             Extent::Anywhere => Rim::Free,
             _ if self.chance(25) => Rim::Pad,
+            _ if chain.has_scales && self.chance(85) => {
+                Rim::Border(self.pick(&[Edge, Edge, Reflect, Symmetric]))
+            }
             _ if !chain.is_in_place && chain.taps.is_some() && self.chance(5) => {
                 Rim::Border(Periodic)
             }
@@ -280,6 +300,7 @@ impl Generator {
     fn window_sides(&mut self, chain: &mut Chain) -> Vec<i64> {
         let choices: &[i64] = match chain.taps {
             None => &[1, 2, 3, 3, 3],
+            Some(_) if chain.has_scales => &[1, 2, 2, 2, 3, 3, 3, 4, 5],
             Some(_) if chain.is_in_place => &[1, 2, 3, 3, 3, 5],
             Some(_) => &[1, 2, 3, 3, 3, 3, 4, 5, 5, 5, 7, 9, 13, 21],
         };
@@ -299,7 +320,7 @@ impl Generator {
         let bounds = self.pick(&[Some((0, 2)), Some((1, 4)), Some((0, 7)), None]);
         let radius = self.parameter(Ty::U8, bounds);
         if let (Op::Var(var), 2) = (&radius.expr.op, rank) {
-            self.kernel.radii.push(*var);
+            self.kernel.small.push(*var);
         }
         let ends = [radius.expr.clone().under(Op::Neg, Kind::Int), radius.expr];
         let count = (2 * radius.most + 1).pow(rank as u32);
@@ -455,11 +476,4 @@ fn element(link: &Link, indices: &[usize], offsets: Vec<Expr>, rim: Rim) -> Type
         Expr::new(Op::Pad, kind, vec![read, zero]),
         (link.base.least.min(0), link.base.most.max(0)),
     )
-}
-
-fn replace(expr: &mut Expr, var: usize, new: &Expr) {
-    match expr.op == Op::Var(var) {
-        true => *expr = new.clone(),
-        false => expr.args.iter_mut().for_each(|arg| replace(arg, var, new)),
-    }
 }

@@ -6,8 +6,8 @@ use crate::tree::*;
 
 impl Generator {
     pub(super) fn job(&mut self) {
-        if self.family == Family::Chains {
-            return self.chain();
+        if let Family::Chains | Family::Scales = self.family {
+            return self.chain(self.family == Family::Scales);
         }
         let shape = self.frame();
         let local = self.maybe_local_array(&shape);
@@ -143,7 +143,7 @@ impl Generator {
                 stmts.push(self.locate_extreme(shape))
             }
             Family::Reduce if self.chance(5) => stmts.push(self.triangular_search()),
-            Family::Reduce | Family::Mixed | Family::Chains => {}
+            Family::Reduce | Family::Mixed | Family::Chains | Family::Scales => {}
             Family::Rows => stmts.extend(self.rows(shape)),
             Family::Product if self.chance(25) => stmts.push(self.row_sum()),
             Family::Product if self.chance(30) => stmts.push(self.convolution()),

@@ -24,6 +24,7 @@ mod reduce;
 mod regions;
 mod roundings;
 mod row_sums;
+mod scales;
 mod stmt;
 mod typed;
 mod whole;
@@ -49,12 +50,13 @@ pub enum Family {
     Sequential,
     Mixed,
     Chains,
+    Scales,
     Layer,
     Matching,
 }
 
 impl Family {
-    pub const ALL: [Self; 13] = {
+    pub const ALL: [Self; 14] = {
         use Family::*;
         [
             Elementwise,
@@ -68,6 +70,7 @@ impl Family {
             Sequential,
             Mixed,
             Chains,
+            Scales,
             Layer,
             Matching,
         ]

@@ -39,7 +39,7 @@ use super::Coder;
 use super::estimate::Pace;
 use super::obstacles::{first_wide, too_wide};
 use crate::diagnostics::counted;
-use crate::ir::{Elem, Graph, Loop, Op, Range, Role, Ty};
+use crate::ir::{Elem, Graph, IntTy, Loop, Op, Range, Role, Ty};
 use body::Body;
 use stages::Stage;
 
@@ -52,8 +52,10 @@ pub fn take(code: &mut Coder, nest: &Loop) -> Result<String, String> {
 }
 
 fn packed(code: &mut Coder, nest: &Loop) -> Result<String, String> {
-    let (body, stages) = choose(code.graph, nest, code.target.dual_issue)?;
-    looping::emit(code, nest, &body, &stages);
+    let narrowed = with_narrow_ends(code.graph, nest);
+    let own = narrowed.as_ref().unwrap_or(nest);
+    let (body, stages) = choose(code.graph, own, code.target.dual_issue)?;
+    looping::emit(code, own, &body, &stages);
     let cycles = stages[0].cycles_per_iteration(code.target.dual_issue);
     code.notes.paces.insert(nest.index, Pace::Cycles(cycles));
     let Stage { block, schedule, style, .. } = &stages[0];
@@ -64,6 +66,21 @@ fn packed(code: &mut Coder, nest: &Loop) -> Result<String, String> {
     Ok(format!(
         "dsp, {lanes} of {bits} bits; {iterations} iterations in {instructions} instructions"
     ))
+}
+
+/// A copy of `nest` whose ends fit a word, if they may not and its index does. Only the ends of an
+/// empty loop can lie outside the range of its index.
+fn with_narrow_ends(graph: &mut Graph, nest: &Loop) -> Option<Loop> {
+    let ((lo, hi), values) = (graph.loop_bounds(nest.index), graph[nest.index].range);
+    let is_narrow = |range: Range| IntTy::I32.range().contains(range);
+    let ranges = [graph[lo].range, graph[hi].range, graph.difference_range(hi, lo)];
+    let ends = Range::new(values.lo, values.hi.saturating_add(1));
+    (!ranges.into_iter().all(is_narrow) && is_narrow(ends.union(ends.sub(ends)))).then_some(())?;
+    let [lo, hi] = [lo, hi].map(|end| {
+        let raised = graph.with_int(Op::Max, end, ends.lo);
+        graph.with_int(Op::Min, raised, ends.hi)
+    });
+    Some(graph.part_of_loop(nest, lo, hi, nest.role))
 }
 
 fn choose(graph: &mut Graph, nest: &Loop, dual_issue: bool) -> Result<(Body, Vec<Stage>), String> {

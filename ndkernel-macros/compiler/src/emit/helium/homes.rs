@@ -135,8 +135,10 @@ fn with_reserve(
             });
     }
     let (mut blocks, mut frame_words) = (Vec::new(), words);
+    let most_words = if framed { LARGEST_FRAME / 4 } else { 0 };
     for (block, &free) in program.blocks.iter().zip(&free) {
-        let (insts, end) = allocate_block(program, &block.insts, &homes, free, words)?;
+        let (insts, end) =
+            allocate_block(program, &block.insts, &homes, free, [words, most_words])?;
         frame_words = frame_words.max(end);
         blocks.push(Block { insts, ..*block });
     }
@@ -144,7 +146,7 @@ fn with_reserve(
         blocks[first..=last].iter().flat_map(|block| &block.insts).map(Inst::length).sum::<usize>()
     };
     if program.loops.iter().map(length).any(|length| length > LONGEST_LOOP)
-        || frame_words * 4 > if framed { LARGEST_FRAME } else { 0 }
+        || frame_words > most_words
     {
         return None;
     }

@@ -7,13 +7,14 @@ use super::opcode::{Opcode::*, *};
 use crate::ir::IntTy;
 use std::collections::HashMap;
 
-/// `insts` over real registers, of which `free` hold no home, and the frame's size in words.
+/// `insts` over real registers, of which `free` hold no home, and the frame's size in words. It gives
+/// up as soon as that passes `most_words`.
 pub fn allocate_block(
     program: &Routine,
     insts: &[Inst],
     homes: &[Option<Home>],
     free: Bank,
-    frame_words: usize,
+    [frame_words, most_words]: [usize; 2],
 ) -> Option<(Vec<Inst>, usize)> {
     let mut reads = vec![Vec::new(); homes.len()];
     let mut hints = HashMap::new();
@@ -55,6 +56,7 @@ pub fn allocate_block(
         let repeatable = inst.memory.is_some_and(|memory| !stored.contains(&memory.array))
             && keeps_its_address(inst, &insts[at + 1..]);
         state.place(at, inst, repeatable)?;
+        (state.frame_words <= most_words).then_some(())?;
     }
     Some((state.out, state.frame_words))
 }
