@@ -48,6 +48,32 @@ fn a_window_of_one_element_works_in_place() {
     assert_eq!(a, [[7; 2]; 2]);
 }
 
+ndkernel! {
+    #[explain]
+    #[scratch(256)]
+    fn zoomed(a: &[u8; H, W], step: u8, out: &mut [u8; R, C]) where H >= 1, W >= 1 {
+        let top[y in 0..H, x in 0..W] = max(|i in -1..=1, j in -1..=1| a[edge(y + i), edge(x + j)]);
+        out[y, x] = pad(top[y * step >> 4, x * step >> 4], 7);
+    }
+}
+
+#[test]
+fn a_zoom_past_the_frame_is_padded() {
+    assert!(ZOOMED_PLAN.contains("for strip in"), "{ZOOMED_PLAN}");
+    let (width, mut out) = (300, [[0; 400]; 9]);
+    let a = noise(width);
+    for step in [0, 5, 16, 23, 255] {
+        zoomed(View::new(&a, [HEIGHT, width]).unwrap(), step, &mut out).unwrap();
+        for (y, x) in (0..9).flat_map(|y| (0..400).map(move |x| (y, x))) {
+            let [i, j] = [y, x].map(|at| at * usize::from(step) / 16);
+            let near = |at: usize, size: usize| at.saturating_sub(1)..size.min(at + 2);
+            let window = near(i, HEIGHT).flat_map(|i| &a[i * width..][near(j, width)]);
+            let expected = if i < HEIGHT && j < width { *window.max().unwrap() } else { 7 };
+            assert_eq!(out[y][x], expected, "step {step}, at {y}, {x}");
+        }
+    }
+}
+
 const HEIGHT: usize = 6;
 /// The columns of a line, under the default budget of a host.
 const STRIP: usize = 4096;

@@ -30,7 +30,7 @@ def bilinear(a: Array, *shape: int) -> Array:
         near, far = (a.take((centres >> 8) + at, axis, mode="clip") for at in (0, 1))
         weights = np.expand_dims(centres & 255, 1 - axis)
         a = near * (256 - weights) + far * weights
-    return (a + 32768) >> 16
+    return np.asarray((a + 32768) >> 16)
 
 
 def framed(g: Inputs) -> tuple[Array, tuple[slice, slice]]:

@@ -17,6 +17,9 @@ use std::rc::Rc;
 /// that a later one can use it at an offset.
 const REACH: i128 = 1 << 44;
 const STEP: i128 = 1 << 24;
+/// A stage that takes every second element of another has half its reach, and so on down to this.
+const LEAST_REACH: i128 = 1 << 34;
+const MOST_SHORTENINGS: usize = 4;
 /// The most axes, with their offsets, that a stage remembers for the ranges of its users' indices.
 const MOST_AXES: usize = 512;
 
@@ -64,6 +67,8 @@ pub(super) struct Stages<'a> {
     /// What stands for each computed array, of some shape, that has become a stage.
     of_arrays: HashMap<(NodeId, Vec<NodeId>), NodeId>,
     is_trying: bool,
+    /// The reach of the stage that is being tried, while a use in it may still shorten that.
+    reach: Option<i128>,
     /// A stage of floats with no fixed width, at each width that a use has chosen.
     at_width: HashMap<(StageId, Ty), StageId>,
 }
@@ -187,9 +192,22 @@ impl<'a> Checker<'a> {
             return Ok(None);
         }
         self.stages.next_try.get_or_insert(Keeping::Nothing);
-        let reach = REACH - STEP * self.graph.stages.len() as i128;
+        let (mut reach, outer) =
+            (REACH - STEP * self.graph.stages.len() as i128, self.stages.reach);
         // `/` and `%` take no negative index.
-        Ok([-reach, 0].into_iter().find_map(|least| self.by_itself(stage, least, reach)))
+        let definition = [-1, 0].into_iter().find_map(|sign| {
+            for shortenings in 0.. {
+                self.stages.reach = (shortenings < MOST_SHORTENINGS).then_some(reach);
+                let definition = self.by_itself(stage, sign * reach, reach);
+                match self.stages.reach {
+                    Some(shorter) if shorter < reach => reach = shorter,
+                    _ => return definition,
+                }
+            }
+            None
+        });
+        self.stages.reach = outer;
+        Ok(definition)
     }
 
     /// Checks `stage` for any indices in `least..end` and in any branch, and reports nothing.
@@ -404,6 +422,16 @@ impl<'a> Checker<'a> {
             || own.iter().zip(&indices).map(|(&a, &b)| (self.graph[a].range, self.graph[b].range));
         // It has failed to check for a negative index, and a chain of such would take long to.
         if self.stages.is_trying && ranges().any(|(own, given)| own.lo == 0 && given.lo < 0) {
+            return self.follow_on();
+        }
+        if let Some(reach) = self.stages.reach.filter(|_| self.mode == Mode::Real)
+            && let Some(shorter) = ranges()
+                .filter(|(own, given)| given.abs().hi > own.hi)
+                .map(|(own, given)| reach * own.hi / given.abs().hi - STEP)
+                .min()
+            && shorter >= LEAST_REACH
+        {
+            self.stages.reach = Some(shorter);
             return self.follow_on();
         }
         let fits = self.mode != Mode::Real

@@ -93,9 +93,10 @@ fn wide_coordinates(
     let borders =
         nodes.iter().filter(|&&node| matches!(graph[node].op, Op::Inside | Op::Border(_)));
     let tested = borders.map(|&border| graph[border].args[0]);
-    let divisions = nodes
-        .iter()
-        .filter(|&&node| graph[node].op == Op::Div && graph.literal_divisor(node).is_none());
+    let divisions = nodes.iter().filter(|&&node| {
+        (graph[node].op, graph[node].ty) == (Op::Div, Ty::Int)
+            && graph.literal_divisor(node).is_none()
+    });
     let divided = divisions.map(|&division| (graph[division].args[0], true));
     let others = values.map(|shift| shift.0).chain(tested).map(|value| (value, false));
     let mut candidates = BTreeMap::from_iter(others.chain(divided));

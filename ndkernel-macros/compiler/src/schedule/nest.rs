@@ -6,6 +6,8 @@ use std::collections::BTreeSet;
 
 /// An innermost loop this short is over channels, and is written out.
 pub const MOST_CHANNELS: i128 = 4;
+/// Where the ends of a nest may lie: a 32-bit origin plus a length, and well within a stage's reach.
+const ENDS: Range = Range::new(-(1 << 33), 1 << 33);
 
 #[derive(Clone)]
 pub struct Nest {
@@ -163,7 +165,7 @@ impl Nest {
         let is_plain = |index: NodeId| {
             let is_plain_end = |&end: &NodeId| {
                 let Node { traits, range, .. } = graph[end];
-                !traits.data && !traits.effectful && IntTy::I32.range().contains(range)
+                !traits.data && !traits.effectful && ENDS.contains(range)
             };
             graph[index].args.iter().all(is_plain_end)
         };

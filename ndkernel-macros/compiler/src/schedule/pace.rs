@@ -181,24 +181,21 @@ impl Pace {
         self.rate.map(|[advance, per]| ((count - 1) * advance + per - 1) / per + 1)
     }
 
-    /// `body`, with what lies at an offset from the position in terms of `index`.
+    /// `body`, with its stages read at offsets from `index`.
     pub fn body(&self, graph: &mut Graph, body: Vec<Stmt>) -> Vec<Stmt> {
+        let mut counted = match self.is_clamped() {
+            true => self.clamped_reads(graph, &body),
+            false => self.offsets(graph, &body),
+        };
+        graph.map_nodes(body, &mut |graph, node| counted.node(graph, node))
+    }
+
+    /// Replaces all that lies at an offset from the position, so that tests still match their reads.
+    fn offsets(&self, graph: &mut Graph, body: &[Stmt]) -> Substitution {
         let mut counted = Substitution::default();
-        if self.is_clamped() {
-            for Argument { read, axis, position, size, .. } in arguments(graph, &body, self.own) {
-                // Where the clamp acts, it takes the place of some or all of the offset.
-                let written = graph.difference_range(position, self.unclamped);
-                let offset = graph.gap(position, self.position, 0);
-                let offset = graph.with_int(Op::Max, offset, written.lo.min(0));
-                let offset = graph.with_int(Op::Min, offset, written.hi.max(0));
-                let at = graph.binary(Op::Add, self.index, offset);
-                let at = size.map_or(at, |size| graph.binary(Op::Border(Border::Edge), at, size));
-                counted.insert(graph, graph[read].args[axis], at);
-            }
-        }
-        for node in graph.nodes_in(&body).into_iter().filter(|_| !self.is_clamped()) {
+        let moves = |graph: &Graph, it: NodeId| graph[it].depends_on(graph.dep_of(self.own));
+        for node in graph.nodes_in(body) {
             let Node { traits, ty, .. } = graph[node];
-            let moves = |graph: &Graph, it: NodeId| graph[it].depends_on(graph.dep_of(self.own));
             if ty == Ty::Int
                 && moves(graph, node)
                 && !traits.data
@@ -211,7 +208,29 @@ impl Pace {
                 counted.insert(graph, node, at);
             }
         }
-        graph.map_nodes(body, &mut |graph, node| counted.node(graph, node))
+        counted
+    }
+
+    /// Replaces the uses of stages alone. Any other use of a position may see it outside its axis.
+    fn clamped_reads(&self, graph: &mut Graph, body: &[Stmt]) -> Substitution {
+        let mut counted = Substitution::default();
+        for arguments in arguments(graph, body, self.own).chunk_by(|a, b| a.read == b.read) {
+            let read = arguments[0].read;
+            let mut args = graph[read].args.to_vec();
+            for &Argument { axis, position, size, .. } in arguments {
+                // Where the clamp acts, it takes the place of some or all of the offset.
+                let written = graph.difference_range(position, self.unclamped);
+                let offset = graph.gap(position, self.position, 0);
+                let offset = graph.with_int(Op::Max, offset, written.lo.min(0));
+                let offset = graph.with_int(Op::Min, offset, written.hi.max(0));
+                let at = graph.binary(Op::Add, self.index, offset);
+                let size = size.expect("a clamp has a size");
+                args[axis] = graph.binary(Op::Border(Border::Edge), at, size);
+            }
+            let at_offsets = graph.with_args(read, &args);
+            counted.insert(graph, read, at_offsets);
+        }
+        counted
     }
 }
 

@@ -73,6 +73,11 @@ impl Generator {
         if rank == 2 && !is_long && self.chance(10) {
             axes.push(Size::literal(self.pick(&[2, 3])));
         }
+        // Under a `pad`, only a bound shows that a frame has an element.
+        if has_scales && self.chance(50) {
+            let least = Some(self.pick(&[1, 1, 4]));
+            self.kernel.sizes.iter_mut().for_each(|size| size.least = size.least.or(least));
+        }
         let small = [0, 24, 64, 100, 160, 256, 400, 640].map(Some);
         self.kernel.scratch = match () {
             _ if is_in_place => Some(16_384),
@@ -118,10 +123,12 @@ impl Generator {
     fn add_link(&mut self, chain: &mut Chain) {
         let id = self.kernel.callees.len();
         let indices = Vec::from_iter(chain.links[0].axes.iter().map(|_| self.global_var("at")));
-        let wants_shape = self.chance(if chain.has_scales { 85 } else { 60 });
+        let wants_shape = self.chance(if chain.has_scales { 75 } else { 60 });
         let (mut value, mut axes, rim) = self.next_value(chain, &indices, !wants_shape);
-        if wants_shape && chain.has_scales && self.chance(if id == 0 { 10 } else { 70 }) {
-            let (has_rim, may_resize) = (rim != Rim::Shrinks, self.chance(15));
+        // A stage with no shape must have a value at each index that its rim gives it.
+        let may_rescale = chain.has_scales && (wants_shape || rim == Rim::Shrinks);
+        if may_rescale && self.chance(if id == 0 { 10 } else { 70 }) {
+            let (has_rim, may_resize) = (rim != Rim::Shrinks, wants_shape && self.chance(15));
             value = self.rescaled(value, &mut axes[..chain.rank], &indices, has_rim, may_resize);
             chain.links.clear();
         }
@@ -158,7 +165,12 @@ impl Generator {
             value = self.moved_about(value, &mut axes[..chain.rank], &indices);
         }
         let binders = indices.iter().map(|&var| Binder { var, inclusive: false, data: false });
-        let bounds = Vec::from_iter(axes.iter().flat_map(|axis| [Expr::int(0), axis.to_expr()]));
+        let mut bounds =
+            Vec::from_iter(axes.iter().flat_map(|axis| [Expr::int(0), axis.to_expr()]));
+        let is_a_region = chain.has_scales && self.chance(20);
+        for start in bounds.iter_mut().step_by(2).take(chain.rank).filter(|_| is_a_region) {
+            *start = self.origin();
+        }
         if !chain.is_in_place && value.expr.kind == Kind::Int && self.chance(12) {
             let args = [bounds, vec![value.expr]].concat();
             let total = Expr::new(Op::Reduce(Reduction::Sum, binders.collect()), Kind::Int, args);
@@ -181,7 +193,7 @@ impl Generator {
         let value = self.fitted(value, ty).expr;
         let args = [output].into_iter().chain(indices.iter().copied().map(Expr::index));
         let target = Expr::new(Op::At, Kind::Int, args.collect());
-        let stmt = match is_in_order || !chain.is_in_place && self.chance(20) {
+        let stmt = match is_in_order || is_a_region || !chain.is_in_place && self.chance(20) {
             true => {
                 steps.push(Stmt::Store { target, fresh: Vec::new(), value, ty });
                 Stmt::For { binders: binders.collect(), bounds, body: steps }

@@ -35,6 +35,11 @@ impl Generator {
                 4 | 5 if is_named && may_resize => self.resized(own, axis, has_rim),
                 _ => continue,
             };
+            // The position may serve as a value too, and must then stay as it is written.
+            if value.expr.kind == Kind::Int && self.chance(15) {
+                let low = Expr::index(var).under(Op::Wrap { ty: Ty::U8, spelled: true }, Kind::Int);
+                value = value.binary(Add, Typed::of_type(low, Ty::U8));
+            }
             replace(&mut value.expr, var, &position);
             *axis = length;
             if self.chance(25) {
@@ -45,8 +50,9 @@ impl Generator {
     }
 
     /// Where a crop starts, which is mostly within 3 of the edge.
-    fn origin(&mut self) -> Expr {
-        let (ty, bounds) = self.pick(&[(Ty::U8, Some((0, 3))), (Ty::U16, None), (Ty::I32, None)]);
+    pub(super) fn origin(&mut self) -> Expr {
+        let (ty, bounds) =
+            self.pick(&[(Ty::U8, Some((0, 3))), (Ty::U16, None), (Ty::U32, None), (Ty::I32, None)]);
         let origin = self.parameter(ty, bounds).expr;
         if let Op::Var(var) = origin.op {
             self.kernel.small.push(var);
