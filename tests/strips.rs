@@ -57,6 +57,27 @@ ndkernel! {
     }
 }
 
+ndkernel! {
+    fn faded(a: &[u8; H, W], top: u32, out: &mut [u8; 3, W]) {
+        let top3[y in 0..H, x in 0..W] = max(|j in -1..=1| a[y, edge(x + j)] * a[y, x] / 255);
+        out[y, x] = min(top3[top + y, x], top3[top + y + 1, x]) >> y;
+    }
+
+    fn cancelling(a: &[u8; 3], t: u16, out: &mut [u8; 3]) {
+        out[x] = a[x] >> (t + x - t);
+    }
+}
+
+#[test]
+fn a_crop_shifts_by_its_own_row() {
+    let mut out = [[0; 2]; 3];
+    faded(&[[1, 1], [255, 200], [255, 255], [255, 100], [255, 255]], 1, &mut out).unwrap();
+    assert_eq!(out, [[255, 200], [127, 50], [63, 25]]);
+    let mut out = [0; 3];
+    cancelling(&[255; 3], 60_000, &mut out).unwrap();
+    assert_eq!(out, [255, 127, 63]);
+}
+
 #[test]
 fn a_zoom_past_the_frame_is_padded() {
     assert!(ZOOMED_PLAN.contains("for strip in"), "{ZOOMED_PLAN}");

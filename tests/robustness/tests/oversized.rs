@@ -139,3 +139,18 @@ fn oversized_input_is_refused_at_once() {
     }
     assert!(failures.is_empty(), "{failures:?}");
 }
+
+#[test]
+fn huge_steps_in_a_chain_do_not_overflow_the_width_of_a_strip() {
+    let stages = chain(8, |i, last| {
+        let [near, far] = [0, 1].map(|offset| format!("s{last}[edge(1_048_576 * x + {offset})]"));
+        format!("let s{i}[x in 0..N] = max({near}, {far}) * {near} % 251;")
+    });
+    let source = kernel(format!(
+        "let s0[x in 0..N] = a[x] * 3 + a[edge(x + 1)] * p; {stages} out[x] = s8[x] ^ s8[edge(x + 1)];"
+    ));
+    as_rustc_would(|| {
+        let output = expand(source.parse().unwrap(), TARGETS[2]).to_string();
+        assert!(!output.contains("compile_error"), "{output}");
+    });
+}

@@ -19,6 +19,7 @@ const REACH: i128 = 1 << 44;
 const STEP: i128 = 1 << 24;
 /// A stage that takes every second element of another has half its reach, and so on down to this.
 const LEAST_REACH: i128 = 1 << 34;
+/// How often one stage is checked again with a shorter reach.
 const MOST_SHORTENINGS: usize = 4;
 /// The most axes, with their offsets, that a stage remembers for the ranges of its users' indices.
 const MOST_AXES: usize = 512;
@@ -194,7 +195,7 @@ impl<'a> Checker<'a> {
         self.stages.next_try.get_or_insert(Keeping::Nothing);
         let (mut reach, outer) =
             (REACH - STEP * self.graph.stages.len() as i128, self.stages.reach);
-        // `/` and `%` take no negative index.
+        // `/` and `%` take no negative index. `shared_use` asks for another try by lowering `reach`.
         let definition = [-1, 0].into_iter().find_map(|sign| {
             for shortenings in 0.. {
                 self.stages.reach = (shortenings < MOST_SHORTENINGS).then_some(reach);

@@ -223,8 +223,17 @@ impl Graph {
             (Op::Mul | Op::Div | Op::DivTrunc, _, Some(1)) => Some(a),
             (Op::Add | Op::Or | Op::Xor, Some(0), _) | (Op::Mul, Some(1), _) => Some(b),
             (Op::Shl | Op::Shr, ..) if !Range::SHIFT.contains(self[b].range) => {
-                let count = self.with_int(Op::Max, b, Range::SHIFT.lo);
-                let count = self.with_int(Op::Min, count, Range::SHIFT.hi);
+                let mut count = self.with_int(Op::Max, b, Range::SHIFT.lo);
+                count = self.with_int(Op::Min, count, Range::SHIFT.hi);
+                // A clamp of `t + x - t` is dropped, though only its collected form shows why.
+                if !Range::SHIFT.contains(self[count].range) {
+                    count = self.collected(count);
+                }
+                if !Range::SHIFT.contains(self[count].range) {
+                    let [lo, hi] = [Range::SHIFT.lo, Range::SHIFT.hi].map(|it| self.int(it));
+                    let raised = self.intern(Op::Max, &[count, lo], Ty::Int);
+                    count = self.intern(Op::Min, &[raised, hi], Ty::Int);
+                }
                 Some(self.binary(op, a, count))
             }
             (Op::Min | Op::Max, ..) if self.is_certain(args) => {

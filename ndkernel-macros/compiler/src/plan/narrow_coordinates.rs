@@ -25,7 +25,7 @@ impl Planner<'_> {
             coordinates.retain(|_, is_divided| *is_divided || planner.target.microcontroller);
             for (value, is_divided) in coordinates {
                 let ty = IntTy { bits: 32, signed: graph[value].range.lo < 0 };
-                // A bit to spare keeps a quotient within a word when an offset is taken from it.
+                // With its top bit clear, a quotient still fits an `i32` when an offset is taken from it.
                 let most = if is_divided { IntTy::I32.range().hi } else { ty.range().hi };
                 let anywhere = Substitution::of(graph, covers.clone()).node(graph, value);
                 let moves = |index: &NodeId| graph[anywhere].depends_on(graph.dep_of(*index));
@@ -80,7 +80,7 @@ fn wide_coordinates(
     let plain = Vec::from_iter(covers.iter().map(|cover| cover.1));
     changing.retain(|dep| plain.iter().all(|&index| graph.dep_of(index) != *dep));
     // An index that rests on an entry check or on its strip could not be proved again through a
-    // `wrap`. A quotient that indexes a ring has a clamp.
+    // `wrap`. A quotient that indexes a ring is clamped to its strip, whatever its value.
     let mut unguarded = graph.accesses(nodes.clone());
     unguarded.retain(|&access| !graph[access].traits.pinned);
     let [all_checked, checked_outside_rings] = [true, false].map(|with_rings| {

@@ -1,4 +1,5 @@
-//! How a nest that has a [`Pace`] of its own goes through the steps and the strips of its stages.
+//! How a nest that has a [`Pace`] of its own goes through the strips of its stages, and through the
+//! steps at which each ring gets one more row.
 //!
 //! ```text
 //! for y in 0..R { for x in 0..C { out[y, x] = s[y * H / R, x * W / C] } }
@@ -20,7 +21,7 @@ pub struct OwnColumns {
 }
 
 impl Builder<'_> {
-    /// Those whose positions lie in the strip, after what finds them.
+    /// The statements that find which of the nest's columns lie in the strip, and those columns.
     pub fn columns_in_strip(&mut self, axis: &choice::Axis) -> (Vec<Stmt>, OwnColumns) {
         let ([_, to], graph) = (self.needed(axis, axis.computed), &mut *self.graph);
         let (pace, strip) = (self.nest.paces[COLUMNS], self.strip);

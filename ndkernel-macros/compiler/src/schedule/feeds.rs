@@ -28,7 +28,7 @@ impl Feed {
     ) -> Option<Self> {
         let (ring, &[value]) = (reader.ring.as_ref()?, &reader.values[..]) else { return None };
         let own = reader.axes.map(|axis| axis.index);
-        // The rings of `outer` move on between two rows, which a nest would not know.
+        // A feed may read ahead of its row, which a ring of `outer` would not have yet.
         let is_a_ring = |dep: &Dep| matches!(*dep, Dep::Array(array) if matches!(graph.arrays[array.0].storage, Storage::Ring(_)));
         (graph[value].traits.staged && !graph[value].deps.iter().any(is_a_ring)).then_some(())?;
 

@@ -9,16 +9,20 @@
 use super::*;
 use std::collections::BTreeSet;
 
+/// No budget has room for this many columns. The cap keeps the widths of nested feeds from overflowing.
+const TOO_WIDE: i128 = 1 << 32;
+
 /// How a nest moves through its stages along one axis.
 #[derive(Clone, Copy)]
 pub struct Pace {
-    /// That of the nest's loop.
+    /// The index of the nest's loop.
     pub own: NodeId,
     /// Counts the rows or the columns of the stages.
     pub index: NodeId,
     /// The value of `index` at `own`. It never falls as `own` rises.
     position: NodeId,
-    /// `position` moves on by at most the first for each second of `own`, if literals say so.
+    /// `[advance, per]`, if literals show that `position` moves on by at most `advance` in `per`
+    /// iterations.
     pub rate: Option<[i128; 2]>,
     /// `position`, before it was kept on the stages' axis.
     unclamped: NodeId,
@@ -35,7 +39,7 @@ struct Argument {
     size: Option<NodeId>,
 }
 
-/// Those in `body` that move with `own`.
+/// The arguments in `body` that move with `own`.
 fn arguments(graph: &Graph, body: &[Stmt], own: NodeId) -> Vec<Argument> {
     let mut all = Vec::new();
     for read in graph.nodes_in(body) {
@@ -93,7 +97,7 @@ pub fn without_fronts(graph: &mut Graph, body: &[Stmt], own: [NodeId; 2]) -> Opt
 }
 
 impl Pace {
-    /// That of a nest whose rows or columns are those of its stages.
+    /// The pace of a nest whose rows or columns are those of its stages.
     pub fn in_step(own: NodeId) -> Self {
         Self { own, index: own, position: own, rate: Some([1, 1]), unclamped: own }
     }
@@ -124,6 +128,8 @@ impl Pace {
         let has_edge = |border: Option<Border>| border == Some(Border::Edge);
         // An element that is read is on its axis, so `edge` changes nothing where there was no form.
         if let Some(Some(size)) = shared(arguments.iter().map(|it| it.size))
+            && !graph[size].traits.data
+            && graph[size].deps.iter().all(|dep| fixed.contains(dep))
             && arguments.iter().all(|it| it.border.is_none() || has_edge(it.border))
             && (pace.step(graph).is_none() || arguments.iter().any(|it| has_edge(it.border)))
             && !(facts.proves_not_negative(graph, start) && facts.proves_order(graph, end, 0, size))
@@ -178,19 +184,36 @@ impl Pace {
 
     /// The most positions that `count` iterations span, if literals bound that.
     pub fn extent(&self, count: i128) -> Option<i128> {
-        self.rate.map(|[advance, per]| ((count - 1) * advance + per - 1) / per + 1)
+        self.rate.map(|[advance, per]| (((count - 1) * advance + per - 1) / per + 1).min(TOO_WIDE))
     }
 
     /// `body`, with its stages read at offsets from `index`.
     pub fn body(&self, graph: &mut Graph, body: Vec<Stmt>) -> Vec<Stmt> {
         let mut counted = match self.is_clamped() {
             true => self.clamped_reads(graph, &body),
-            false => self.offsets(graph, &body),
+            false => self.shifted_reads(graph, &body),
         };
         graph.map_nodes(body, &mut |graph, node| counted.node(graph, node))
     }
 
-    /// Replaces all that lies at an offset from the position, so that tests still match their reads.
+    /// Replaces the uses of stages, with the tests of a `pad` round them. Under a crop it replaces
+    /// the accesses to arrays too, whose windows can then get lines.
+    fn shifted_reads(&self, graph: &mut Graph, body: &[Stmt]) -> Substitution {
+        let (mut offsets, mut reads) = (self.offsets(graph, body), Substitution::default());
+        let is_a_crop = self.step(graph) == Some(1);
+        for node in graph.nodes_in(body) {
+            let read = if graph[node].op == Op::Select { graph[node].args[1] } else { node };
+            if graph.stage_id(read).is_some()
+                || is_a_crop && matches!(graph[read].op, Op::Load { .. })
+            {
+                let shifted = offsets.within(graph, node);
+                reads.insert(graph, node, shifted);
+            }
+        }
+        reads
+    }
+
+    /// Puts each sum in `body` that lies at an offset from the position in terms of `index`.
     fn offsets(&self, graph: &mut Graph, body: &[Stmt]) -> Substitution {
         let mut counted = Substitution::default();
         let moves = |graph: &Graph, it: NodeId| graph[it].depends_on(graph.dep_of(self.own));
@@ -248,7 +271,7 @@ fn shared_position(
         Linear { terms, constant: 0 }
     };
     let is_fixed = |atom: NodeId| graph[atom].deps.iter().all(|dep| fixed.contains(dep));
-    // In `x - r + i`, where `i` runs up to `2 * r`, the window has not been moved.
+    // In `x - r + i`, where `i` runs up to `2 * r`, `-r` centres a window and is no crop's origin.
     let is_window = |atom: NodeId| {
         !moves(atom) && !is_fixed(atom) && graph[atom].deps.iter().any(|dep| fixed.contains(dep))
     };
@@ -263,7 +286,7 @@ fn shared_position(
         .then_some(position)
 }
 
-/// That of a multiple of `own`, which may be divided by a literal.
+/// The rate of a `position` that is a multiple of `own`, which may be divided by a literal.
 fn rate(graph: &Graph, position: NodeId, own: NodeId) -> Option<[i128; 2]> {
     let terms = graph[position].linear.terms.iter();
     let moving = Vec::from_iter(terms.filter(|it| graph[it.0].depends_on(graph.dep_of(own))));

@@ -153,7 +153,11 @@ impl<'a> Builder<'a> {
         }
         let (zero, span) = (self.graph.int(0), nest.span(self.graph, ROWS));
         let origin = pace.at(self.graph, zero);
-        let row = self.graph.gap(self.step, origin, 0);
+        let mut row = self.graph.gap(self.step, origin, 0);
+        if !pace.is_in_step() {
+            // The difference has a far wider range than the row that it stands for.
+            row = self.graph.unary(Op::Assume(self.graph[pace.own].range), row);
+        }
         let own = Substitution::of(self.graph, [(pace.own, row)]).block(self.graph, &step.own);
         let body =
             [step.fills, only_if(self.is_within(0, span), self.graph, own, Vec::new())].concat();

@@ -45,7 +45,7 @@ pub struct Strip {
     pub width: i128,
     /// The fewest columns from its first to that of the next.
     pub spacing: i128,
-    /// The first of the nest's own columns in it and their most, if literals tell.
+    /// The first of the nest's own columns in it and the most that it has, if the pace has a rate.
     pub own: Option<(NodeId, i128)>,
 }
 
