@@ -68,6 +68,25 @@ ndkernel! {
     }
 }
 
+ndkernel! {
+    /// For a small radius, `level` is 0 and reads no array.
+    fn coarse(a: &[u8; H, W], r: u8, out: &mut [u8; H / 4, W / 2]) where H >= 1, W >= 1 {
+        let level[y in 0..H, x in 0..W] = sum(|i in -r..=r, j in -r..=r| a[edge(y + i), edge(x + j)]) >> 18;
+        let below[y, x] = max(|i in 1..=1, j in 0..=0| pad(level[y + i, x + j], 0)) as f32;
+        let total[y, x] = sum(|i in 0..=0, j in 0..=0| below[y + i, x + j]);
+        out[y, x] = sat(round(max(|i in 0..=0, j in 0..=0| total[4 * y + i, 2 * x + j])));
+    }
+}
+
+#[test]
+fn a_stage_that_reads_no_array_is_substituted() {
+    for (radius, level) in [(3, 0), (32, 4)] {
+        let mut out = [[9; 2]];
+        coarse(&[[255; 4]; 4], radius, &mut out).unwrap();
+        assert_eq!(out, [[level; 2]]);
+    }
+}
+
 #[test]
 fn a_crop_shifts_by_its_own_row() {
     let mut out = [[0; 2]; 3];

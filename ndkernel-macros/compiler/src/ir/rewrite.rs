@@ -21,9 +21,10 @@ impl Substitution {
     }
 
     pub fn insert(&mut self, graph: &Graph, old: NodeId, new: NodeId) {
-        // A reduction round `old` may hide an index, but not an array.
-        let deps = &graph[old].deps;
-        let lasting = deps.last().filter(|dep| matches!(dep, Dep::Array(_))).or(deps.first());
+        // A reduction round `old` may hide an index, but not an array. No use of a stage may be missed.
+        let Node { traits, ref deps, .. } = graph[old];
+        let array = deps.last().filter(|dep| matches!(dep, Dep::Array(_)));
+        let lasting = array.or(deps.first().filter(|_| !traits.staged));
         match graph.own_dep(graph[old].op).or(lasting.copied()) {
             Some(dep) => drop(self.touched.insert(dep)),
             None => self.everywhere = true,
