@@ -103,9 +103,11 @@ fn wide_coordinates(
     let mut anywhere = Substitution::of(graph, covers.iter().copied());
     candidates.retain(|&value, &mut is_divided| {
         let checked = if is_divided { &checked_outside_rings } else { &all_checked };
-        let Node { range, traits, .. } = graph[value];
+        let Node { op, range, traits, .. } = graph[value];
         let word = IntTy { bits: 32, signed: range.lo < 0 }.range();
-        let is_wide = range.contains(word) && IntTy::holding(range).bits >= 64;
+        // A loop's own index must stay an index.
+        let is_wide =
+            range.contains(word) && IntTy::holding(range).bits >= 64 && !matches!(op, Op::Index(_));
         if !is_wide || traits.effectful || traits.assumed || checked.contains(&value) {
             return false;
         }
