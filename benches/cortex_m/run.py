@@ -6,9 +6,11 @@ model of each core, not from silicon. Needs qemu-system-arm 7.2, llvm-19, numpy 
 """
 
 import argparse
+import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from itertools import product
 from pathlib import Path
 
 import cmsis_dsp
@@ -43,17 +45,18 @@ def runner(core: str, *arguments: str) -> str:
     return done.stdout
 
 
-def build(core: str, opt_level: str, peers: list[str]) -> tuple[Path, dict[str, ObjectFile]]:
+def build(core: str, opt_level: str, features: list[str]) -> tuple[Path, dict[str, ObjectFile]]:
     """The firmware, and the object file that has each contender's code."""
-    code = SCRATCH / f"counts-{core}-{opt_level}-{'-'.join(peers)}.o"
+    code = SCRATCH / f"counts-{core}-{opt_level}-{'-'.join(features)}.o"
     command = [f"--opt-level={opt_level}", "rustc", "--quiet", "--locked"]
-    command += [f"--features={','.join(peers)}", "--", f"--emit=obj={code}"]
+    command += [f"--features={','.join(features)}", "--", f"--emit=obj={code}"]
     objects = {}
-    if "cmsis" in peers:
+    if "cmsis" in features:
         library = cmsis_dsp.build(f"cortex-{core}", SCRATCH)
         command.append(f"-Clink-arg={library}")
         objects["cmsis"] = ObjectFile(library)
-    firmware = Path(runner(core, *command).strip())
+    # The next build for this core would replace it while it is traced.
+    firmware = Path(shutil.copy(runner(core, *command).strip(), code.with_suffix(".elf")))
     return firmware, dict.fromkeys(SECTIONS, ObjectFile(code)) | objects
 
 
@@ -141,9 +144,10 @@ def main() -> None:
     cycles.require_tools()
     SCRATCH.mkdir(parents=True, exist_ok=True)
 
-    # One core's firmware is traced while the next is built.
+    # One firmware is traced while the next is built.
     with ThreadPoolExecutor() as pool:
-        built = ((core, *build(core, options.opt_level, options.peers)) for core in options.core)
+        images = product(options.core, [options.peers, ["larger"]])
+        built = ((core, *build(core, options.opt_level, features)) for core, features in images)
         parts = [pool.submit(measure, *each, options.check) for each in built]
     measured = {case: figure for part in parts for case, figure in part.result().items()}
     print("Cycles and instructions are for each unit of work. Means are the peer's over ours.")

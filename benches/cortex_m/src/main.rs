@@ -45,7 +45,11 @@ mod cropped {
 
 #[cortex_m_rt::entry]
 fn main() -> ! {
-    cases::run();
-    larger_cases::run();
+    // Together they would not fit the 512 KiB that the M55's board has for code.
+    if cfg!(feature = "larger") {
+        larger_cases::run();
+    } else {
+        cases::run();
+    }
     semihosting::process::exit(0)
 }
