@@ -474,7 +474,9 @@ impl<'a> Printer<'a> {
             Op::List => (format!("[{}]", all(args)), ATOM),
             Op::Function(indices) => (self.function(expr, indices), ATOM),
             Op::Argument(_) => {
-                let at = self.arguments.borrow().iter().position(|arg| arg == expr);
+                // An argument with a NaN in it does not equal itself.
+                let is_it = |arg: &Expr| format!("{arg:?}") == format!("{expr:?}");
+                let at = self.arguments.borrow().iter().position(is_it);
                 (format!("p{}", at.expect("it is within its function")), ATOM)
             }
             Op::Neg => (format!("-{}", self.within(&args[0], PREFIX)), PREFIX),
