@@ -29,20 +29,20 @@ ndkernel! {
 
     fn doubling(a: &[u8; N], out: &mut [u8; N]) {
         let s0[x] = a[edge(x)];
-        let s1[x] = s0[2 * x] ^ s0[2 * x + 1];
-        let s2[x] = s1[2 * x] ^ s1[2 * x + 1];
-        let s3[x] = s2[2 * x] ^ s2[2 * x + 1];
-        let s4[x] = s3[2 * x] ^ s3[2 * x + 1];
-        let s5[x] = s4[2 * x] ^ s4[2 * x + 1];
-        let s6[x] = s5[2 * x] ^ s5[2 * x + 1];
-        let s7[x] = s6[2 * x] ^ s6[2 * x + 1];
-        let s8[x] = s7[2 * x] ^ s7[2 * x + 1];
-        let s9[x] = s8[2 * x] ^ s8[2 * x + 1];
-        let s10[x] = s9[2 * x] ^ s9[2 * x + 1];
-        let s11[x] = s10[2 * x] ^ s10[2 * x + 1];
-        let s12[x] = s11[2 * x] ^ s11[2 * x + 1];
-        let s13[x] = s12[2 * x] ^ s12[2 * x + 1];
-        let s14[x] = s13[2 * x] ^ s13[2 * x + 1];
+        let s1[x] = s0[x] ^ s0[x + (5000 << 0)];
+        let s2[x] = s1[x] ^ s1[x + (5000 << 1)];
+        let s3[x] = s2[x] ^ s2[x + (5000 << 2)];
+        let s4[x] = s3[x] ^ s3[x + (5000 << 3)];
+        let s5[x] = s4[x] ^ s4[x + (5000 << 4)];
+        let s6[x] = s5[x] ^ s5[x + (5000 << 5)];
+        let s7[x] = s6[x] ^ s6[x + (5000 << 6)];
+        let s8[x] = s7[x] ^ s7[x + (5000 << 7)];
+        let s9[x] = s8[x] ^ s8[x + (5000 << 8)];
+        let s10[x] = s9[x] ^ s9[x + (5000 << 9)];
+        let s11[x] = s10[x] ^ s10[x + (5000 << 10)];
+        let s12[x] = s11[x] ^ s11[x + (5000 << 11)];
+        let s13[x] = s12[x] ^ s12[x + (5000 << 12)];
+        let s14[x] = s13[x] ^ s13[x + (5000 << 13)];
         out[x] = s14[x];
     }
 }
