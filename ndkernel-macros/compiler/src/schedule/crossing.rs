@@ -77,12 +77,13 @@ impl Builder<'_> {
         OwnColumns { index, own, column }
     }
 
-    /// The nest's own `row`, after the steps that the rows before it have not taken. Those rows must
-    /// all have had their turn.
-    pub fn catching_up(&mut self, Step { fills, own, .. }: Step, row: NodeId) -> Vec<Stmt> {
+    /// `step` for the nest's own `row`. Its fills take the steps that the rows before it have not
+    /// taken, so those rows must all have had their turn.
+    pub fn catching_up(&mut self, step: Step, row: NodeId) -> Step {
         if !self.nest.has[ROWS] {
-            return [fills, own].concat();
+            return step;
         }
+        let Step { ahead, fills, own } = step;
         let (graph, pace) = (&mut *self.graph, self.nest.paces[ROWS]);
         let ((first_step, bottom), (top, _)) =
             (graph.loop_bounds(self.step), graph.loop_bounds(pace.own));
@@ -97,6 +98,6 @@ impl Builder<'_> {
         let fills = Substitution::of(graph, [(self.step, step)]).block(graph, &fills);
         let mut at_row = Substitution::of(graph, [(self.step, position), (pace.own, row)]);
         let own = at_row.block(graph, &own);
-        [vec![self.looped(step, Role::Whole, fills)], own].concat()
+        Step { ahead, fills: vec![self.looped(step, Role::Whole, fills)], own }
     }
 }

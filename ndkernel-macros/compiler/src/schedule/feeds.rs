@@ -7,7 +7,7 @@
 //! ```
 
 use super::choice::{Fill, Reader};
-use super::rings::Builder;
+use super::rings::{Builder, Step};
 use super::strips::Strip;
 use super::*;
 
@@ -76,12 +76,10 @@ impl Builder<'_> {
         facts.learn(graph, has_columns, true);
         let mut inner = Builder::new(graph, &feed.nest, self.checks, &strip, facts, &feed.choice)?;
         let own = inner.own_columns(index, own);
-        let mut step = inner.step(&feed.choice, &own)?;
-        let (ahead, own_row) = (std::mem::take(&mut step.ahead), step.own.len());
-        let mut body = inner.catching_up(step, row);
-        let own_row = body.split_off(body.len() - own_row);
+        let step = inner.step(&feed.choice, &own)?;
+        let Step { ahead, fills, own } = inner.catching_up(step, row);
         Some(self.branch(has_columns, |this, has_columns| match has_columns {
-            true => [ahead.clone(), body.clone(), this.safely(own_row.clone())].concat(),
+            true => [ahead.clone(), fills.clone(), this.safely(own.clone())].concat(),
             false => Vec::new(),
         }))
     }

@@ -133,7 +133,7 @@ impl<'a> Builder<'a> {
             && coverage.holds_for(&own, &[], &once_full))
         .then_some(())?;
 
-        let body = parts.into_iter().flat_map(|part| part.1).chain([own[0].clone()]).collect();
+        let body = parts.into_iter().flat_map(|part| part.1).chain(own).collect();
         let (ahead, mut fills) = folding::folded(graph, body, &rings, strip, *step);
         let own = fills.split_off(fills.len() - 1);
         Some(Step { ahead, fills, own })
@@ -148,8 +148,8 @@ impl<'a> Builder<'a> {
         if pace.step(self.graph) != Some(1) {
             let (top, bottom) = self.graph.loop_bounds(pace.own);
             let row = self.graph.part_of_index(pace.own, top, bottom);
-            let body = self.catching_up(step, row);
-            return vec![self.looped(row, Role::Whole, body)];
+            let Step { fills, own, .. } = self.catching_up(step, row);
+            return vec![self.looped(row, Role::Whole, [fills, own].concat())];
         }
         let (zero, span) = (self.graph.int(0), nest.span(self.graph, ROWS));
         let origin = pace.at(self.graph, zero);

@@ -51,12 +51,17 @@ pub fn combining(op: Op) -> Option<Kind> {
     kinds.into_iter().find(|kind| kind.0 == op).map(|kind| kind.1)
 }
 
+/// Whether the ends of `nest`, and the distance between them, fit a word.
+pub fn has_narrow_ends(graph: &Graph, nest: &Loop) -> bool {
+    let (lo, hi) = graph.loop_bounds(nest.index);
+    let ranges = [graph[lo].range, graph[hi].range, graph.difference_range(hi, lo)];
+    ranges.into_iter().all(|range| IntTy::I32.range().contains(range))
+}
+
 impl Body {
     pub fn of(graph: &mut Graph, nest: &Loop) -> Result<Self, String> {
         let mut lanes = VectorLoop::of(graph, nest)?;
-        let (lo, hi) = graph.loop_bounds(nest.index);
-        let ranges = [graph[lo].range, graph[hi].range, graph.difference_range(hi, lo)];
-        if !ranges.iter().all(|&range| IntTy::I32.range().contains(range)) {
+        if !has_narrow_ends(graph, nest) {
             return Err("its index may need more than 32 bits".into());
         }
         lanes.store_back(graph, |_, _| true);

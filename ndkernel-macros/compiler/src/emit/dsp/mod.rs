@@ -72,10 +72,9 @@ fn packed(code: &mut Coder, nest: &Loop) -> Result<String, String> {
 /// empty loop can lie outside the range of its index.
 fn with_narrow_ends(graph: &mut Graph, nest: &Loop) -> Option<Loop> {
     let ((lo, hi), values) = (graph.loop_bounds(nest.index), graph[nest.index].range);
-    let is_narrow = |range: Range| IntTy::I32.range().contains(range);
-    let ranges = [graph[lo].range, graph[hi].range, graph.difference_range(hi, lo)];
     let ends = Range::new(values.lo, values.hi.saturating_add(1));
-    (!ranges.into_iter().all(is_narrow) && is_narrow(ends.union(ends.sub(ends)))).then_some(())?;
+    let would_fit = IntTy::I32.range().contains(ends.union(ends.sub(ends)));
+    (would_fit && !body::has_narrow_ends(graph, nest)).then_some(())?;
     let [lo, hi] = [lo, hi].map(|end| {
         let raised = graph.with_int(Op::Max, end, ends.lo);
         graph.with_int(Op::Min, raised, ends.hi)
